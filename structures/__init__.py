@@ -1,0 +1,1 @@
+"""Finite structures, random models, enumeration and persistence."""

@@ -1,0 +1,38 @@
+"""The errors that limitlaw raises on purpose. Each message is written for the user."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from numbers import Integral
+
+
+class LimitlawError(ValueError):
+    """Bad input. The command line prints the message and exits with status 2."""
+
+
+class TooLarge(LimitlawError):
+    """The job is past a stated limit of size, nesting or memory."""
+
+
+class Stopped(Exception):
+    """A timeout or Ctrl-C ended the work before it had an answer."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the known word nearest to `word`, or nothing.
+
+    >>> suggestion("Neerest", ["nearest", "meets"])
+    ' Did you mean nearest?'
+    """
+    by_folded = {name.casefold(): name for name in known}
+    close = get_close_matches(word[:100].casefold(), by_folded, n=1)
+    return f" Did you mean {by_folded[close[0]]}?" if close else ""
+
+
+def require_integer(name: str, value: object, least: int, most: int | None = None) -> int:
+    """`value` as an int, or an error that names the argument and its range."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    number = int(value) if whole else least - 1  # type: ignore[call-overload]
+    if number < least or (most is not None and number > most):
+        allowed = f"of at least {least}" if most is None else f"from {least} to {most:,}"
+        raise LimitlawError(f"{name} is {value!r}; it must be a whole number {allowed}.")
+    return number
