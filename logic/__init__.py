@@ -1,0 +1,1 @@
+"""Formulas and all that is asked of them: evaluate, estimate, count, verify, limit, games."""

@@ -1,0 +1,1 @@
+"""The default engine: a plan of loops and tables, translated to native code."""

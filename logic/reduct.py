@@ -1,0 +1,53 @@
+"""Cutting a structure down to chosen relations, defined ones included."""
+
+from collections.abc import Sequence
+
+from limitlaw.logic.catalogue import CATALOGUE
+from limitlaw.logic.checker import check
+from limitlaw.logic.evaluation import solutions
+from limitlaw.logic.question import Question
+from limitlaw.logic.rewrite.canonical import is_symmetric
+from limitlaw.logic.rewrite.normal_form import normal_form
+from limitlaw.logic.syntax import Atom
+from limitlaw.logic.vocabulary import Definition, Vocabulary
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import relation_of_tuples
+
+
+def relation_question(name: str, signature: Signature, vocabulary: Vocabulary) -> Question:
+    """The query `name(x1, ..., xk)` for a relation of the signature or the vocabulary."""
+    meaning = signature[name] if name in signature else vocabulary.get(name)
+    arity = (
+        len(meaning.parameters) if isinstance(meaning, Definition) else getattr(meaning, "arity", 1)
+    )
+    atom = Atom(name, tuple(f"x{position + 1}" for position in range(arity)))
+    question = check(atom, signature, vocabulary, allow_free=True) if arity else None
+    if question is None or question.is_numeric:
+        kind = "sentence" if question is None else "term"
+        raise LimitlawError(f"{name} is a {kind}; choose relations, such as nearest or meets.")
+    return question
+
+
+def reduct(
+    structure: Structure,
+    names: Sequence[str],
+    vocabulary: Vocabulary = CATALOGUE,
+    stop: Stop | None = None,
+) -> Structure:
+    """The purely relational structure with the same elements and only these relations."""
+    if not names:
+        raise LimitlawError("Name at least one relation to keep.")
+    tables = {}
+    for name in dict.fromkeys(names):
+        question = relation_question(name, structure.signature, vocabulary)
+        arity = len(question.variables)
+        normal = normal_form(question.body, question.signature)
+        symmetric = arity == 2 and is_symmetric(normal, *question.variables, question.signature)
+        symbol = Symbol(name, arity, symmetric=symmetric)
+        tuples = solutions(question, structure, stop)
+        tables[symbol] = relation_of_tuples(structure.size, arity, tuples)
+    bare = Structure(Signature("relations", ()), structure.size, {}, structure.names)
+    return bare.extended(tables).noted(*structure.notes)

@@ -1,0 +1,38 @@
+"""Relativisation: asking a question of the substructure that a formula picks out."""
+
+from limitlaw.logic.syntax import (
+    And,
+    Count,
+    Counting,
+    Exists,
+    Forall,
+    Formula,
+    Implies,
+    N,
+    Path,
+    Size,
+    substitute,
+)
+
+
+def relativise(tree: N, variable: str, kept: Formula) -> N:
+    """`tree` with every bound variable ranging over the values of `variable` that satisfy `kept`.
+
+    It holds in a structure just when `tree` holds in that substructure, provided that `tree` uses
+    no computed predicate: those would have to be computed afresh.
+
+    >>> from limitlaw.logic.parser import parse
+    >>> relativise(parse("forall y. exists z. R(y,z)"), "x", parse("P(x)"))
+    <forall y. P(y) -> exists z. P(z) and R(y,z)>
+    """
+    inner = tree.with_children(lambda child: relativise(child, variable, kept))
+    guards = tuple(substitute(kept, {variable: name}) for name in tree.bound)
+    match inner:
+        case Size():
+            return Count((variable,), kept)  # type: ignore[return-value]
+        case Forall():
+            premise = guards[0] if len(guards) == 1 else And(guards)
+            return inner.with_children(lambda body: Implies(premise, body))
+        case Exists() | Counting() | Count() | Path():
+            return inner.with_children(lambda body: And((*guards, body)))
+    return inner
