@@ -1,0 +1,1 @@
+"""Benchmarks. Run one from the top folder: python -m benchmarks.NAME"""

@@ -1,0 +1,1 @@
+"""Metrics, linkage, outliers, flat clusterings and barcode distances, with their predicates."""

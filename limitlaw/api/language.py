@@ -1,0 +1,41 @@
+"""Formulas and models as values, and the plan for evaluating a formula."""
+
+from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_question, as_tree
+from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.logic.native.engine import compile_question
+from limitlaw.logic.syntax import Node
+from limitlaw.structures.errors import LimitlawError, require_integer
+from limitlaw.structures.model import Model
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+
+def parse(sentence: Sentence) -> Node:
+    """A formula that prints as text or LaTeX, and combines with `&`, `|` and `~`."""
+    return as_tree(sentence)
+
+
+def model(text: ModelLike, parameters: Parameters = None) -> Model:
+    """The random model that `text` names, such as "graph(p=2/n)"."""
+    return as_model(text, parameters)
+
+
+def explain(
+    sentence: Sentence,
+    about: Structure | ModelLike,
+    n: int | None = None,
+    *,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+) -> str:
+    """The loops and tables that evaluate a formula on a structure, or on a model at size n."""
+    stop, density = Stop(), None
+    if not isinstance(about, Structure):
+        if n is None:
+            raise LimitlawError("The plan for a model depends on the size; give n.")
+        n = require_integer("n", n, 0)
+        source = as_model(about, parameters, trial_size=n)
+        source.require_fit(n)
+        about, density = source.draw(n, 0, stop), source.density(n)
+    question = as_question(sentence, about, predicates, parameters, allow_free=True)
+    return compile_question(question, question.prepared(about, stop), density).explain()

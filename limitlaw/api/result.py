@@ -1,0 +1,227 @@
+"""What every result can do: print, show in a notebook, and export as JSON, CSV, LaTeX or pandas.
+
+A result is a frozen dataclass whose fields are its JSON keys. It describes itself once, as a
+`Report` of plain text, and each format escapes that text in its own way.
+"""
+
+import csv
+import io
+import math
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from html import escape
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from limitlaw.files.saving import write_text
+from limitlaw.logic.question import Question
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.structure import Structure
+from limitlaw.version import __version__
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+JSON_FORMAT = 1
+#: Metadata for a field that JSON leaves out: `field(metadata=NOT_IN_JSON)`.
+NOT_IN_JSON = {"json": False}
+_ROWS_IN_NOTEBOOK = 60
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    #: Short named lines above the table. One says whether it is proved, exact or sampled.
+    facts: Mapping[str, object] = field(default_factory=dict)
+    columns: Sequence[str] = ()
+    #: Cells are text, numbers or None. Floats are rounded for reading, but not in CSV or pandas.
+    rows: Sequence[Sequence[object]] = ()
+    notes: Sequence[str] = ()
+
+
+class Result(ABC):
+    @abstractmethod
+    def report(self) -> Report: ...
+
+    @property
+    def cut_short(self) -> str | None:
+        """ "timeout" or "interrupt" if the work was not finished: the field `stopped`, if any."""
+        return getattr(self, "stopped", None)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {"format": JSON_FORMAT, "version": __version__, **jsonable(self)}
+
+    def _table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+        report = self.report()
+        if report.columns:
+            return report.columns, report.rows
+        return list(report.facts), [list(report.facts.values())]
+
+    def to_pandas(self) -> "pd.DataFrame":
+        try:
+            import pandas as pd
+        except ImportError:
+            raise LimitlawError("to_pandas needs pandas: pip install pandas") from None
+        columns, rows = self._table()
+        return pd.DataFrame(list(rows), columns=list(columns))
+
+    def to_csv(self, path: str | PathLike[str] | None = None) -> str:
+        """The table as CSV, also saved if a path is given."""
+        columns, rows = self._table()
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(
+            map(spreadsheet_cell, row) for row in (columns, *rows)
+        )
+        if path is not None:
+            write_text(path, text.getvalue())
+        return text.getvalue()
+
+    def to_latex(self) -> str:
+        """The table as a `tabular`, after comments that say what it is."""
+        report, (columns, rows) = self.report(), self._table()
+        comments = [f"% {line}" for line in (*_heading(report), *map(shown, report.notes))]
+        # The brace keeps a leading [ or * from being read as part of the \\ before it.
+        head, *body = ("{}" + " & ".join(map(_latex, row)) + r" \\" for row in (columns, *rows))
+        opening = (
+            r"\begin{tabular}{" + "".join("lr"[right] for right in _numeric(columns, rows)) + "}"
+        )
+        rule = r"\hline"
+        return "\n".join([*comments, opening, rule, head, rule, *body, rule, r"\end{tabular}"])
+
+    def __str__(self) -> str:
+        report = self.report()
+        lines = _heading(report)
+        if report.columns:
+            lines += ["", *_aligned(report.columns, report.rows)]
+        if report.notes:
+            lines += ["", *map(shown, report.notes)]
+        return "\n".join(lines)
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        report = self.report()
+
+        def tagged(tag: str, cells: Sequence[object]) -> str:
+            return "".join(f"<{tag}>{escape(shown(cell))}</{tag}>" for cell in cells)
+
+        facts = [f"{name}: {shown(value)}" for name, value in report.facts.items()]
+        parts = [tagged("code", [report.title]), tagged("div", facts)]
+        notes = list(report.notes)
+        if report.columns:
+            rows = report.rows[:_ROWS_IN_NOTEBOOK]
+            body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
+            parts.append(f"<table><tr>{tagged('th', report.columns)}</tr>{body}</table>")
+            if len(rows) < len(report.rows):
+                notes.insert(0, f"The first {len(rows)} of {len(report.rows):,} rows are shown.")
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}{tagged("p", notes)}</div>'
+        )
+
+
+def jsonable(value: Any) -> Any:
+    """Plain JSON data. Infinity and NaN become null; fractions and formulas become text."""
+    if isinstance(value, np.ndarray | np.generic):
+        return jsonable(value.tolist())
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, Structure):
+        return structure_json(value)
+    if isinstance(value, Mapping):
+        return {str(key): jsonable(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [jsonable(item) for item in value]
+    if is_dataclass(value) and (isinstance(value, Result) or type(value).__str__ is object.__str__):
+        kept = (item.name for item in fields(value) if item.metadata.get("json", True))
+        return {name: jsonable(getattr(value, name)) for name in kept}
+    return str(value)
+
+
+def structure_json(structure: Structure) -> dict[str, Any]:
+    """Terms as nested lists, and relations as lists of the tuples of rows that hold."""
+    terms, relations = {}, {}
+    for name, table in structure.tables.items():
+        if hasattr(table, "tuples"):
+            relations[name] = table.tuples().tolist()
+        else:
+            terms[name] = jsonable(structure[name])
+    described = {"kind": structure.kind, "n": structure.size, "labels": list(structure.labels)}
+    placed = {} if structure.coordinates is None else {"points": structure.coordinates.tolist()}
+    return {**described, "terms": terms, "relations": relations, **placed}
+
+
+def shown(value: object) -> str:
+    """A cell or fact as one line of text with no control characters."""
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+    text = "" if value is None else str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
+
+
+def spreadsheet_cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(value, bool | np.bool_):
+        return shown(value)
+    if isinstance(value, str) and re.match(r"\s*[-=+@]|[\t\r]", value):
+        return value if re.fullmatch(r"[-+]?[0-9./]+", value) else f"'{value}"
+    return value
+
+
+def logic_notes(*questions: Question | None) -> tuple[str, ...]:
+    """The note that a result owes its reader when it goes beyond first order."""
+    used = dict.fromkeys(name for q in questions if q is not None for name in q.beyond_first_order)
+    return (f"Beyond first order: it uses {', '.join(used)}.",) if used else ()
+
+
+def data_summary(structure: Structure) -> str:
+    """How data was read: its kind, its size, and anything left out."""
+    noun = "bar" if structure.kind == "barcode" else "element"
+    kind = structure.kind if structure.metric is None else f"points ({structure.metric})"
+    summary = f"{kind}, {structure.size:,} {noun}{'s' * (structure.size != 1)}."
+    return " ".join([summary, *structure.notes])
+
+
+def _heading(report: Report) -> list[str]:
+    width = max(map(len, report.facts), default=0) + 1
+    facts = (f"{shown(name) + ':':<{width}} {shown(value)}" for name, value in report.facts.items())
+    return [shown(report.title), *facts]
+
+
+def _numeric(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> list[bool]:
+    return [not any(isinstance(row[i], str) for row in rows) for i in range(len(columns))]
+
+
+def _aligned(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> list[str]:
+    """Rich's own tables wrap long fractions, and take minutes on a large query."""
+    from rich.cells import cell_len
+
+    cells = [list(map(shown, row)) for row in (columns, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    right = _numeric(columns, rows)
+
+    def padded(position: int, text: str) -> str:
+        space = " " * (widths[position] - cell_len(text))
+        return space + text if right[position] else text + space
+
+    return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in cells]
+
+
+def _latex(value: object) -> str:
+    named = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater"}
+    special = {c: rf"\text{name}{{}}" for c, name in {**named, "|": "bar"}.items()}
+    return "".join(special.get(c, "\\" + c if c in "#$%&_{}" else c) for c in shown(value))

@@ -1,0 +1,84 @@
+"""The `limitlaw` program. Only the command that is asked for is imported, to start quickly."""
+
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from limitlaw.cli.output import BAD_INPUT, INTERRUPTED, complain, status_after
+from limitlaw.structures.errors import LimitlawError, Stopped
+from limitlaw.version import __version__
+
+#: Each command is the function `<name>_command` of its module.
+COMMANDS = {
+    "estimate": "estimating",
+    "sample": "sampling",
+    "check": "checking",
+    "query": "checking",
+    "count": "counting",
+    "enumerate": "enumerating",
+    "verify": "verifying",
+    "realise": "realising",
+    "limit": "limiting",
+    "discover": "discovering",
+    "cluster": "grouping",
+    "outliers": "grouping",
+    "barcode": "persisting",
+    "distance": "comparing",
+    "separate": "separating",
+    "catalogue": "cataloguing",
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"limitlaw {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """How likely is a first-order sentence on a random structure, and does it hold of your data?
+
+    Example: limitlaw estimate farthest_mutual --model edge-order -n 10,100,1000
+    """
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        module = import_module(f"limitlaw.cli.{COMMANDS[name]}")
+        app.command(name)(getattr(module, f"{name}_command"))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command and return its exit status."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        _application(arguments)(arguments, prog_name="limitlaw")
+    except SystemExit as exit_:
+        return int(exit_.code or 0)
+    except LimitlawError as error:
+        complain(f"error: {error}")
+        return BAD_INPUT
+    except MemoryError:
+        complain("error: The machine ran out of memory. Try a smaller n, or fewer --jobs.")
+        return BAD_INPUT
+    except Stopped as stopped:
+        complain(f"Stopped by {stopped} before there was an answer.")
+        return status_after(str(stopped))
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    return 0

@@ -1,0 +1,86 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limitlaw.plots.canvas import require_plottable
+from limitlaw.structures.errors import LimitlawError
+
+
+def _plottable(path: Path | None) -> Path | None:
+    if path is not None:
+        require_plottable(path)
+    return path
+
+
+Sentence = Annotated[str, typer.Argument(help="Text, a name from the catalogue, or @FILE.")]
+File = Annotated[Path, typer.Argument(help="Distances, points, a barcode or a graph.")]
+Model = Annotated[
+    str, typer.Option("--model", "-m", help="Such as edge-order, barcode or 'graph(p=2/n)'.")
+]
+Sizes = Annotated[str, typer.Option("-n", help="Sizes: 5, or 10,30,100, or 3..8.")]
+Given = Annotated[str | None, typer.Option("--given", help="A sentence to assume.")]
+Samples = Annotated[int, typer.Option("--samples", help="How many samples to take at each size.")]
+Seed = Annotated[int | None, typer.Option("--seed", help="Without it, one is drawn and printed.")]
+Jobs = Annotated[int | None, typer.Option("--jobs", help="Threads. Default: every core.")]
+Timeout = Annotated[float | None, typer.Option("--timeout", help="Stop after this many seconds.")]
+Engine = Annotated[str, typer.Option("--engine", help="native, plain, z3 or sympy.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Print the plan as well.")]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter a value.")
+]
+Using = Annotated[
+    str | None, typer.Option("--using", help="The relations to use, such as inside,before.")
+]
+Where = Annotated[
+    str | None, typer.Option("--where", help="Keep the elements that satisfy this formula.")
+]
+Scheduler = Annotated[
+    str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this dask cluster.")
+]
+Kind = Annotated[
+    str | None,
+    typer.Option("--as", help="The file's kind: distances, points, barcode, graph or tournament."),
+]
+Dim = Annotated[int | None, typer.Option("--dim", help="Which dimension of a barcode file.")]
+PointMetric = Annotated[
+    str | None,
+    typer.Option(
+        "--metric",
+        help="Between points: euclidean (the default), manhattan, chebyshev, 'minkowski(3)', "
+        "correlation or mahalanobis.",
+    ),
+]
+Plot = Annotated[
+    Path | None, typer.Option("--plot", callback=_plottable, help="Draw to a PNG, SVG or PDF file.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")]
+Latex = Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")]
+
+
+def settings_of(settings: list[str] | None) -> dict[str, list[str]]:
+    """
+    >>> settings_of(["c=0.2, 0.3"])
+    {'c': ['0.2', '0.3']}
+    """
+    values: dict[str, list[str]] = {}
+    for setting in settings or ():
+        name, equals, text = (part.strip() for part in setting.partition("="))
+        if not (name and equals and text):
+            raise LimitlawError(f"Cannot read --set {setting!r}. Write it like --set c=0.5.")
+        if name in values:
+            raise LimitlawError(f"{name} is set twice. List its values together: {name}=1,2.")
+        values[name] = [value.strip() for value in text.split(",")]
+    return values
+
+
+def single_settings(settings: list[str] | None) -> dict[str, str]:
+    """For a command that does not sweep."""
+    values = settings_of(settings)
+    for name, listed in values.items():
+        if len(listed) > 1:
+            raise LimitlawError(f"This command takes one value for {name}; estimate takes a list.")
+    return {name: listed[0] for name, listed in values.items()}

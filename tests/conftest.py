@@ -1,0 +1,57 @@
+import json
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Numba's cache ignores edits to callees in other files, so a run starts with an empty one.
+if "NUMBA_CACHE_DIR" not in os.environ:
+    _cache = tempfile.TemporaryDirectory(prefix="limitlaw-numba-")
+    os.environ["NUMBA_CACHE_DIR"] = _cache.name
+os.environ["MPLBACKEND"] = "Agg"
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Runs the command line in this process."""
+    from limitlaw.cli.app import main
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def shared_data():
+    """Published files that are kept outside the project."""
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("../shared/data is not here")
+    return folder
