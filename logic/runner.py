@@ -1,40 +1,29 @@
-"""The one runner: it executes a job over a range of indices and yields results in index order.
-
-A job is picklable and carries formulas, not compiled code; each worker compiles for itself.
-"""
+"""The one runner: it executes a job over a range of indices and yields results in index order."""
 
 import os
-import queue
-import time
 from collections import deque
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import Generic, Protocol, TypeVar
+from collections.abc import Callable, Generator
+from concurrent.futures import Future, wait
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
+from limitlaw.logic.workers import Crew, Job, Threads
 from limitlaw.structures.errors import Stopped, require_integer
 from limitlaw.structures.memory import copies_that_fit
-from limitlaw.structures.stop import FINISHED, Stop
+from limitlaw.structures.stop import FINISHED, TIMEOUT, Stop
 
-R_co = TypeVar("R_co", covariant=True)
+if TYPE_CHECKING:
+    from concurrent import futures
+
+    from distributed import Client
+
 R = TypeVar("R")
 
 #: Told how much is done and how much there is, with a description of the work.
 Progress = Callable[[str, int, int], None]
+#: Where batches run, if not on the runner's own threads.
+Executor: TypeAlias = "futures.Executor | Client | None"
 
-_BATCH_SECONDS = 0.05
-
-
-class Job(Protocol[R_co]):
-    @property
-    def memory(self) -> int:
-        """The bytes that one worker holds."""
-
-    def start(self, stop: Stop) -> Callable[[range], tuple[int, R_co]]:
-        """A worker with buffers of its own.
-
-        Given a batch, it returns how many of the first indices it finished, and their result. It
-        finishes fewer than all only when stopped, and may then raise `Stopped` instead.
-        """
+_POLL_SECONDS = 0.1
 
 
 def checked_jobs(jobs: int | None) -> int:
@@ -44,23 +33,21 @@ def checked_jobs(jobs: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class _Workers(Generic[R]):
-    """Lends each batch an idle worker, and starts one when there is none."""
+def width_of(job: Job[Any], jobs: int | None, executor: Executor) -> int:
+    """How many of the job's batches would run at once."""
+    if executor is None:
+        return copies_that_fit(job.memory, checked_jobs(jobs))
+    from limitlaw.logic.remote import places_in
 
-    def __init__(self, job: Job[R], stop: Stop) -> None:
-        self.job, self.stop = job, stop
-        self.idle: queue.SimpleQueue[Callable[[range], tuple[int, R]]] = queue.SimpleQueue()
+    return places_in(executor) or checked_jobs(jobs)
 
-    def __call__(self, batch: range) -> tuple[int, R, float]:
-        self.stop.check()
-        try:
-            worker = self.idle.get_nowait()
-        except queue.Empty:
-            worker = self.job.start(self.stop)
-        began = time.perf_counter()
-        finished, result = worker(batch)
-        self.idle.put(worker)
-        return finished, result, time.perf_counter() - began
+
+def _crew(job: Job[Any], stop: Stop, jobs: int | None, executor: Executor) -> Crew:
+    if executor is None:
+        return Threads(job, stop, width_of(job, jobs, None))
+    from limitlaw.logic.remote import Remote
+
+    return Remote(job, stop, executor, lambda: width_of(job, jobs, executor))
 
 
 def run(
@@ -70,44 +57,54 @@ def run(
     *,
     jobs: int | None = None,
     largest_batch: int = 1 << 18,
-) -> Iterator[tuple[range, R]]:
+    executor: Executor = None,
+) -> Generator[tuple[range, R], None, None]:
     """Yield consecutive batches with their results, from the first index and with no gap.
 
     On a timeout or Ctrl-C it ends early, and `stop.reason` says which. Batch sizes follow the
     clock, so a caller's totals must not depend on them. Wrap it in `contextlib.closing`.
     """
-    threads = copies_that_fit(job.memory, checked_jobs(jobs))
-    pending: deque[tuple[range, Future[tuple[int, R, float]]]] = deque()
+    pending: deque[tuple[range, Future[Any]]] = deque()
     position, length = indices.start, 1
-    with Stop(parent=stop) as own, ThreadPoolExecutor(threads) as pool:
-        workers = _Workers(job, own)
+    with Stop(parent=stop) as own:
+        crew = _crew(job, own, jobs, executor)
         try:
-            while pending or position < indices.stop:
-                while len(pending) < 4 * threads and position < indices.stop:
-                    # Smaller batches near the end keep every thread busy.
-                    share = max(1, (indices.stop - position) // (2 * threads))
+            while True:
+                width = crew.width
+                while len(pending) < 4 * width and position < indices.stop and not own.reason:
+                    # Smaller batches near the end keep every worker busy.
+                    share = max(1, (indices.stop - position) // (2 * width))
                     batch = range(position, position + min(length, share))
-                    pending.append((batch, pool.submit(workers, batch)))
+                    pending.append((batch, crew.submit(batch)))
                     position = batch.stop
+                if not pending or not _arrives(pending[0][1], own, crew.grace_seconds):
+                    return
                 batch, future = pending.popleft()
-                _await(future, own)
                 try:
-                    finished, result, seconds = future.result()
+                    finished, result, seconds = crew.result(future)
                 except Stopped:
                     return
                 yield batch[:finished], result
                 if finished < len(batch):
                     return
-                fitting = int(len(batch) * _BATCH_SECONDS / max(seconds, 1e-6))
+                fitting = int(len(batch) * crew.batch_seconds / max(seconds, 1e-6))
                 length = max(1, min(fitting, 4 * length, largest_batch))
         finally:
+            if not stop.remaining:  # a remote worker's clock can ring before ours
+                stop.set(TIMEOUT)
             own.set(FINISHED)
-            pool.shutdown(cancel_futures=True)
+            for _, future in reversed(pending):
+                future.cancel()
+            crew.close()
 
 
-def _await(future: Future[R], stop: Stop) -> None:
+def _arrives(future: Future[Any], stop: Stop, grace: float) -> bool:
+    """Wait for a batch, but once stopped for no longer than `grace`."""
     while not future.done():
         try:
-            wait([future], 0.2)
+            if stop.reason:
+                return not wait([future], grace).not_done
+            wait([future], _POLL_SECONDS)
         except KeyboardInterrupt:
             stop.interrupt()
+    return True

@@ -1,0 +1,206 @@
+"""Pictures of structures: points, matrices, bars and graphs, at any size."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.plots.canvas import literal
+from limitlaw.structures.signature import Sort
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import Adjacency, BitRows, Dense, Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: Up to these sizes, entries are printed, elements are labelled, and graphs are drawn with lines.
+_MOST_PRINTED, _MOST_LABELLED, _MOST_VERTICES = 12, 30, 400
+#: Larger pictures are thinned to this many bars, or to this many cells a side.
+_MOST_BARS, _MOST_CELLS = 2_000, 500
+_MOST_EDGES, _MOST_ARROWS = 1_000, 80
+_LONGEST_LABEL = 20
+
+
+def draw_structure(structure: Structure, ax: "Axes") -> None:
+    """Points as a scatter, distances as a matrix, a barcode as bars, relations as a graph."""
+    if structure.size == 0:
+        ax.text(0.5, 0.5, "no elements", ha="center", va="center", transform=ax.transAxes)
+        ax.set(xticks=[], yticks=[])
+    elif structure.kind == "barcode":
+        _draw_bars(structure, ax)
+    elif structure.kind != "distances":
+        _draw_relations(structure, ax)
+    elif structure.coordinates is not None and structure.coordinates.shape[1] <= 2:
+        _draw_points(structure, structure.coordinates, ax)
+    else:
+        _draw_distances(structure, ax)
+
+
+def _labels(structure: Structure) -> list[str]:
+    return [literal(label, _LONGEST_LABEL) for label in structure.labels]
+
+
+def _spread(size: int, most: int) -> NDArray[np.intp]:
+    """At most `most` positions below `size`, evenly spaced, the first and last among them."""
+    return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)
+
+
+def _draw_points(structure: Structure, rows: NDArray[np.float64], ax: "Axes") -> None:
+    flat = rows.shape[1] == 1
+    places = np.column_stack([rows, np.zeros(len(rows))]) if flat else rows
+    ax.scatter(*places.T, s=np.clip(3000 / len(rows), 2, 30), linewidths=0)
+    if flat:
+        ax.set_yticks([])
+    else:
+        ax.set_aspect("equal", adjustable="datalim")
+    ax.margins(0.08)
+    if structure.size <= _MOST_LABELLED:
+        for label, place in zip(_labels(structure), places, strict=True):
+            ax.annotate(label, place, (3, 4), textcoords="offset points", fontsize=8)
+
+
+def _draw_distances(structure: Structure, ax: "Axes") -> None:
+    shown = _spread(structure.size, _MOST_CELLS)
+    entries = structure["d"][np.ix_(shown, shown)]
+    ranked = structure.signature["d"].sort is Sort.RANK
+    _draw_matrix(structure, entries, "rank of the edge" if ranked else "distance", "viridis", ax)
+    if len(shown) < structure.size:
+        ax.set_xlabel(f"{len(shown)} of {structure.size:,} elements, evenly spaced")
+    if structure.size <= _MOST_PRINTED:
+        for (x, y), entry in np.ndenumerate(entries):
+            colour = "black" if entry > 0.55 * entries.max() else "white"
+            text = f"{entry:.0f}" if 10 <= entry < 1e4 else f"{entry:.2g}"
+            ax.text(y, x, text, ha="center", va="center", color=colour, fontsize=7)
+
+
+def _draw_matrix(
+    structure: Structure, entries: NDArray[Any], meaning: str | None, colours: str, ax: "Axes"
+) -> None:
+    edge = structure.size - 0.5
+    image = ax.imshow(entries, colours, vmin=0, extent=(-0.5, edge, edge, -0.5))
+    if meaning is not None:
+        ax.figure.colorbar(image, ax=ax, label=meaning)
+    else:
+        image.set_clim(0, 1)
+    if structure.size <= _MOST_LABELLED:
+        labels = _labels(structure)
+        turn = 90 if max(map(len, labels)) > 2 else 0
+        ax.set_xticks(range(structure.size), labels, rotation=turn, fontsize=7)
+        ax.set_yticks(range(structure.size), labels, fontsize=7)
+
+
+def _draw_bars(structure: Structure, ax: "Axes") -> None:
+    birth, death = structure["birth"], structure["death"]
+    order = np.lexsort((death, birth))
+    # The longest bars are what a reader looks for, so thinning never drops them.
+    longest = np.argsort(birth[order] - death[order], kind="stable")[: _MOST_BARS // 20]
+    shown = order[np.union1d(_spread(structure.size, _MOST_BARS), longest)]
+    first, last = birth.min(), max(birth.max(), death[np.isfinite(death)].max(initial=birth.min()))
+    beyond = last + (0.1 * (last - first) or 1)
+    rows, endless = np.arange(len(shown)), np.isinf(death[shown])
+    width = float(np.clip(150 / len(shown), 0.3, 5))
+    ax.hlines(rows, birth[shown], np.minimum(death[shown], beyond), linewidth=width)
+    ax.plot(np.full(endless.sum(), beyond), rows[endless], ">", color="C0", ms=4 + width)
+    ax.set_ylim(len(shown) - 0.5 + len(shown) / 50, -0.5 - len(shown) / 50)
+    if structure.signature["birth"].sort is Sort.RANK:
+        ax.set_xlabel("rank of the endpoint")
+        ax.locator_params(axis="x", integer=True)
+    else:
+        ax.set_xlabel("birth to death" + " (an arrow never dies)" * bool(endless.any()))
+    if structure.size <= _MOST_LABELLED:
+        ax.set_yticks(rows, np.array(_labels(structure))[shown], fontsize=8)
+    else:
+        part = f"{len(shown):,} of " if len(shown) < structure.size else ""
+        ax.set(yticks=[], ylabel=f"{part}{structure.size:,} bars, by birth")
+
+
+def _draw_relations(structure: Structure, ax: "Axes") -> None:
+    symbols = [symbol for symbol in structure.signature.symbols if symbol.sort is Sort.RELATION]
+    tables = {s.name: _relation(structure.tables[s.name]) for s in symbols}
+    binary = [symbol for symbol in symbols if symbol.arity == 2]
+    lines = sum(
+        tables[s.name].density
+        * structure.size**2
+        / (_MOST_EDGES * 2 if s.symmetric else _MOST_ARROWS)
+        for s in binary
+    )
+    if structure.size <= _MOST_VERTICES and lines <= 1 and any(s.arity < 3 for s in symbols):
+        unary = [symbol.name for symbol in symbols if symbol.arity == 1]
+        _draw_network(structure, [symbol.name for symbol in binary], unary, ax)
+        drawn = [symbol.name for symbol in symbols if symbol.arity < 3]
+    else:
+        drawn = [symbol.name for symbol in (binary or symbols)[:1]]
+        for name in drawn:
+            _draw_truth_table(structure, name, ax)
+    if omitted := [name for name in tables if name not in drawn]:
+        ax.set_xlabel(literal(f"Not drawn: {', '.join(omitted)}"))
+
+
+def _relation(table: Table) -> BitRows | Adjacency:
+    assert not isinstance(table, Dense)
+    return table
+
+
+def _draw_truth_table(structure: Structure, name: str, ax: "Axes") -> None:
+    """A cell is the share of its tuples that hold, by their first and last elements."""
+    size, table = structure.size, _relation(structure.tables[name])
+    arity, cells = structure.signature[name].arity, min(size, _MOST_CELLS)
+    cell_of = np.arange(size) * cells // size
+    widths, starts = np.bincount(cell_of), np.searchsorted(cell_of, np.arange(cells))
+    held = np.zeros((cells, cells))
+    if isinstance(table, Adjacency):
+        np.add.at(held, tuple(cell_of[table.tuples()].T), 1)
+    else:
+        for x in range(size if arity > 1 else 1):
+            words = (table.words[x] if arity > 1 else table.words).view(np.uint8)
+            row = np.unpackbits(words, axis=-1, count=size, bitorder="little").reshape(-1, size)
+            held[cell_of[x]] += np.add.reduceat(row.mean(axis=0), starts)
+    if arity == 1:
+        ax.stairs(held[0] / widths, np.append(starts, size) - 0.5, fill=True)
+        ax.set_ylabel(literal(f"share of elements with {name}"))
+        return
+    exact = cells == size and arity == 2
+    meaning = None if exact else literal(f"share of tuples with {name}")
+    _draw_matrix(structure, held / np.outer(widths, widths), meaning, "Greys", ax)
+    ax.set_ylabel(literal(f"{name}({'row, column' if arity == 2 else 'row, …, column'})"))
+
+
+def _draw_network(structure: Structure, binary: list[str], unary: list[str], ax: "Axes") -> None:
+    import networkx as nx
+    from matplotlib.lines import Line2D
+
+    size, labelled = structure.size, structure.size <= _MOST_LABELLED
+    graphs = [structure.to_networkx(name) for name in binary]
+    union = nx.Graph(edge for graph in graphs for edge in graph.edges)
+    union.add_nodes_from(structure.labels)
+    if size <= _MOST_PRINTED or nx.density(union) > 0.4 or not union.edges:
+        places = nx.circular_layout(structure.labels)
+    else:
+        places = nx.forceatlas2_layout(union, seed=0, strong_gravity=True, max_iter=300)
+    area = 260 if labelled else max(8, 2500 // size)
+    nx.draw_networkx_nodes(
+        union, places, ax=ax, node_size=area, node_color="0.85", edgecolors="0.4"
+    )
+    key = []
+    for turn, graph in enumerate(graphs):
+        colour, bent = f"C{turn}", graph.is_directed() or turn > 0
+        curve = {"arrows": True, "connectionstyle": f"arc3,rad={0.08 * (turn + 1)}"} if bent else {}
+        width = 1 if labelled else 0.5
+        nx.draw_networkx_edges(
+            graph, places, ax=ax, edge_color=colour, node_size=area, width=width, **curve
+        )
+        key.append(Line2D([], [], color=colour))
+    for turn, name in enumerate(unary):
+        colour = f"C{len(binary) + turn}"
+        held = np.array([places[label] for label in structure.labels])[structure[name]]
+        ring = area * (1.3 + 0.35 * turn) ** 2
+        ax.scatter(*held.T, s=ring, facecolors="none", edgecolors=colour, linewidths=1.5)
+        key.append(Line2D([], [], color=colour, marker="o", fillstyle="none", linestyle=""))
+    if labelled:
+        names = dict(zip(structure.labels, _labels(structure), strict=True))
+        nx.draw_networkx_labels(union, places, names, ax=ax, font_size=8)
+    if structure.kind == "relations":
+        ax.legend(key, map(literal, binary + unary), loc="upper left", bbox_to_anchor=(1, 1))
+    ax.set_frame_on(False)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.margins(0.08)

@@ -1,0 +1,164 @@
+"""The job of answering one question on the samples of one model at one size.
+
+A batch reports the outcome at each index, so that totals depend neither on where batches end
+nor on who ran them.
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.logic.question import Question
+from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
+from limitlaw.logic.sampling.stepwise import Property, Stepwise
+from limitlaw.logic.shortcuts import Route, find_route
+from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.structures.kernels import FAILED
+from limitlaw.structures.memory import require_memory
+from limitlaw.structures.model import Model
+from limitlaw.structures.randomness import key_of, stream_of
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import table_bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    #: 1 for true, 0 for false, or a term's value; NaN where the condition rejected the draw.
+    outcomes: NDArray[np.float64]
+    numeric: bool
+    seconds: float
+    #: What went wrong at the next index. It is an error only if that sample is still needed.
+    error: Exception | None = None
+
+
+@dataclass(frozen=True)
+class SamplingJob:
+    asked: Property
+    model: Model
+    size: int
+    seed: int
+    given: Question | None = None
+    engine: str = "native"
+
+    @cached_property
+    def stream(self) -> np.uint64:
+        return stream_of(self.seed, str(self.model), self.size)
+
+    def key(self, index: int) -> int:
+        return key_of(self.stream, index)
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return tuple(part for part in (self.given, self.asked) if isinstance(part, Question))
+
+    @property
+    def is_numeric(self) -> bool:
+        """A function is taken for a sentence until it returns a number."""
+        return isinstance(self.asked, Question) and self.asked.is_numeric
+
+    @property
+    def is_compiled(self) -> bool:
+        return isinstance(self.asked, Question) and self.engine == "native"
+
+    @cached_property
+    def route(self) -> Route | None:
+        """A shortcut draws too little of a structure to test a condition on it."""
+        if isinstance(self.asked, Question) and self.is_compiled and self.given is None:
+            return find_route(self.asked, self.model, self.size, "sample")
+        return None
+
+    @cached_property
+    def memory(self) -> int:
+        """The bytes that one worker holds. Planning touches no buffer, and refuses a vast one."""
+        if self.route is not None:
+            cost = self.route.shortcut.memory
+            return 0 if cost is None else cost(self.size)
+        self.model.require_fit(self.size)
+        symbols = {q.signature[p.name] for q in self.questions for p in q.predicates}
+        tables = self.model.memory(self.size) + sum(table_bytes(s, self.size) for s in symbols)
+        self._require(tables)
+        return tables + self._scratch()
+
+    def _scratch(self) -> int:
+        stop, density = Stop(), self.model.density(self.size)
+        if self.engine != "native" or (sampler := self.model.sampler(self.size, stop)) is None:
+            return 0
+        from limitlaw.logic.native.engine import compile_question
+
+        total = 0
+        for question in self.questions:
+            if (extended := question.with_kernels(sampler.structure, stop)) is not None:
+                total += compile_question(question, extended[0], density).memory(self.size)
+                owned = (owner for call in extended[1] for owner in call.owners)
+                total += sum(_scratch_bytes(owner, extended[0]) for owner in owned)
+        return total
+
+    def require_fit(self) -> None:
+        self._require(self.memory)
+
+    def _require(self, memory: int) -> None:
+        require_memory(memory, f"One sample of {self.model} at n = {self.size:,}, with its tables,")
+
+    def start(self, stop: Stop) -> Callable[[range], tuple[int, Batch]]:
+        self.require_fit()
+        return _Worker(self, stop)
+
+
+def _scratch_bytes(owner: object, structure: Structure) -> int:
+    """The size of a kernel's argument, unless it is a table and so counted already."""
+    tables = (buffer for table in structure.tables.values() for buffer in table.buffers)
+    if isinstance(owner, np.ndarray) and not any(owner is buffer for buffer in tables):
+        return owner.nbytes
+    return 0
+
+
+class _Worker:
+    def __init__(self, job: SamplingJob, stop: Stop) -> None:
+        self._job, self._stop, self._numeric = job, stop, job.is_numeric
+        self._pipeline: Pipeline | None = None
+        if job.route is not None and (sample := job.route.shortcut.sample) is not None:
+            answer = NEGATION if job.route.negated else TRUTH
+            self._pipeline = Pipeline((sample(job.size, stop),), answer)
+        elif isinstance(job.asked, Question) and job.is_compiled:
+            self._pipeline = pipeline(job.asked, job.given, job.model, job.size, stop)
+
+    @cached_property
+    def _stepwise(self) -> Stepwise:
+        job = self._job
+        return Stepwise(job.asked, job.given, job.model, job.size, job.engine, self._stop)
+
+    def __call__(self, batch: range) -> tuple[int, Batch]:
+        outcomes, began = np.empty(len(batch)), time.perf_counter()
+        if self._pipeline is None:
+            finished, error = self._fill_stepwise(outcomes, batch.start)
+        else:
+            finished, status = self._pipeline.fill(outcomes, self._job.stream, batch.start)
+            error = self._failure_at(batch[finished]) if status == FAILED else None
+        seconds = time.perf_counter() - began
+        return finished, Batch(outcomes[:finished], self._numeric, seconds, error)
+
+    def _fill_stepwise(
+        self, outcomes: NDArray[np.float64], first: int
+    ) -> tuple[int, Exception | None]:
+        for position in range(len(outcomes)):
+            try:
+                answer = self._stepwise(self._job.key(first + position))
+            except Stopped:
+                return position, None
+            except Exception as error:
+                return position, error
+            self._numeric |= isinstance(answer, float)
+            outcomes[position] = np.nan if answer is None else answer
+        return len(outcomes), None
+
+    def _failure_at(self, index: int) -> Exception | None:
+        """Native code says only that it failed. Doing that sample again from Python says why."""
+        if self._job.route is not None:
+            return TooLarge("A sample outgrew its buffers. Run again with another seed.")
+        finished, error = self._fill_stepwise(np.empty(1), index)
+        return LimitlawError(f"Native code failed on draw {index:,}.") if finished else error

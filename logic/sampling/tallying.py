@@ -1,0 +1,160 @@
+"""Tallies: how often each answer came, over a gapless run of draws from index 0."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Generator
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.logic.question import Question
+from limitlaw.logic.runner import Executor, Progress, run, width_of
+from limitlaw.logic.sampling.job import SamplingJob
+from limitlaw.logic.sampling.stepwise import Property
+from limitlaw.structures.errors import LimitlawError, Stopped
+from limitlaw.structures.model import FunctionModel, Model
+from limitlaw.structures.stop import Stop
+
+#: The seconds after which a condition that is almost never met is given up.
+PATIENCE = 8.0
+MOST_DRAWS = 10**18
+
+
+class RareCondition(LimitlawError):
+    """Too few draws satisfy the condition for rejection sampling to finish."""
+
+
+@dataclass
+class Tally:
+    #: The name of the shortcut that drew the samples, if one did.
+    route: str | None = None
+    numeric: bool = False
+    #: The draws used up, rejected ones included. It is also the next index.
+    drawn: int = 0
+    #: The draws that met the condition.
+    samples: int = 0
+    #: How often each value came. False is 0 and true is 1.
+    values: Counter[float] = field(default_factory=Counter)
+
+    @property
+    def successes(self) -> int:
+        return self.values[1.0]
+
+    def add(self, outcomes: NDArray[np.float64], wanted: int) -> None:
+        """Take the next outcomes, up to the one that makes `wanted` samples."""
+        accepted = ~np.isnan(outcomes)
+        if np.count_nonzero(accepted) >= (missing := wanted - self.samples):
+            accepted = accepted[: np.flatnonzero(accepted)[missing - 1] + 1]
+        kept = outcomes[: len(accepted)]
+        if self.numeric:
+            values, times = np.unique(kept[accepted] + 0.0, return_counts=True)  # -0.0 is 0.0
+            self.values.update(dict(zip(values.tolist(), times.tolist(), strict=True)))
+        else:
+            self.values += {value: int(np.count_nonzero(kept == value)) for value in (0.0, 1.0)}  # type: ignore[arg-type]
+        self.drawn += len(kept)
+        self.samples += int(np.count_nonzero(accepted))
+
+
+@dataclass
+class Series:
+    """A tally on its way to `wanted` samples. It can be advanced, left, and advanced again."""
+
+    job: SamplingJob
+    wanted: int
+    jobs: int | None = None
+    executor: Executor = None
+    patience: float = PATIENCE
+    tally: Tally = field(default_factory=Tally)
+    #: The draws made since this series was set up, and the workers' time on them.
+    timed_draws: int = 0
+    timed_seconds: float = 0.0
+
+    def __post_init__(self) -> None:
+        self.tally.route = None if self.job.route is None else self.job.route.shortcut.name
+        self.tally.numeric |= self.job.is_numeric
+        # Threads gain nothing on Python code, and a user's code may not be safe on them.
+        if self.jobs is None and (
+            not self.job.is_compiled or isinstance(self.job.model, FunctionModel)
+        ):
+            self.jobs = 1
+
+    @property
+    def missing(self) -> int:
+        return max(0, self.wanted - self.tally.samples)
+
+    def advance(self, stop: Stop) -> Generator[None, None, None]:
+        """Yield after each batch, until done or stopped. Wrap it in `contextlib.closing`."""
+        if not self.missing:
+            return
+        indices = range(self.tally.drawn, self.wanted if self.job.given is None else MOST_DRAWS)
+        began = math.inf
+        batches = run(self.job, indices, stop, jobs=self.jobs, executor=self.executor)
+        with closing(batches):
+            for _, batch in batches:
+                began = min(began, time.monotonic() - batch.seconds)
+                self.timed_draws += len(batch.outcomes)
+                self.timed_seconds += batch.seconds
+                self.tally.numeric |= batch.numeric
+                self.tally.add(batch.outcomes, self.wanted)
+                yield
+                if not self.missing:
+                    return
+                if batch.error is not None:
+                    raise batch.error
+                if time.monotonic() - began > self.patience:
+                    self._require_hope()
+
+    def _require_hope(self) -> None:
+        met, drawn = self.tally.samples, self.tally.drawn
+        if drawn >= 50 and 1000 * met < drawn and met < min(20, self.wanted / 10):
+            raise RareCondition(
+                f"The condition held in {met:,} of {drawn:,} draws of {self.job.model} at "
+                f"n = {self.job.size:,}: it is rare or impossible. Weaken it, or allow more than "
+                f"{self.patience:g} seconds with --patience. At small n, count and verify can tell."
+            )
+
+    def seconds_left(self) -> float:
+        """A forecast from the pace so far. It is a lower bound while `is_paced` is false."""
+        per_sample = max(1, self.tally.drawn) / max(1, self.tally.samples)
+        draws = self.missing * per_sample
+        if not draws:
+            return 0.0
+        width = min(draws, width_of(self.job, self.jobs, self.executor))
+        return draws * self.timed_seconds / max(1, self.timed_draws) / width
+
+    @property
+    def is_paced(self) -> bool:
+        return not self.missing or (self.timed_draws > 0 and self.tally.samples > 0)
+
+
+def tally(
+    question: Property,
+    model: Model,
+    size: int,
+    *,
+    samples: int,
+    seed: int,
+    stop: Stop,
+    given: Question | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    engine: str = "native",
+    executor: Executor = None,
+    patience: float = PATIENCE,
+) -> Tally:
+    """The answers on the first `samples` draws that satisfy `given`; fewer only if stopped."""
+    job = SamplingJob(question, model, size, seed, given, engine)
+    series = Series(job, samples, jobs, executor, patience)
+
+    def work() -> None:
+        with closing(series.advance(stop)) as batches:
+            for _ in batches:
+                if progress is not None:
+                    progress(f"n = {size:,}", series.tally.samples, samples)
+
+    with suppress(Stopped):
+        stop.run(work)
+    return series.tally
