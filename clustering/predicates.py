@@ -1,5 +1,122 @@
-"""What clustering adds to the logic."""
+"""What clustering adds to the logic: each linkage's outliers and heights, and named sentences."""
 
-from limitlaw.logic.vocabulary import Definition, Predicate
+from dataclasses import replace
+from functools import partial
 
-ENTRIES: tuple[Definition | Predicate, ...] = ()
+from numpy.typing import ArrayLike
+
+from limitlaw.clustering import batches, complete_chance, single_chance
+from limitlaw.clustering.linkage import link
+from limitlaw.logic.vocabulary import Definition, Predicate, Shortcut
+from limitlaw.structures.model import LARGEST_SIZE, Model
+from limitlaw.structures.models import EdgeOrder, IidDistances
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+
+def _outlier_table(method: str, structure: Structure, stop: Stop) -> ArrayLike:
+    return link(structure, method, stop).is_outlier
+
+
+def _height_table(method: str, structure: Structure, stop: Stop) -> ArrayLike:
+    return link(structure, method, stop).cophenetic(stop)
+
+
+def _deciding_tie(method: str, structure: Structure, stop: Stop) -> str | None:
+    return link(structure, method, stop).tie
+
+
+def _is_uniform_order(largest: int, model: Model, size: int) -> bool:
+    return isinstance(model, EdgeOrder | IidDistances) and 1 <= size <= largest
+
+
+def _outlier(method: str) -> Predicate:
+    return Predicate(
+        f"{method}_outlier",
+        1,
+        ("d",),
+        partial(_outlier_table, method),
+        f"x is still alone just below the root of the {method}-linkage dendrogram.",
+        needs_values=method == "average",
+        kernel=partial(batches.bind_outliers, method),
+        # Ties never change the heights of single linkage.
+        caveat=None if method == "single" else partial(_deciding_tie, method),
+    )
+
+
+def _height(method: str) -> Predicate:
+    return replace(
+        _outlier(method),
+        name=f"{method}_height",
+        arity=2,
+        build=partial(_height_table, method),
+        summary=f"The height at which x and y first share a cluster under {method} linkage.",
+        scale_of="d",
+        symmetric=True,
+        hollow=True,
+        kernel=partial(batches.bind_heights, method),
+    )
+
+
+PREDICATES = (
+    replace(
+        _outlier("single"),
+        definition="exists w. w != x and (forall t. t != x -> d(x,w) <= d(x,t)) and "
+        "forall t. path[a, b. d(a,b) <= d(x,w)](x, t)",
+        shortcuts=(
+            Shortcut(
+                "connectedness integral",
+                partial(_is_uniform_order, single_chance.LARGEST_EXACT),
+                count=single_chance.exact_chance,
+            ),
+            Shortcut(
+                "shortest edges only",
+                partial(_is_uniform_order, LARGEST_SIZE),
+                sample=single_chance.bind_sampler,
+                memory=single_chance.sampler_memory,
+            ),
+        ),
+    ),
+    replace(
+        _outlier("complete"),
+        shortcuts=(
+            Shortcut(
+                "chain on unseen edges",
+                partial(_is_uniform_order, complete_chance.LARGEST_EXACT),
+                count=complete_chance.exact_chance,
+            ),
+        ),
+    ),
+    _outlier("average"),
+    replace(_height("single"), definition="path[a, b. d(a,b) <= d(u,v)](x, y)"),
+    _height("complete"),
+    _height("average"),
+)
+
+SENTENCES = (
+    Definition(
+        "has_single_outlier",
+        (),
+        "exists x. single_outlier(x)",
+        "Some element hangs from the root of the single-linkage dendrogram.",
+        "edge-order",
+        "1",
+        "Shevlyakov's theorem; it also follows from the Bollobás-Thomason hitting-time theorem.",
+    ),
+    Definition(
+        "has_complete_outlier",
+        (),
+        "exists x. complete_outlier(x)",
+        "Some element hangs from the root of the complete-linkage dendrogram.",
+        "edge-order",
+    ),
+    Definition(
+        "has_average_outlier",
+        (),
+        "exists x. average_outlier(x)",
+        "Some element hangs from the root of the average-linkage dendrogram.",
+        "iid-distances",
+    ),
+)
+
+ENTRIES: tuple[Definition | Predicate, ...] = PREDICATES + SENTENCES
