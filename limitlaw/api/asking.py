@@ -1,0 +1,228 @@
+"""The steps of `check` and `query` on one structure: read, join, filter, evaluate, explain.
+
+A result is filled in step by step, so that a timeout keeps what was finished.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.api import reading
+from limitlaw.api.check_results import Check, OnData, Query, Rows
+from limitlaw.api.filtering import as_filter, where_data
+from limitlaw.api.inputs import Parameters, as_parameters, as_question
+from limitlaw.api.result import data_summary, logic_notes
+from limitlaw.api.surprise import Against
+from limitlaw.logic.diagnostics import SentenceError
+from limitlaw.logic.evaluation import engine_named, evaluate, solutions
+from limitlaw.logic.question import Question
+from limitlaw.logic.significance import rounding_error
+from limitlaw.logic.syntax import Node
+from limitlaw.logic.vocabulary import Definition, Predicate
+from limitlaw.logic.witness import witness
+from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.structures.signature import Symbol
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import Dense
+
+Data = Structure | str | PathLike[str]
+R = TypeVar("R", bound=OnData)
+
+MOST_ROWS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The options that `check` and `query` share."""
+
+    kind: str | None
+    dim: int | None
+    metric: str | None
+    columns: Any
+    where: Node | None
+    predicates: tuple[Definition | Predicate, ...]
+    parameters: Parameters
+    engine: str
+    explain: bool
+
+    def __post_init__(self) -> None:
+        engine_named(self.engine)
+        if self.explain and self.engine != "native":
+            raise LimitlawError("--explain prints the native engine's plan; leave out --engine.")
+
+    def inputs(self, data: Data) -> dict[str, Any]:
+        return {
+            "file": fspath(data) if isinstance(data, str | PathLike) else None,
+            "where": None if self.where is None else str(self.where),
+            "parameters": {name: str(v) for name, v in as_parameters(self.parameters).items()},
+            "engine": self.engine,
+        }
+
+    def read(self, data: Data) -> Structure:
+        structure = reading.as_structure(data, self.kind, dim=self.dim, metric=self.metric)
+        return structure if self.columns is None else reading.with_columns(structure, self.columns)
+
+    def kept(self, result: R, whole: Structure, stop: Stop) -> tuple[R, Structure]:
+        """The elements that `where` keeps, and `result` with what a reader should know of them."""
+        if self.where is None:
+            return replace(result, data=data_summary(whole)), whole
+        condition = as_filter(self.where, whole, self.predicates, self.parameters)
+        kept = stop.run(lambda: where_data(whole, condition, stop, self.engine))
+        caveats = _caveats(condition, whole, stop)
+        return replace(result, data=data_summary(kept), caveats=caveats), kept
+
+    def prepared(
+        self, result: R, question: Question, structure: Structure, stop: Stop
+    ) -> tuple[R, Structure]:
+        """The structure with its predicates' tables, and `result` with their caveats and the plan."""
+        prepared, plan = stop.run(lambda: question.prepared(structure, stop)), None
+        if self.explain:
+            from limitlaw.logic.native.engine import compile_question
+
+            plan = compile_question(question, prepared).explain()
+        caveats = (*dict.fromkeys(result.caveats + _caveats(question, structure, stop)),)
+        return replace(result, caveats=caveats, plan=plan, notes=logic_notes(question)), prepared
+
+
+def _caveats(question: Question, structure: Structure, stop: Stop) -> tuple[str, ...]:
+    asked = [p.caveat for p in question.predicates if p.caveat and structure.size]
+    return stop.run(lambda: tuple(filter(None, (caveat(structure, stop) for caveat in asked))))
+
+
+def _labelled(rows: NDArray[Any], structure: Structure) -> Rows:
+    return tuple(map(tuple, np.array(structure.labels, object)[rows].tolist()))
+
+
+def _as_far_as_it_gets(steps: Iterator[R], stop: Stop) -> R:
+    result = next(steps)
+    try:
+        stop.check()
+        for result in steps:  # noqa: B007
+            pass
+    except KeyboardInterrupt:
+        stop.interrupt()
+    except Stopped as stopped:
+        stop.set(str(stopped))
+    else:
+        return result
+    return replace(result, stopped=stop.reason)
+
+
+def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
+    def steps() -> Iterator[Query]:
+        yield (result := Query(formula=str(tree), variables=tree.free, **setting.inputs(data)))
+        result, kept = setting.kept(result, setting.read(data), stop)
+        question = as_question(tree, kept, setting.predicates, setting.parameters, allow_free=True)
+        if question.is_numeric:
+            raise LimitlawError(f"{tree} is a number, and query needs a formula. Compare it.")
+        if not question.variables:
+            raise LimitlawError(f"{tree} has no free variable to list. Use check.")
+        yield (result := replace(result, variables=question.variables))
+        result, prepared = setting.prepared(result, question, kept, stop)
+        yield result
+        found = stop.run(lambda: solutions(question, prepared, stop, setting.engine, MOST_ROWS + 1))
+        if len(found) > MOST_ROWS:
+            raise TooLarge(
+                f"The answer has more than {MOST_ROWS:,} rows. Narrow the formula, or check "
+                f"count({', '.join(question.variables)}. ...) for their number."
+            )
+        yield replace(result, rows=_labelled(found, kept), evidence="exact")
+
+    return _as_far_as_it_gets(steps(), stop)
+
+
+def free_symbols(free: Iterable[str]) -> tuple[Symbol, ...]:
+    if not (texts := [free] if isinstance(free, str) else list(free)):
+        return ()
+    from limitlaw.logic.free_relations import parse_free
+
+    return parse_free(texts)
+
+
+@dataclass(frozen=True)
+class Checker:
+    """One sentence or term with its options, ready for any number of structures."""
+
+    tree: Node
+    setting: Setting
+    free: tuple[Symbol, ...]
+    against: Against | None
+
+    def result(self, data: Data, stop: Stop) -> Check:
+        return _as_far_as_it_gets(self._steps(data, stop), stop)
+
+    def row(self, data: Data, stop: Stop) -> Check:
+        """As `result`, for one of several: bad input is recorded, not raised."""
+        try:
+            return self.result(data, stop)
+        except LimitlawError as error:
+            problem = error.problem if isinstance(error, SentenceError) else str(error)
+            return replace(next(self._steps(data, stop)), error=problem)
+
+    def _steps(self, data: Data, stop: Stop) -> Iterator[Check]:
+        setting, against = self.setting, self.against
+        yield (result := Check(sentence=str(self.tree), **setting.inputs(data)))
+        whole = setting.read(data)
+        result, kept = setting.kept(result, whole, stop)
+        yield result
+        question = self._question(kept)
+        hypothesis = against and against.hypothesis(question, setting.where, whole, kept)
+        result, prepared = setting.prepared(result, question, kept, stop)
+        yield result
+        if self.free:
+            yield from self._chosen(result, question, prepared, stop)
+            return
+        answer = stop.run(lambda: evaluate(question, prepared, stop, setting.engine))
+        if question.is_numeric:
+            yield (result := replace(result, value=float(answer), evidence="exact"))
+        else:
+            yield (result := replace(result, holds=bool(answer), evidence="exact"))
+            yield (result := self._witnessed(result, question, prepared, stop))
+        if against and hypothesis:
+            slack = stop.run(lambda: rounding_error(question, prepared, stop, setting.engine))
+            null, notes = against.null(hypothesis, answer, slack, stop), hypothesis.notes
+            result = replace(result, against=null, p_value=null.p_value, evidence="sampled")
+            yield replace(result, notes=notes + result.notes)
+            if null.samples < against.samples:
+                stop.check()
+
+    def _question(self, structure: Structure) -> Question:
+        for symbol in self.free:
+            if symbol.name in structure.signature:
+                raise LimitlawError(f"The data has {symbol.name}; give --free another name.")
+        about = replace(structure, signature=structure.signature.extended(*self.free))
+        question = as_question(self.tree, about, self.setting.predicates, self.setting.parameters)
+        if self.free and question.is_numeric:
+            raise LimitlawError(f"--free needs a sentence, and {question} is a number. Compare it.")
+        return question
+
+    def _witnessed(
+        self, result: Check, question: Question, structure: Structure, stop: Stop
+    ) -> Check:
+        engine = self.setting.engine
+        found = stop.run(lambda: witness(question, bool(result.holds), structure, stop, engine))
+        return replace(result, witness={name: structure.label(x) for name, x in found.items()})
+
+    def _chosen(
+        self, result: Check, question: Question, structure: Structure, stop: Stop
+    ) -> Iterator[Check]:
+        from limitlaw.logic.free_relations import find_relations
+
+        found = stop.run(lambda: find_relations(question, structure, self.free, stop))
+        names = ", ".join(symbol.name for symbol in self.free)
+        if found is None:
+            notes = (f"z3 proved that no choice of {names} makes it true.", *result.notes)
+            yield replace(result, holds=False, evidence="proved", notes=notes)
+            return
+        relations = {
+            symbol.name: _labelled(table.tuples(), found)
+            for symbol in self.free
+            if not isinstance(table := found.tables[symbol.name], Dense)
+        }
+        yield (result := replace(result, holds=True, relations=relations, evidence="exact"))
+        yield self._witnessed(result, question, found, stop)

@@ -1,0 +1,179 @@
+"""The results of `check` and `query`."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from limitlaw.api.result import NOT_IN_JSON, Report, Result
+from limitlaw.api.surprise import Null
+from limitlaw.files.saving import Destination
+from limitlaw.plots.canvas import plotted
+from limitlaw.structures.errors import LimitlawError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Rows = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class OnData(Result):
+    """What every answer about one structure carries."""
+
+    file: str | None
+    where: str | None
+    parameters: Mapping[str, str]
+    engine: str
+    #: How the data was read; None if it was not.
+    data: str | None = None
+    #: What a reader should know before relying on the answer, such as that a tie decided it.
+    caveats: tuple[str, ...] = ()
+    plan: str | None = None
+    evidence: str | None = None
+    stopped: str | None = None
+    notes: tuple[str, ...] = field(default=(), metadata=NOT_IN_JSON)
+
+    def _facts(self, own: Mapping[str, object]) -> dict[str, object]:
+        facts = {
+            "file": self.file,
+            "data": self.data,
+            "parameters": _assignments(self.parameters) or None,
+            "evidence": self.evidence,
+            **own,
+            "stopped": self.stopped,
+        }
+        return {name: value for name, value in facts.items() if value is not None}
+
+    def _notes(self) -> list[str]:
+        plan = ["Plan:", *self.plan.splitlines()] if self.plan else []
+        return [*self.caveats, *self.notes, *plan]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(OnData):
+    """A sentence's truth or a term's value in one structure. Both are None without an answer."""
+
+    sentence: str
+    holds: bool | None = None
+    value: float | None = None
+    #: Variable to label: an example if it holds, and a counterexample if not.
+    witness: Mapping[str, str] = field(default_factory=dict)
+    #: The tuples of each free relation, in a choice that makes the sentence true.
+    relations: Mapping[str, Rows] | None = None
+    p_value: float | None = None
+    against: Null | None = None
+    #: Why there is no answer, for one file of several.
+    error: str | None = None
+
+    def __bool__(self) -> bool:
+        if self.holds is None:
+            raise TypeError("This check has no truth value; see its value, stopped and error.")
+        return self.holds
+
+    def report(self) -> Report:
+        own: dict[str, object] = {"holds": self.holds, "value": self.value, "error": self.error}
+        own["example" if self.holds else "counterexample"] = _assignments(self.witness) or None
+        own.update({f"chosen {name}": _tuples(rows) for name, rows in self._chosen.items()})
+        if self.against is None:
+            return Report(self.sentence, self._facts(own), notes=self._notes())
+        facts = self._facts({**own, **self.against.facts()})
+        facts["evidence"] = "sampled (the answer on the data itself is exact)"
+        return Report(self.sentence, facts, *self.against.histogram_table(), self._notes())
+
+    @property
+    def _chosen(self) -> Mapping[str, Rows]:
+        return self.relations or {}
+
+    def _table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+        return _row_each([self])
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The model's answers as a histogram, with the data's marked."""
+        from limitlaw.plots.null import draw_null
+
+        if (null := self.against) is None or self.p_value is None:
+            raise LimitlawError("There are no samples to plot; they come from --against MODEL.")
+        title = f"p = {self.p_value:.3g}, from {null.samples:,} samples of {null.name}"
+        times = dict(null.values)
+        return plotted(lambda a: draw_null(a, times, null.observed, self.sentence, title), ax, path)
+
+
+@dataclass(frozen=True)
+class Checks(Result):
+    """One sentence in several structures: a row each, in the order given."""
+
+    sentence: str
+    rows: tuple[Check, ...]
+    evidence: str | None
+    stopped: str | None
+
+    def report(self) -> Report:
+        nulls = [row.against for row in self.rows if row.against]
+        facts = {
+            "parameters": _assignments(self.rows[0].parameters) or None,
+            "against": nulls[0].name if nulls else None,
+            "tail": nulls[0].tail if nulls else None,
+            "seed": nulls[0].seed if nulls else None,
+            "evidence": self.evidence,
+            "stopped": self.stopped,
+        }
+        notes = [*dict.fromkeys(note for row in self.rows for note in row.notes)]
+        if len(nulls) > 1:
+            notes.append("The p-values are not corrected for multiple tests.")
+        for position, row in enumerate(self.rows):
+            if row.plan:
+                notes += [f"Plan for {row.file or position}:", *row.plan.splitlines()]
+        known = {name: value for name, value in facts.items() if value is not None}
+        return Report(self.sentence, known, *_row_each(self.rows), notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query(OnData):
+    """The labels that satisfy a formula, in the data's order. `rows` is None if it was stopped."""
+
+    formula: str
+    variables: tuple[str, ...]
+    rows: Rows | None = None
+
+    def report(self) -> Report:
+        facts = self._facts({"rows": None if self.rows is None else len(self.rows)})
+        columns = () if self.rows is None else self.variables
+        return Report(self.formula, facts, columns, self.rows or (), self._notes())
+
+
+def _row_each(checks: Sequence[Check]) -> tuple[list[str], list[list[object]]]:
+    """A row for each check, in the columns that some row fills."""
+    rows: list[dict[str, object]] = [
+        {
+            "file": check.file or str(position),
+            "holds": check.holds,
+            "value": check.value,
+            "witness": None if check.holds is None else _assignments(check.witness),
+            "chosen": "; ".join(f"{r}: {_tuples(t)}" for r, t in check._chosen.items()) or None,
+            "p_value": check.p_value,
+            "samples": check.against.samples if check.against else None,
+            "data": check.data,
+            "caveats": " ".join(check.caveats) or None,
+            "stopped": check.stopped,
+            "error": check.error and " ".join(check.error.split()),
+        }
+        for position, check in enumerate(checks)
+    ]
+    columns = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    return columns, [[row[name] for name in columns] for row in rows]
+
+
+def _word(label: str) -> str:
+    """A label, quoted if it could be mistaken for the punctuation around it."""
+    plain = label and label == label.strip() and not set(label) & set(',;=(){}"')
+    return label if plain else json.dumps(label, ensure_ascii=False)
+
+
+def _assignments(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {_word(value)}" for name, value in values.items())
+
+
+def _tuples(rows: Rows) -> str:
+    words = (f"({', '.join(map(_word, row))})" if row[1:] else _word(row[0]) for row in rows)
+    return "{" + ", ".join(words) + "}"

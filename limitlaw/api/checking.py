@@ -1,0 +1,128 @@
+"""Asking a sentence, a term or a formula of the user's own data."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, overload
+
+from limitlaw.api.asking import Checker, Data, Setting, free_symbols, queried
+from limitlaw.api.check_results import Check, Checks, Query
+from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_condition, as_tree
+from limitlaw.api.model_text import ModelLike
+from limitlaw.api.reading import as_structure
+from limitlaw.api.surprise import Against
+from limitlaw.logic.evaluation import evaluate
+from limitlaw.logic.runner import checked_jobs
+from limitlaw.logic.significance import require_tail
+from limitlaw.structures.errors import LimitlawError, Stopped, require_integer
+from limitlaw.structures.randomness import checked_seed
+from limitlaw.structures.stop import Stop
+
+#: With the observed value they make 10,000, so p-values are round.
+DEFAULT_SAMPLES = 9_999
+
+
+def holds(
+    sentence: Sentence,
+    data: Data,
+    *,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    engine: str = "native",
+) -> bool:
+    """Whether a sentence is true in a structure or file. `check` says why, and has more options."""
+    structure, stop = as_structure(data), Stop()
+    question = as_condition(sentence, structure, predicates, parameters)
+    try:
+        return bool(stop.run(lambda: evaluate(question, structure, stop, engine)))
+    except Stopped:
+        raise KeyboardInterrupt from None
+
+
+@overload
+def check(sentence: Sentence, data: Data, **options: Any) -> Check: ...  # type: ignore[overload-overlap]
+@overload
+def check(sentence: Sentence, data: Iterable[Data], **options: Any) -> Checks: ...
+def check(  # type: ignore[misc]
+    sentence: Sentence,
+    data: Data | Iterable[Data],
+    *,
+    kind: str | None = None,
+    dim: int | None = None,
+    metric: str | None = None,
+    columns: Any = None,
+    where: Sentence | None = None,
+    free: Iterable[str] = (),
+    against: ModelLike | None = None,
+    n: int | None = None,
+    tail: str | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    engine: str = "native",
+    explain: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool | None = None,
+) -> Check | Checks:
+    """A sentence's truth with its witness, or a term's value, in a structure or file.
+
+    Given a list it returns a row for each, and a bad one gets an `error` while the rest run.
+    `columns` is a table to join by label, and `where` a formula for the elements to keep. `free`
+    lists relations for z3 to choose, such as "P=1". `against` is a model to compare with, at
+    the data's size or `n`; `tail` is upper, lower or two-sided.
+    """
+    tree, predicates = as_tree(sentence), tuple(predicates)
+    where = None if where is None else as_tree(where)
+    setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
+    unknowns, comparison = free_symbols(free), None
+    if against is not None:
+        if unknowns:
+            raise LimitlawError("--free and --against cannot be used together.")
+        if tail is not None:
+            require_tail(tail)
+        comparison = Against(
+            against,
+            None if n is None else require_integer("n", n, 0),
+            tail,
+            DEFAULT_SAMPLES if samples is None else require_integer("samples", samples, 1),
+            checked_seed(seed),
+            checked_jobs(jobs),
+            progress,
+            predicates,
+            parameters,
+        )
+    elif (n, tail, samples, seed) != (None,) * 4:
+        raise LimitlawError("-n, --tail, --samples and --seed belong to --against MODEL.")
+    checker = Checker(tree, setting, unknowns, comparison)
+    with Stop(timeout) as stop:
+        if not isinstance(data, list | tuple | Iterator):
+            return checker.result(data, stop)  # type: ignore[arg-type]
+        rows = tuple(checker.row(item, stop) for item in data)
+    if not rows:
+        raise LimitlawError("The list of data is empty; give at least one structure or file.")
+    evidence = next((row.evidence for row in rows if row.evidence), None)
+    stopped = next((row.stopped for row in rows if row.stopped), None)
+    return Checks(str(tree), rows, evidence, stopped)
+
+
+def query(
+    formula: Sentence,
+    data: Data,
+    *,
+    kind: str | None = None,
+    dim: int | None = None,
+    metric: str | None = None,
+    columns: Any = None,
+    where: Sentence | None = None,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    engine: str = "native",
+    explain: bool = False,
+    timeout: float | None = None,
+) -> Query:
+    """The values of a formula's free variables that make it true, as rows of labels."""
+    tree, predicates = as_tree(formula), tuple(predicates)
+    where = None if where is None else as_tree(where)
+    setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
+    with Stop(timeout) as stop:
+        return queried(tree, data, setting, stop)

@@ -1,0 +1,224 @@
+"""`check --against`: how the data's answer stands among those of a random model."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from limitlaw.api.filtering import where_model
+from limitlaw.api.inputs import Parameters, as_question
+from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.api.progress import progress_bar
+from limitlaw.api.result import NOT_IN_JSON, shown
+from limitlaw.logic.diagnostics import SentenceError
+from limitlaw.logic.intervals import clopper_pearson
+from limitlaw.logic.question import Question
+from limitlaw.logic.sampling import tally
+from limitlaw.logic.significance import p_value, tail_counts
+from limitlaw.logic.syntax import Node
+from limitlaw.logic.unshuffled import with_fixed_tables
+from limitlaw.logic.vocabulary import Definition, Predicate
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.model import Model
+from limitlaw.structures.resampling import Resampling, Shuffle
+from limitlaw.structures.rips import Rips
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+_BAR, _BINS = 40, 12
+
+
+@dataclass(frozen=True)
+class Null:
+    """The model's answers, and how many of them are as extreme as the data's."""
+
+    model: str
+    n: int
+    seed: int
+    samples: int
+    #: None for a sentence.
+    tail: str | None
+    #: The samples with the same verdict, or in the tail; for a two-sided test, the smaller tail.
+    extreme: int
+    #: Their share, with its 95% Clopper-Pearson interval.
+    probability: float | None
+    low: float
+    high: float
+    #: For a term: its mean, and each value with the times that it came, in ascending order.
+    mean: float | None
+    values: tuple[tuple[float, int], ...]
+    observed: bool | float = field(metadata=NOT_IN_JSON)
+
+    @property
+    def name(self) -> str:
+        """The model without the digest of its data."""
+        return re.sub(r"\(digest=\w+\)|, digest=\w+", "", self.model)
+
+    @property
+    def p_value(self) -> float | None:
+        return p_value(self.extreme, self.samples, self.tail) if self.samples else None
+
+    def facts(self) -> dict[str, object]:
+        facts: dict[str, object] = {"against": f"{self.name} at n = {self.n:,}", "seed": self.seed}
+        if self.p_value is None:
+            return {**facts, "samples": 0}
+        kind = "same verdict" if self.tail is None else "as extreme"
+        interval = f"{self.probability:.4g}, 95% interval {self.low:.3g} to {self.high:.3g}"
+        tail = {None: "", "two-sided": " (two-sided)"}.get(self.tail, f" ({self.tail} tail)")
+        return {
+            **facts,
+            "null mean": self.mean,
+            kind: f"{self.extreme:,} of {self.samples:,} samples ({interval})",
+            "p-value": f"{self.p_value:.4g}{tail}",
+        }
+
+    def histogram_table(self) -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
+        """The columns and rows of a term's histogram, drawn in text."""
+        if self.tail is None or not self.samples:
+            return (), []
+        bins = _bins(dict(self.values))
+        tallest = max(times for _, _, times in bins)
+        return ("value", "samples", ""), [
+            (
+                shown(low) if low == high else f"{shown(low)} to {shown(high)}",
+                times,
+                "#" * -(-_BAR * times // tallest),
+            )
+            for low, high, times in bins
+        ]
+
+
+def _bins(times: Mapping[float, int]) -> list[tuple[float, float, int]]:
+    """The least and greatest value in each of some equal ranges, with how many fell there."""
+    finite = [value for value in times if math.isfinite(value)]
+    if len(finite) <= _BINS + 4:
+        return [(value, value, count) for value, count in times.items()]
+    width = (finite[-1] - finite[0]) / _BINS
+    if all(value.is_integer() for value in finite):
+        width = math.floor(width) + 1
+
+    def position(value: float) -> float:
+        return min((value - finite[0]) // width, _BINS - 1) if math.isfinite(value) else value
+
+    groups = (list(group) for _, group in groupby(times, position))
+    return [(group[0], group[-1], sum(times[value] for value in group)) for group in groups]
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A model at a size, with the question as the model is asked it."""
+
+    model: Model
+    size: int
+    question: Question
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Against:
+    """The options of a comparison with a model."""
+
+    model: ModelLike
+    size: int | None
+    tail: str | None
+    samples: int
+    seed: int
+    jobs: int | None
+    progress: bool | None
+    predicates: tuple[Definition | Predicate, ...]
+    parameters: Parameters
+
+    def hypothesis(
+        self, question: Question, where: Node | None, whole: Structure, kept: Structure
+    ) -> Hypothesis:
+        """What the data is compared with. `kept` is what `where` left of `whole`."""
+        if self.tail is not None and not question.is_numeric:
+            raise LimitlawError("--tail is for a numeric term; a sentence has only two verdicts.")
+        # A subsample asks whether the kept elements are special, so it draws from them all.
+        subsample = isinstance(self.model, str) and re.match(r"\s*subsample", self.model, re.I)
+        source = whole if subsample else kept
+        trial_size = whole.size if self.size is None else self.size
+        model = as_model(self.model, self.parameters, trial_size=trial_size, data=source)
+        if model.signature.kind != kept.kind:
+            raise LimitlawError(
+                f"The data's kind is {kept.kind} and the model's is {model.signature.kind}, so "
+                "they cannot be compared. Choose a model of the data's kind."
+            )
+        if isinstance(model, Rips) and self.size is None:
+            raise LimitlawError(
+                "The n of rips counts points, and a barcode does not say how many there were. "
+                "Give the number with -n."
+            )
+        size, notes = kept.size, []
+        if isinstance(model, Resampling) and model.data is source:
+            if subsample and size == whole.size and self.size is None:
+                notes.append("Every subsample is the whole data. Choose a part with --where.")
+        elif where is not None:
+            try:
+                model, size = (
+                    where_model(model, where, self.predicates, self.parameters),
+                    whole.size,
+                )
+            except SentenceError:
+                if isinstance(model, Rips):
+                    raise
+                notes.append(
+                    "The model lacks what --where asks about: it stands for the kept part."
+                )
+        size = size if self.size is None else self.size
+        model.require_fit(size)
+        return Hypothesis(model, size, self._asked_of(model, question.written), tuple(notes))
+
+    def _asked_of(self, model: Model, tree: Node) -> Question:
+        # A shuffle alone keeps the elements that labels name.
+        about = model.data if isinstance(model, Shuffle) else model.signature
+        try:
+            return as_question(tree, about, self.predicates, self.parameters)
+        except SentenceError as error:
+            raise LimitlawError(f"The model cannot be asked this. {error}") from None
+
+    def null(
+        self, hypothesis: Hypothesis, observed: bool | float, slack: float, stop: Stop
+    ) -> Null:
+        """Sample the model, and place `observed`, whose rounding error is `slack`, among them."""
+        question, model = hypothesis.question, hypothesis.model
+        if isinstance(shuffle := model, Shuffle):
+            question, model = stop.run(
+                lambda: with_fixed_tables(hypothesis.question, shuffle, stop)
+            )
+        with progress_bar(self.progress) as progress:
+            drawn = tally(
+                question,
+                model,
+                hypothesis.size,
+                samples=self.samples,
+                seed=self.seed,
+                stop=stop,
+                jobs=self.jobs,
+                progress=progress,
+            )
+        samples, tail, mean = drawn.samples, None, None
+        if question.is_numeric:
+            tail, values = self.tail or "upper", dict(drawn.values)
+            upper, lower = tail_counts(observed, slack, values)
+            extreme = {"upper": upper, "lower": lower}.get(tail, min(upper, lower))
+            mean = sum(v * (times / samples) for v, times in values.items()) if samples else None
+        else:
+            values = {False: samples - drawn.successes, True: drawn.successes}
+            extreme = values[observed]
+        low, high = clopper_pearson(extreme, samples)
+        return Null(
+            model=str(model),
+            n=hypothesis.size,
+            seed=self.seed,
+            samples=samples,
+            tail=tail,
+            extreme=extreme,
+            probability=extreme / samples if samples else None,
+            low=low,
+            high=high,
+            mean=mean,
+            values=tuple(sorted(values.items())),
+            observed=observed,
+        )

@@ -1,0 +1,34 @@
+"""A model's answers as a histogram, with the answer on the data marked."""
+
+import math
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from limitlaw.plots.canvas import literal
+from limitlaw.plots.curves import draw_histogram
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_OBSERVED = "tab:red"
+
+
+def draw_null(
+    ax: "Axes", times: Mapping[float, int], observed: bool | float, asked: str, title: str
+) -> None:
+    if isinstance(observed, bool):
+        verdicts, samples = (False, True), sum(times.values())
+        bars = ax.bar(
+            [str(v).lower() + " (observed)" * (v == observed) for v in verdicts],
+            [times[verdict] / samples for verdict in verdicts],
+            color=[_OBSERVED if verdict == observed else "tab:blue" for verdict in verdicts],
+        )
+        ax.bar_label(bars, [f"{times[verdict]:,}" for verdict in verdicts])
+        ax.set_ylabel("share of samples")
+    else:
+        draw_histogram({v: t for v, t in times.items() if math.isfinite(v)}, ax, "model")
+        place = observed if math.isfinite(observed) else math.nan
+        ax.axvline(place, color=_OBSERVED, label=f"observed: {observed:.6g}")
+        ax.legend()
+    ax.set_xlabel(literal(asked))
+    ax.set_title(literal(title), fontsize="medium")

@@ -1,0 +1,160 @@
+"""The random models made from data: one column shuffled, or a subsample of the elements."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from limitlaw.structures.errors import LimitlawError, suggestion
+from limitlaw.structures.kernels import (
+    ARGUMENTS,
+    CELL,
+    SIZE,
+    STOP,
+    STOPPED,
+    TRUE,
+    Frame,
+    Kernel,
+    array_argument,
+)
+from limitlaw.structures.model import Model, Sampler
+from limitlaw.structures.samplers import fill_permutation
+from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import BitRows, Table, empty_table
+
+
+@dataclass(frozen=True)
+class Resampling(Model):
+    """A model whose samples come from `data`."""
+
+    data: Structure
+    #: How to read the data again, as model arguments: the file first, then `with=...` and so on.
+    source: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def signature(self) -> Signature:
+        return self.data.signature
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the content, so that a changed file has another stream and other saved runs."""
+        content = hashlib.sha256(ascii((self.data.signature, self.data.labels)).encode())
+        for name in self.data.signature.names:
+            for buffer in self.data.tables[name].buffers:
+                content.update(np.ascontiguousarray(buffer))
+        return content.hexdigest()[:12]
+
+    def _text(self, name: str, *own: str) -> str:
+        arguments = (*self.source[:1], *own, *self.source[1:], f"digest={self.digest}")
+        return f"{name}({', '.join(arguments)})"
+
+
+@dataclass(frozen=True)
+class Shuffle(Resampling):
+    """The data with the entries of one column in a uniform random order. O(n) time a sample."""
+
+    column: str
+    #: More tables that no shuffle changes, built once and shared by every sample.
+    fixed: Mapping[Symbol, Table] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        signature = self.data.signature
+        # A shuffle of the births alone would make bars that die before they are born.
+        ends = ("birth", "death") if signature.kind == "barcode" else ()
+        columns = [s.name for s in signature.symbols if s.arity == 1 and s.name not in ends]
+        if self.column not in columns:
+            known = f"Its columns are {', '.join(columns)}." if columns else "It has no columns."
+            advice = suggestion(self.column, columns) or (
+                " Join a table with --with TABLE, or as shuffle(FILE, COLUMN, with=TABLE)."
+            )
+            raise LimitlawError(f"The data has no column {self.column!r}. {known}{advice}")
+        if defect := signature[self.column].defect:
+            raise LimitlawError(defect)
+
+    def __str__(self) -> str:
+        return self._text("shuffle", self.column)
+
+    @property
+    def signature(self) -> Signature:
+        return self.data.signature.extended(*self.fixed)
+
+    def memory(self, size: int) -> int:
+        return 12 * size
+
+    def require_fit(self, size: int) -> None:
+        if size != self.data.size:
+            raise LimitlawError(
+                f"A shuffle keeps all {self.data.size:,} elements, and n is {size:,}. "
+                f"Use -n {self.data.size}."
+            )
+
+    def sampler(self, size: int, stop: Stop) -> Sampler:
+        self.require_fit(size)
+        symbol, original = self.data.signature[self.column], self.data.tables[self.column]
+        shuffled = empty_table(symbol, size)
+        width = 0 if isinstance(original, BitRows) else original.buffers[0].itemsize
+        call = _shuffle.bind(
+            size, stop, *shuffled.buffers, *original.buffers, width, np.zeros(size, np.int32)
+        )
+        # The column keeps its place in the signature.
+        whole = self.data.extended(self.fixed)
+        tables = {**whole.tables, self.column: shuffled}
+        return Sampler(replace(whole, tables=tables), (call,))
+
+
+@njit
+def _gather(frame: Frame, order: Any, dtype: Any) -> None:
+    shuffled = array_argument(frame, 0, len(order), dtype)
+    original = array_argument(frame, 1, len(order), dtype)
+    for x in range(len(order)):
+        shuffled[x] = original[np.uint32(order[x] - 1)]
+
+
+@Kernel
+def _shuffle(frame: Frame) -> int:
+    """Arguments: the column to fill, the original, an entry's bytes (0 for a bit), and room for n."""
+    size, width = frame[SIZE], frame[ARGUMENTS + 2]
+    order = array_argument(frame, 3, size, np.int32)
+    if not fill_permutation(order, frame[CELL], frame[STOP]):
+        return STOPPED
+    if width == 4:
+        _gather(frame, order, np.int32)
+    elif width == 8:
+        _gather(frame, order, np.float64)
+    else:
+        shuffled = array_argument(frame, 0, (size + 63) // 64, np.int64)
+        original = array_argument(frame, 1, (size + 63) // 64, np.int64)
+        shuffled[:] = 0
+        for x in range(size):
+            y = order[x] - 1
+            shuffled[x >> 6] |= (original[y >> 6] >> (y & 63) & 1) << (x & 63)
+    return TRUE
+
+
+@dataclass(frozen=True)
+class Subsample(Resampling):
+    """n of the data's elements, without replacement and in random order, with their labels.
+
+    It draws in Python: predicates' kernels take entries to be free of ties, and data has ties.
+    """
+
+    def __str__(self) -> str:
+        return self._text("subsample")
+
+    def require_fit(self, size: int) -> None:
+        if size > self.data.size:
+            raise LimitlawError(
+                f"n is {size:,}, and the data has only {self.data.size:,} elements to draw from."
+            )
+
+    def draw(self, size: int, key: int, stop: Stop) -> Structure:
+        stop.check()
+        self.require_fit(size)
+        chosen = np.random.default_rng(key).choice(self.data.size, size, replace=False)
+        return self.data.restricted(chosen)
