@@ -1,0 +1,78 @@
+"""The class of structures that a model can produce at one size: what `valid` speaks of."""
+
+from dataclasses import dataclass
+
+from limitlaw.logic.chance import Expression, rational_at
+from limitlaw.structures import models
+from limitlaw.structures.chance import Chance, Constant
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.model import Model
+from limitlaw.structures.signature import Signature
+
+
+@dataclass(frozen=True)
+class StructureClass:
+    """Every structure of a signature that obeys its laws, narrowed as the fields say.
+
+    Distances with values lie between 0 and 1, and a bar is born before it dies.
+    """
+
+    signature: Signature
+    size: int
+    description: str
+    #: Entries may be equal, and a distance may be 0 or, with values, 1.
+    ties: bool = False
+    #: Every tuple holds, or none does.
+    fixed: bool | None = None
+
+
+def class_of(model: Model, size: int, ties: bool = False) -> StructureClass:
+    fixed = None
+    match model:
+        case models.EdgeOrder():
+            text = "every linear order of the edges"
+            if ties:
+                text = "every order of the edges, with ties and zero distances"
+        case models.IidDistances():
+            text = "every matrix of different distances strictly between 0 and 1"
+            if ties:
+                text = "every matrix of distances from 0 to 1, with ties"
+        case models.Barcode():
+            text = "every barcode with " + ("or without tied" if ties else "different") + " ends"
+        case models.Tournament() | models.Graph() | models.Relations() if ties:
+            raise LimitlawError(f"{model} has no ordered term, so nothing to tie. Drop --ties.")
+        case models.Tournament():
+            text = "every tournament"
+        case models.Graph(p):
+            fixed = _certainty(p, size) if size > 1 else None
+            texts = "every graph", "only the complete graph", "only the graph with no edges"
+            text = texts[(None, True, False).index(fixed)]
+        case models.Relations(_, p):
+            fixed = _certainty(p, size) if size else None
+            texts = "every choice of", "only the full", "only the empty"
+            text = f"{texts[(None, True, False).index(fixed)]} {model.signature}"
+        case _:
+            raise LimitlawError(
+                f"The solver cannot tell which structures {model} produces. It takes edge-order, "
+                "iid-distances, barcode, graph, tournament and relations." + _wider(model)
+            )
+    return StructureClass(model.signature, size, text, ties, fixed)
+
+
+def _certainty(p: Chance, size: int) -> bool | None:
+    """True if p is 1, False if it is 0."""
+    match p:
+        case Constant(value):
+            return {0: False, 1: True}.get(value)  # type: ignore[call-overload,no-any-return]
+        case Expression(term):
+            rounded, exact = p.at(size), rational_at(term, size)
+            chance = rounded if exact is None else exact
+            return None if 0 < chance < 1 else chance >= 1
+    return None
+
+
+def _wider(model: Model) -> str:
+    wider = {"distances": "edge-order", "barcode": "barcode"}.get(model.signature.kind)
+    if wider is None:
+        return ""
+    return f" What is valid on {wider} with --ties holds of all its structures too."
