@@ -21,6 +21,13 @@ class Undecided(Stopped):
     """There is no answer, though time had not run out. The message says why."""
 
 
+def _own_context() -> Any:
+    context = z3.Context()
+    # Python's garbage collector may free an expression from any thread.
+    z3.Z3_enable_concurrent_dec_ref(context.ref())
+    return context
+
+
 class InZ3:
     """Translates each gate of one circuit at most once.
 
@@ -28,7 +35,7 @@ class InZ3:
     """
 
     def __init__(self, circuit: c.Circuit, context: Any = None, *, standard: bool = False) -> None:
-        self.circuit, self.context = circuit, context or z3.Context()
+        self.circuit, self.context = circuit, context or _own_context()
         #: Use only operators of the SMT-LIB standard.
         self.standard = standard
         self._literals: dict[c.Literal, Any] = {}
@@ -51,6 +58,11 @@ class InZ3:
 
     def number(self, value: Fraction | int) -> Any:
         return z3.RealVal(str(value), self.context)
+
+    def fact(self, cell: c.Cell, value: bool | Fraction) -> Any:
+        if isinstance(value, bool):
+            return self.boolean(cell) if value else z3.Not(self.boolean(cell))
+        return self.real(((cell, 1),)) == self.number(value)
 
     def _multiple(self, cell: c.Cell, factor: Fraction | int) -> Any:
         if cell == c.ONE:

@@ -1,0 +1,44 @@
+"""z3 as an engine: it is told the structure's entries, and solves for the grounded question."""
+
+from collections.abc import Sequence
+
+import z3
+
+from limitlaw.logic.grounding.circuit import Circuit, Literal
+from limitlaw.logic.grounding.diagram import Decider, GroundingEngine, Values
+from limitlaw.logic.grounding.in_z3 import InZ3, satisfiable
+from limitlaw.structures.stop import Stop
+
+
+def _decider(circuit: Circuit, outputs: Sequence[Literal], stop: Stop) -> Decider:
+    translation = InZ3(circuit)
+    context = translation.context
+    answers, meanings = {}, []
+    for output, expression in zip(outputs, translation.expressions(outputs, stop), strict=True):
+        stop.check()
+        if output not in answers:
+            answers[output] = z3.FreshBool(ctx=context)
+            meanings.append(answers[output] == expression)
+
+    def decide(values: Values, stop: Stop) -> list[bool]:
+        solver = z3.SimpleSolver(ctx=context)
+        for cell, value in values.items():
+            stop.check()
+            solver.add(translation.fact(cell, value))
+        for meaning in meanings:
+            stop.check()
+            solver.add(meaning)
+        consistent = satisfiable(solver, stop)
+        assert consistent, "values and definitions cannot contradict each other"
+        model = solver.model()
+        truths = {}
+        for output, answer in answers.items():
+            stop.check()
+            truths[output] = z3.is_true(model.eval(answer, model_completion=True))
+        return [truths[output] for output in outputs]
+
+    return decide
+
+
+_ENGINE = GroundingEngine(_decider)
+evaluate, solutions = _ENGINE.evaluate, _ENGINE.solutions
