@@ -77,7 +77,7 @@ def _single_outliers(frame: Frame) -> int:
 
 @njit(fastmath={"nnan", "nsz"})
 def _mark_loneliest(frame: Frame, matrix: Any) -> int:
-    """Only those farthest from a nearest neighbour can be outliers: if that distance connects all."""
+    """Those farthest from a nearest neighbour are the outliers, if that distance connects all."""
     size, bits = len(matrix), _cleared_bits(frame)
     if size < 2:
         return TRUE

@@ -68,10 +68,15 @@ class Dendrogram:
         return grouped(self.labels, self.assignment(count))
 
     @cached_property
+    def first_heights(self) -> Floats:
+        """The height at which each element is first merged; infinite if it is the only one."""
+        first = np.full(self.size, np.inf)
+        np.minimum.at(first, self.pairs.ravel(), self.heights.repeat(2))
+        return first
+
+    @cached_property
     def is_outlier(self) -> NDArray[np.bool_]:
-        alone = np.full(self.size, self.size > 1)
-        alone[self.pairs[: self.size - self.count_below_root]] = False
-        return alone
+        return self.first_heights == self.heights.max(initial=0)
 
     def cophenetic(self, stop: Stop) -> Floats:
         """The height at which each two elements first share a cluster."""

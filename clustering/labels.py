@@ -1,7 +1,8 @@
 """The order of labels. It breaks ties and sorts results, so the order of rows never matters."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,8 +29,9 @@ def label_order(labels: Sequence[str]) -> Elements:
     return np.array(sorted(range(len(labels)), key=lambda x: label_key(labels[x])), np.intp)
 
 
-def named(labels: Sequence[str], elements: Iterable[int]) -> tuple[str, ...]:
-    return tuple(sorted((labels[x] for x in elements), key=label_key))
+def named(labels: Sequence[str], chosen: NDArray[np.bool_]) -> tuple[str, ...]:
+    """The labels of the chosen elements, in order."""
+    return tuple(sorted(compress(labels, chosen), key=label_key))
 
 
 def grouped(labels: Sequence[str], assignment: Elements) -> Clusters:

@@ -1,4 +1,4 @@
-"""Metrics between rows of coordinates, by name: the Minkowski family, correlation and Mahalanobis."""
+"""Metrics between rows of coordinates, by name: Minkowski, correlation and Mahalanobis."""
 
 import math
 import re

@@ -1,0 +1,100 @@
+"""Pictures of clusterings: dendrograms, and points coloured by cluster. Outliers are marked."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.clustering.dendrogram import Dendrogram
+from limitlaw.clustering.labels import Elements
+from limitlaw.clustering.projection import plane_view
+from limitlaw.plots.canvas import literal
+from limitlaw.structures.coordinates import Floats
+from limitlaw.structures.structure import Structure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: Red is kept for outliers, and grey for what belongs to no one cluster.
+_COLOURS = ("C0", "C1", "C2", "C4", "C5", "C9", "C8", "C6")
+_OUTLIER, _NEUTRAL = "C3", "0.45"
+_MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _LONGEST_LABEL = 60, 20, 20
+
+
+def _colours(assignment: Elements) -> list[str]:
+    return [_NEUTRAL if number < 0 else _COLOURS[number % len(_COLOURS)] for number in assignment]
+
+
+def draw_dendrogram(tree: Dendrogram, assignment: Elements, ax: "Axes") -> None:
+    """Branches take the colour of their cluster, and a dashed line shows the cut."""
+    from matplotlib.collections import LineCollection
+
+    leaves, colours = tree.leaves(), _colours(assignment)
+    place, top = np.argsort(leaves).astype(float), np.zeros(tree.size)
+    marked = place[tree.is_outlier]
+    lines, shades = [], []
+    for (a, b), height in zip(tree.pairs, tree.heights, strict=True):
+        for x in (a, b):
+            lines.append([(place[x], top[x]), (place[x], height), (place[[a, b]].mean(), height)])
+            whole = colours[a] if assignment[a] == assignment[b] else _NEUTRAL
+            shades.append(_OUTLIER if tree.is_outlier[x] and not top[x] else whole)
+        place[a], top[a] = place[[a, b]].mean(), height
+    width = float(np.clip(100 / tree.size, 0.5, 1.5))
+    ax.add_collection(LineCollection(lines, colors=shades, linewidths=width))
+    margin = max(0.5, tree.size / 50)
+    ax.set(xlim=(-margin, tree.size - 1 + margin), ylim=(0, 1.15 * top.max() or 1), ylabel="height")
+    if 0 < (done := tree.size - len(set(assignment))) < tree.size - 1:
+        ax.axhline(
+            tree.heights[done - 1 : done + 1].mean(), color="0.7", ls="--", lw=1, label="cut"
+        )
+    if len(marked):
+        ax.plot(marked, 0 * marked, "o", color=_OUTLIER, clip_on=False, zorder=3, label="outlier")
+    if tree.size <= _MOST_LEAVES_NAMED:
+        _name_leaves(tree, leaves, range(tree.size), ax)
+    else:
+        _name_leaves(tree, leaves, marked.astype(int)[: 3 * (len(marked) <= 3)].tolist(), ax)
+        ax.set_xlabel(f"{tree.size:,} elements")
+    ax.spines[["top", "right"]].set_visible(False)
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc="upper right", ncols=2, frameon=False, fontsize=8)
+
+
+def _name_leaves(tree: Dendrogram, leaves: list[int], places: Sequence[int], ax: "Axes") -> None:
+    names = [literal(tree.labels[leaves[place]], _LONGEST_LABEL) for place in places]
+    turn = 90 if sum(len(name) + 1 for name in names) > 45 else 0
+    ax.set_xticks(places, names, rotation=turn, fontsize=9 if len(names) <= 25 else 6)
+    for place, text in zip(places, ax.get_xticklabels(), strict=True):
+        if tree.is_outlier[leaves[place]]:
+            text.set_color(_OUTLIER)
+
+
+def draw_clusters(
+    structure: Structure,
+    assignment: Elements,
+    ax: "Axes",
+    *,
+    strength: Floats | None = None,
+    marked: NDArray[np.bool_] | None = None,
+    meaning: str = "outlier",
+) -> None:
+    """Points by cluster, paler where `strength` is below 1. `marked` ones are red crosses."""
+    from matplotlib.colors import to_rgba_array
+
+    view, area = plane_view(structure), float(np.clip(4000 / structure.size, 3, 36))
+    marked = np.zeros(structure.size, bool) if marked is None else marked
+    shades = to_rgba_array(_colours(assignment), strength)
+    ax.scatter(*view.places[~marked].T, s=area, c=shades[~marked], linewidths=0)
+    if marked.any():
+        crosses = view.places[marked].T
+        ax.scatter(*crosses, s=max(area, 20), c=_OUTLIER, marker="x", linewidths=1.2, label=meaning)
+        ax.legend(fontsize=8)
+    for x in range(structure.size):
+        if structure.size <= _MOST_POINTS_NAMED or (marked[x] and marked.sum() <= 5):
+            label = literal(structure.labels[x], _LONGEST_LABEL)
+            ax.annotate(label, view.places[x], (4, 4), textcoords="offset points", fontsize=7)
+    ax.set(xlabel=view.axes[0], ylabel=view.axes[1])
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.margins(0.08)
+    if not view.axes[1]:
+        ax.set_yticks([])
