@@ -154,6 +154,9 @@ class _Checker:
                 checked = tuple(self.expression(operand, scope, Term) for operand in operands)
                 for operand in checked:
                     check_number(operand, self.extended_signature, operator)
+                match operator, checked:
+                    case "-", (Number(text),) if text[0].isdigit():
+                        return Number(f"-{text}")  # given, not computed, so it has no slack
                 return Arithmetic(str(operator), checked)
             case Number() | Text():
                 return tree

@@ -85,9 +85,9 @@ class Plain:
             case Number(text):
                 return Approximate(float(text))
             case Size():
-                return Approximate(self.structure.size)
+                return Approximate(float(self.structure.size))
             case Count(variables, body):
-                return Approximate(sum(self._instances(body, variables, at)))
+                return Approximate(float(sum(self._instances(body, variables, at))))
             case Entry(name, arguments):
                 entry = self.structure.tables[name].read(_elements(arguments, at))
                 tolerance = self.structure.tolerance
@@ -99,9 +99,7 @@ class Plain:
                 try:
                     return calculate(operator, *values)
                 except Undefined as reason:
-                    named = (f"{name} = {self.structure.label(at[name])!r}" for name in term.free)
-                    place = " at " + ", ".join(named) if term.free else ""
-                    raise Undefined(f"{term} is undefined{place}: {reason}.") from None
+                    raise undefined_at(term, at, self.structure, str(reason)) from None
         raise TypeError(f"not a checked term: {term!r}")
 
     def assignments(
@@ -163,6 +161,12 @@ class Plain:
         if isinstance(term, Entry) and self.structure.signature[term.name].sort is Sort.TEXT:
             return self.structure.signature[term.name].categories[int(self.value(term, at).value)]
         return term.text if isinstance(term, Text) else None
+
+
+def undefined_at(term: Term, at: Assignment, structure: Structure, reason: str) -> Undefined:
+    """The error for a term without a value, which names the elements."""
+    named = ", ".join(f"{name} = {structure.label(at[name])!r}" for name in term.free)
+    return Undefined(f"{term} is undefined{' at ' + named if named else ''}: {reason}.")
 
 
 def _elements(arguments: tuple[Argument, ...], at: Assignment) -> tuple[int, ...]:

@@ -133,6 +133,8 @@ def _level(tree: Node) -> int:
             return level_of("not", prefix=True)
         case Arithmetic("-", (_,)):
             return level_of("-", prefix=True)
+        case Number(text) if text.startswith("-"):
+            return level_of("-", prefix=True)
     operator = _infix(tree)
     return _TIGHTEST if operator is None else level_of(operator)
 

@@ -1,0 +1,171 @@
+"""Translating the lists that drive loops. The loop still tests whatever a list gives it."""
+
+import math
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from llvmlite import ir
+
+from limitlaw.logic.native import layouts, memos
+from limitlaw.logic.native import plan as p
+from limitlaw.logic.native.context import Context
+from limitlaw.logic.native.emitter import INTEGER, RANK, REAL, Emitter, Value
+from limitlaw.logic.rewrite.canonical import shape
+from limitlaw.logic.syntax import Compare, Name
+
+if TYPE_CHECKING:
+    from limitlaw.logic.native.translator import Translator
+
+#: A list is followed when it holds at most this share of the elements.
+_SHORT = 16
+_LONGEST_NEAR = 256
+#: Sorting for a window costs about as much as scanning this many words for each element.
+_SCANS_BEFORE_SORTING = 4
+
+
+@dataclass(frozen=True)
+class Listing:
+    elements: Value
+    length: Value
+    #: False when the loop must scan after all; None if it never has to.
+    usable: Value | None = None
+    #: Where a scan counts its work.
+    scanned_words: Value | None = None
+
+
+def listing(translator: "Translator", loop: p.Loop, context: Context) -> Listing | None:
+    match loop.source:
+        case p.Neighbours(name, element):
+            return Listing(*layouts.adjacency_list(translator.emit, name, context.element(element)))
+        case p.Near():
+            return _near(translator, loop.source, loop.variable, context)
+        case p.Window():
+            return _window(translator, loop.source, loop.variable, context)
+    return None
+
+
+def _upward(emit: Emitter, key: Value, above: bool) -> Value:
+    """A key as a real, negated if need be so that its bound is an upper one."""
+    real = key if key.type == REAL else emit.sitofp(key, REAL)
+    return emit.fneg(real) if above else real
+
+
+@dataclass(frozen=True)
+class _Appender:
+    elements: Value
+    length: Value
+    room: int
+
+    def act(self, translator: "Translator", action: p.Emit, context: Context) -> Value:
+        emit = translator.emit
+        place = emit.increase(self.length)
+        element = emit.trunc(context.element(action.elements[0]), RANK)
+        emit.store(element, emit.at(self.elements, place))
+        return emit.compare("=", place, INTEGER(self.room))
+
+
+def _near(translator: "Translator", near: p.Near, variable: str, context: Context) -> Listing:
+    """Each row keeps the elements within the largest limit so far that gave a short list.
+
+    It also keeps the least limit that gave a long one, so as not to try that again.
+    """
+    emit, within = translator.emit, near.within
+    room = min(_LONGEST_NEAR, translator.target.capacity // _SHORT)
+    key = shape(within.term, {near.row: 0, variable: 1}, translator.target.signature), within.above
+    row, limit = context.element(near.row), translator.key(within.limit, context)
+    counts, limits, kept = _near_row(emit, key, row, room)
+    with emit.if_then(emit.compare("!=", emit.read(counts, 0), memos.epoch(emit))):
+        emit.store(memos.epoch(emit), emit.at(counts, 0))
+        emit.store(REAL(math.nan), emit.at(limits, 0))
+        emit.store(REAL(math.inf), emit.at(limits, 1))
+    wanted = _upward(emit, limit, within.above)
+    covered = emit.compare("<=", wanted, emit.read(limits, 0))
+    with emit.if_then(emit.and_(emit.not_(covered), emit.less(wanted, emit.read(limits, 1)))):
+        refill = _near_refiller(translator, near, variable, key, room, limit.type)
+        emit.call(refill, [emit.frame, row, limit])
+    usable = emit.compare("<=", wanted, emit.read(limits, 0))
+    length = emit.select(usable, emit.read(counts, 1), INTEGER(0))
+    # An inner loop may refill this row, so the walk has its own copy.
+    copy = emit.local_array(RANK, room)
+    with emit.counting(length) as index:
+        emit.store(emit.read(kept, index), emit.at(copy, index))
+    return Listing(copy, length, usable)
+
+
+def _near_row(emit: Emitter, key: Hashable, row: Value, room: int) -> tuple[Value, Value, Value]:
+    """(epoch, length), (short limit, long limit), and the elements."""
+
+    def array(name: str, kind: Any, width: int) -> Value:
+        whole = emit.array((name, key), kind, lambda size: size * width)
+        return emit.at(whole, emit.mul(row, INTEGER(width)))
+
+    return array("counts", INTEGER, 2), array("limits", REAL, 2), array("near", RANK, room)
+
+
+def _near_refiller(
+    caller: "Translator", near: p.Near, variable: str, key: Hashable, room: int, kind: Any
+) -> Any:
+    unit, within = caller.emit.unit, near.within
+    if ("near", key) in unit.functions:
+        return unit.functions["near", key]
+    emit = Emitter(unit, ir.VoidType(), INTEGER, kind)
+    row, limit = emit.parameters
+    counts, limits, kept = _near_row(emit, key, row, room)
+    state = _Appender(emit.local_array(RANK, room + 1), emit.variable(INTEGER(0)), room)
+    given = Name("limit")
+    guard = Compare("<=", given, within.term) if within.above else Compare("<=", within.term, given)
+    scan = p.Loop(variable, (guard,), (p.Emit((variable,)),))
+    replace(caller, emit=emit).run(scan, Context({near.row: row}, {given: limit}, None, state))
+    length, wanted = emit.load(state.length), _upward(emit, limit, within.above)
+    with emit.if_else(emit.less(INTEGER(room), length)) as (long, short):
+        with long:
+            emit.store(wanted, emit.at(limits, 1))
+        with short:
+            emit.store(wanted, emit.at(limits, 0))
+            emit.store(length, emit.at(counts, 1))
+            with emit.counting(length) as index:
+                emit.store(emit.read(state.elements, index), emit.at(kept, index))
+    emit.ret_void()
+    unit.functions["near", key] = emit.finish()
+    return emit.function
+
+
+def _window(translator: "Translator", window: p.Window, variable: str, context: Context) -> Listing:
+    """Sort by the first term, and keep a running minimum of the second.
+
+    The first bound then ends the stretch and the second begins it. Sorting waits until scans have
+    cost as much, so data on which the loop exits early never pays for it.
+    """
+    emit, bounds = translator.emit, (window.bounds[0], window.bounds[-1])
+    signature = translator.target.signature
+    key = ("window", *((shape(b.term, {variable: 0}, signature), b.above) for b in bounds))
+    progress = emit.array(("progress", key), INTEGER, lambda _: 3)
+    evaluation, scanned, is_sorted = (emit.at(progress, position) for position in range(3))
+    columns = [emit.array((name, key), REAL, lambda size: size) for name in ("first", "second")]
+    order = emit.array(("order", key), RANK, lambda size: size)
+    with emit.if_then(emit.compare("!=", emit.load(evaluation), memos.epoch(emit))):
+        emit.fill_words(progress, INTEGER(3), 0)
+        emit.store(memos.epoch(emit), evaluation)
+    due = emit.less(emit.mul(emit.size, INTEGER(_SCANS_BEFORE_SORTING)), emit.load(scanned))
+    with emit.if_then(emit.and_(due, emit.not_(emit.nonzero(emit.load(is_sorted))))):
+        with emit.counting(emit.size) as element:
+            for bound, column in zip(bounds, columns, strict=True):
+                value = translator.key(bound.term, context.binding(variable, element))
+                emit.store(_upward(emit, value, bound.above), emit.at(column, element))
+        emit.call_kernel(key)
+        emit.store(INTEGER(1), is_sorted)
+    start, end = emit.variable(INTEGER(0)), emit.variable(emit.size)
+    with emit.if_then(emit.nonzero(emit.load(is_sorted))):
+        first, second = (_upward(emit, translator.key(b.limit, context), b.above) for b in bounds)
+        last = layouts.leading(
+            emit, emit.size, lambda i: emit.compare("<=", emit.read(columns[0], i), first)
+        )
+        emit.store(last, end)
+        emit.store(
+            layouts.leading(emit, last, lambda i: emit.less(second, emit.read(columns[1], i))),
+            start,
+        )
+    length = emit.sub(emit.load(end), emit.load(start))
+    usable = emit.compare("<=", emit.mul(length, INTEGER(_SHORT)), emit.size)
+    return Listing(emit.at(order, emit.load(start)), length, usable, scanned)

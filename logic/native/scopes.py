@@ -1,0 +1,163 @@
+"""Translating totals, extrema and word-wide searches, each with the action that feeds it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from llvmlite import ir
+
+from limitlaw.logic.native import plan as p
+from limitlaw.logic.native.context import Context, Word
+from limitlaw.logic.native.costs import Costs
+from limitlaw.logic.native.emitter import BIT, INTEGER, RANK, REAL, Block, Emitter, Value
+from limitlaw.logic.syntax import subnodes
+from limitlaw.structures.tables import TOP_RANK
+
+if TYPE_CHECKING:
+    from limitlaw.logic.native.translator import Translator
+
+
+@dataclass(frozen=True)
+class _Sum:
+    """Single elements are counted in an integer, and products, which may be huge, in a real."""
+
+    ones: Value
+    products: Value
+    goal: int | None
+
+    def act(self, translator: "Translator", add: p.Add, context: Context) -> Value:
+        emit = translator.emit
+        if not add.factors:
+            return self.add_ones(emit, INTEGER(1))
+        product = reduce(emit.fmul, (translator.key(factor, context) for factor in add.factors))
+        emit.store(emit.fadd(emit.load(self.products), product), self.products)
+        return BIT(0)
+
+    def add_ones(self, emit: Emitter, how_many: Value) -> Value:
+        emit.increase(self.ones, how_many)
+        return BIT(0) if self.goal is None else self.reached(emit)
+
+    def reached(self, emit: Emitter) -> Value:
+        return emit.compare(">=", emit.load(self.ones), INTEGER(self.goal))
+
+
+def _summed(translator: "Translator", scope: p.Total | p.Enough, context: Context) -> _Sum:
+    emit, goal = translator.emit, scope.number if isinstance(scope, p.Enough) else None
+    state = _Sum(emit.variable(INTEGER(0)), emit.variable(REAL(0.0)), goal)
+    translator.run(scope.body, replace(context, state=state))
+    return state
+
+
+def total(translator: "Translator", scope: p.Total, context: Context) -> Value:
+    emit, state = translator.emit, _summed(translator, scope, context)
+    return emit.fadd(emit.sitofp(emit.load(state.ones), REAL), emit.load(state.products))
+
+
+def enough(translator: "Translator", scope: p.Enough, context: Context) -> Value:
+    return _summed(translator, scope, context).reached(translator.emit)
+
+
+@dataclass(frozen=True)
+class _Leaders:
+    """The best values so far, best first."""
+
+    scope: p.Best
+    values: Value
+
+    @property
+    def far_end(self) -> Value:
+        sign = -1 if self.scope.greatest else 1
+        return REAL(sign * math.inf) if self.scope.real else RANK(sign * TOP_RANK)
+
+    def so_far(self, emit: Emitter) -> Value:
+        return emit.read(self.values, self.scope.rank - 1)
+
+    def act(self, translator: "Translator", offer: p.Offer, context: Context) -> Value:
+        emit, keys = translator.emit, (translator.key(term, context) for term in offer.terms)
+        self.insert(emit, reduce(lambda a, b: emit.extreme(not self.scope.greatest, a, b), keys))
+        return BIT(0)
+
+    def insert(self, emit: Emitter, offered: Value) -> None:
+        for place in range(self.scope.rank):
+            held = emit.read(self.values, place)
+            better = emit.compare(">" if self.scope.greatest else "<", offered, held)
+            emit.store(emit.select(better, offered, held), emit.at(self.values, place))
+            offered = emit.select(better, held, offered)
+
+
+def best(translator: "Translator", scope: p.Best, context: Context) -> Value:
+    emit = translator.emit
+    state = _Leaders(scope, emit.local_array(REAL if scope.real else RANK, scope.rank))
+    for place in range(scope.rank):
+        emit.store(state.far_end, emit.at(state.values, place))
+    translator.run(scope.body, replace(context, state=state))
+    return state.so_far(emit)
+
+
+@dataclass(frozen=True)
+class _Uncovered:
+    word: Word
+    bits: Value
+
+    def act(self, translator: "Translator", cover: p.Cover, context: Context) -> Value:
+        emit = translator.emit
+        covered = translator.mask(cover.formula, context.scanning(self.word))
+        emit.store(emit.and_(emit.load(self.bits), emit.not_(covered)), self.bits)
+        return emit.not_(emit.nonzero(emit.load(self.bits)))
+
+
+def across(translator: "Translator", scope: p.Across, context: Context) -> Value:
+    assert context.word is not None
+    state = _Uncovered(context.word, translator.emit.variable(context.word.live))
+    translator.run(scope.body, replace(context, word=None, state=state))
+    return translator.emit.not_(translator.emit.load(state.bits))
+
+
+@dataclass(frozen=True)
+class WholeWords:
+    """An action done for all the survivors of a word at once. `add` may leave by the given block."""
+
+    add: Callable[[Context, Block], None]
+    finish: Callable[[], None] = lambda: None
+
+
+def whole_words(translator: "Translator", loop: p.Loop, context: Context) -> WholeWords | None:
+    """A population count or a vector reduction, if that is all the loop does to its elements."""
+    emit, state, lanes = translator.emit, context.state, translator.target.lanes
+
+    def count(inner: Context, done: Block) -> None:
+        assert inner.word is not None
+        emit.go_on_if(emit.not_(state.add_ones(emit, emit.ctpop(inner.word.live))), done)
+
+    match loop.tests:
+        case (p.Add(()),):
+            return WholeWords(count)
+        case (p.Offer((term,)),) if (
+            state.scope.rank == 1
+            and Costs(translator.target).word_cost(term, loop.variable) is not None
+            and not any(isinstance(part, p.Scope | p.Recall) for part in subnodes(term))
+        ):
+            greatest, far_end = state.scope.greatest, state.far_end
+            leaders = emit.variable(emit.splat(far_end, lanes))
+
+            def offer(inner: Context, _: Block) -> None:
+                assert inner.word is not None
+                live = emit.trunc(inner.word.live, ir.IntType(lanes))
+                held = emit.load(leaders)
+                better = emit.extreme(greatest, translator.key(term, inner), held)
+                emit.store(
+                    emit.select(emit.bitcast(live, ir.VectorType(BIT, lanes)), better, held),
+                    leaders,
+                )
+
+            def finish() -> None:
+                name = ("f" if state.scope.real else "s") + ("max" if greatest else "min")
+                value = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(leaders))
+                if state.scope.real:
+                    value.fastmath.add("nnan")
+                state.insert(emit, value)
+
+            return WholeWords(offer, finish)
+    return None

@@ -1,0 +1,121 @@
+"""The formula that says when another is undefined, by the rules of the plain evaluator.
+
+Once that is known to be false, the other rewrites may reorder and skip parts freely.
+"""
+
+import math
+from collections.abc import Iterable
+
+from limitlaw.logic.rewrite.derived import Edge, Extremum, Fails
+from limitlaw.logic.syntax import (
+    FALSE,
+    And,
+    Arithmetic,
+    Count,
+    Entry,
+    Exists,
+    Formula,
+    Implies,
+    Node,
+    Not,
+    Number,
+    Or,
+    Size,
+    Term,
+)
+from limitlaw.structures.model import LARGEST_SIZE
+from limitlaw.structures.signature import BOUND, Signature, Sort
+
+
+def failure(tree: Node, signature: Signature) -> Formula:
+    """
+    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.structures.signature import distance_signature
+    >>> failure(parse("forall x, y. x = y or 1/d(x,y) > 2"), distance_signature(Sort.VALUE))
+    <exists x, y. undefined(1 / d(x,y)) and x != y>
+    """
+    if not tree.has_arithmetic:
+        return FALSE
+    if isinstance(tree, Implies):
+        tree = Or((Not(tree.premise), tree.conclusion))
+    inner = [failure(child, signature) for child in tree.children]
+    if isinstance(tree, Arithmetic) and _can_fail(tree, signature):
+        inner.append(Fails(tree))
+    some = _any(inner)
+    if some == FALSE:
+        return FALSE
+    if isinstance(tree, And | Or):
+        # It is undefined when some part is, and no defined part settles it.
+        sole = sum(fails != FALSE for fails in inner) == 1
+        unsettled = [
+            _any([fails, part if isinstance(tree, And) else Not(part)])
+            for fails, part in zip(inner, tree.parts, strict=True)
+            if fails == FALSE or not sole
+        ]
+        return And((some, *unsettled))
+    return Exists(tree.bound, some, getattr(tree, "distinct", False)) if tree.bound else some
+
+
+def _any(cases: Iterable[Formula]) -> Formula:
+    possible = tuple(case for case in cases if case != FALSE)
+    return Or(possible) if len(possible) > 1 else possible[0] if possible else FALSE
+
+
+def _can_fail(term: Arithmetic, signature: Signature) -> bool:
+    infinite = [may_be_infinite(operand, signature) for operand in term.operands]
+    match term.operator, term.operands:
+        case "-", (_,):
+            return False
+        case "+" | "-", _:
+            return all(infinite)
+        case "*", operands:
+            return any(infinite) and not any(map(_is_safe_factor, operands))
+        case "/", (_, divisor):
+            return not _is_safe_factor(divisor)
+        case "^", (_, Number(text)):
+            return not text.isdigit()
+    return True
+
+
+def _is_safe_factor(term: Term) -> bool:
+    """Finite and not zero; the structure is not empty."""
+    return isinstance(term, Size) or (
+        isinstance(term, Number) and 0 < abs(float(term.text)) < 1e300
+    )
+
+
+def may_be_infinite(term: Term, signature: Signature) -> bool:
+    return _magnitude(term, signature) > 1e300
+
+
+def _magnitude(term: Term, signature: Signature) -> float:
+    """A bound on the absolute value."""
+    match term:
+        case Number(text):
+            return abs(float(text))
+        case Size():
+            return LARGEST_SIZE
+        case Count(variables):
+            return math.prod([float(LARGEST_SIZE)] * len(variables))
+        case Entry(name):
+            symbol = signature[name]
+            return math.inf if symbol.sort is Sort.VALUE and symbol.unbounded else BOUND
+        case Edge(inner):
+            return 2 * _magnitude(inner, signature)
+        case Extremum():
+            return math.inf
+        case Arithmetic(operator, operands):
+            sizes = [max(1.0, _magnitude(operand, signature)) for operand in operands]
+            match operator, operands[-1]:
+                case "+" | "-" | "sqrt", _:
+                    return sum(sizes)
+                case "*", _:
+                    return math.prod(sizes)
+                case "/", Size():
+                    return sizes[0]
+                case "/", Number(text) if float(text):
+                    return sizes[0] * max(1.0, 1 / abs(float(text)))
+                case "^", Number(text) if text.isdigit() and float(text) < 10:
+                    return math.prod([sizes[0]] * int(text))
+            return math.inf
+    return BOUND

@@ -1,0 +1,82 @@
+"""The formulas and terms that rewrites introduce. Users cannot write them."""
+
+from limitlaw.logic.syntax import Argument, Formula, Term, node
+
+
+@node
+class Fails(Formula):
+    """The term has no value."""
+
+    term: Term
+
+    def describe(self) -> str:
+        return f"undefined({self.term})"
+
+
+@node
+class Edge(Term):
+    """A number plus its slack, or minus it. Edges compare exactly."""
+
+    term: Term
+    upper: bool
+
+    def describe(self) -> str:
+        return f"{'upper' if self.upper else 'lower'}({self.term})"
+
+
+@node
+class Code(Term):
+    """The number that a text column stores for a word."""
+
+    number: int
+
+    def describe(self) -> str:
+        return f"word({self.number})"
+
+
+@node
+class Ordered(Formula):
+    """The first element's number is at most the second's."""
+
+    low: Argument
+    high: Argument
+    _arguments = ("low", "high")
+
+    def describe(self) -> str:
+        return f"{self.low} <= {self.high}"
+
+
+@node
+class Extremum(Term):
+    """Over the tuples that satisfy `guard`, the `rank`-th least of each one's greatest term.
+
+    With `greatest`, it is the `rank`-th greatest of each one's least term. When there are too few
+    tuples it is the far end of the scale.
+    """
+
+    greatest: bool
+    rank: int
+    variables: tuple[str, ...]
+    guard: Formula
+    terms: tuple[Term, ...]
+    _binders = ("variables",)
+
+    def describe(self) -> str:
+        name = ("max" if self.greatest else "min") + (f"_{self.rank}" if self.rank > 1 else "")
+        terms = ", ".join(map(str, self.terms))
+        return f"{name}({', '.join(self.variables)}. {terms} where {self.guard})"
+
+
+@node
+class Component(Term):
+    """The least element that symmetric steps reach from `element`."""
+
+    tail: str
+    head: str
+    step: Formula
+    element: Argument
+    _arguments = ("element",)
+    _binders = ("tail", "head")
+
+    def describe(self) -> str:
+        return f"component[{self.tail}, {self.head}. {self.step}]({self.element})"
