@@ -6,7 +6,6 @@ channel: a call on each dask worker, a pipe to a process pool, or memory shared 
 """
 
 import multiprocessing
-import sys
 import threading
 import time
 import uuid
@@ -18,7 +17,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 from weakref import WeakValueDictionary
 
-from limitlaw.logic.workers import Finished, Job, Workers
+from limitlaw.logic.workers import Finished, Job, Workers, is_cluster
 from limitlaw.structures.errors import LimitlawError, Stopped
 from limitlaw.structures.randomness import SAMPLER_VERSION
 from limitlaw.structures.stop import FINISHED, TIMEOUT, Stop
@@ -26,11 +25,6 @@ from limitlaw.version import __version__
 
 _RELEASE = f"limitlaw {__version__} with sampler version {SAMPLER_VERSION}"
 _POLL_SECONDS, _RECOUNT_SECONDS = 0.1, 1.0
-
-
-def is_cluster(executor: object) -> bool:
-    """Whether this is a dask client. Nobody can have one without importing dask."""
-    return "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client)
 
 
 def places_in(executor: Any) -> int | None:

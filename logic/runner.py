@@ -58,11 +58,13 @@ def run(
     jobs: int | None = None,
     largest_batch: int = 1 << 18,
     executor: Executor = None,
+    enough: Callable[[], bool] = lambda: False,
 ) -> Generator[tuple[range, R], None, None]:
     """Yield consecutive batches with their results, from the first index and with no gap.
 
-    On a timeout or Ctrl-C it ends early, and `stop.reason` says which. Batch sizes follow the
-    clock, so a caller's totals must not depend on them. Wrap it in `contextlib.closing`.
+    On a timeout or Ctrl-C it ends early, and `stop.reason` says which. It also ends, with no work
+    lost, soon after `enough()` is true. Batch sizes follow the clock, so a caller's totals must
+    not depend on them. Wrap it in `contextlib.closing`.
     """
     pending: deque[tuple[range, Future[Any]]] = deque()
     position, length = indices.start, 1
@@ -70,8 +72,8 @@ def run(
         crew = _crew(job, own, jobs, executor)
         try:
             while True:
-                width = crew.width
-                while len(pending) < 4 * width and position < indices.stop and not own.reason:
+                width = 0 if own.reason or enough() else crew.width
+                while len(pending) < 4 * width and position < indices.stop:
                     # Smaller batches near the end keep every worker busy.
                     share = max(1, (indices.stop - position) // (2 * width))
                     batch = range(position, position + min(length, share))

@@ -4,6 +4,7 @@ A job is picklable and carries formulas, not compiled code; each worker compiles
 """
 
 import queue
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -67,6 +68,11 @@ class Crew(Protocol):
 
     def close(self) -> None:
         """End the batches that are still running."""
+
+
+def is_cluster(executor: object) -> bool:
+    """Whether this is a dask client. Nobody can have one without importing dask."""
+    return "distributed" in sys.modules and isinstance(executor, sys.modules["distributed"].Client)
 
 
 class Threads:

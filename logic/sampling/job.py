@@ -4,6 +4,7 @@ A batch reports the outcome at each index, so that totals depend neither on wher
 nor on who ran them.
 """
 
+import textwrap
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from limitlaw.logic.question import Question
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
-from limitlaw.logic.sampling.stepwise import Property, Stepwise
+from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
 from limitlaw.logic.shortcuts import Route, find_route
 from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.structures.kernels import FAILED
@@ -103,6 +104,28 @@ class SamplingJob:
 
     def _require(self, memory: int) -> None:
         require_memory(memory, f"One sample of {self.model} at n = {self.size:,}, with its tables,")
+
+    def explain(self, stop: Stop) -> str:
+        """How a sample is drawn and answered."""
+        if self.route is not None:
+            return f"The shortcut '{self.route.shortcut.name}' draws only what decides the answer."
+        if self.engine != "native":
+            return f"The {self.engine} engine answers each sample, with no plan."
+        from limitlaw.logic.native.engine import compile_question
+
+        native = isinstance(self.asked, Question) and bool(
+            pipeline(self.asked, self.given, self.model, self.size, stop)
+        )
+        parts = ["Samples are taken in native batches." if native else "Python takes each sample."]
+        sample = self.model.draw(self.size, self.key(0), stop)
+        for question in self.questions:
+            checked = rechecked(question, sample.signature)
+            program = compile_question(
+                checked, checked.prepared(sample, stop), self.model.density(self.size)
+            )
+            heading = "The condition:" if question is self.given else "Each sample:"
+            parts += [heading, textwrap.indent(program.explain(), "  ")]
+        return "\n".join(parts)
 
     def start(self, stop: Stop) -> Callable[[range], tuple[int, Batch]]:
         self.require_fit()

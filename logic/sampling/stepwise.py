@@ -62,13 +62,13 @@ class Stepwise:
     def _answer(
         self, question: Question, signature: Signature, structure: Structure
     ) -> tuple[Structure, bool | float]:
-        question = _rechecked(question, signature)
+        question = rechecked(question, signature)
         prepared = question.prepared(structure, self._stop)
         return prepared, self._engine.evaluate(question, prepared, self._stop)
 
 
 @lru_cache(maxsize=64)
-def _rechecked(question: Question, signature: Signature) -> Question:
+def rechecked(question: Question, signature: Signature) -> Question:
     """Back ends rely on a signature's laws, and a sample from Python may obey other ones."""
     if question.signature.symbols == signature.symbols:
         return question

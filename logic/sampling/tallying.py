@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Generator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -14,6 +14,7 @@ from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Executor, Progress, run, width_of
 from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import Property
+from limitlaw.logic.workers import is_cluster
 from limitlaw.structures.errors import LimitlawError, Stopped
 from limitlaw.structures.model import FunctionModel, Model
 from limitlaw.structures.stop import Stop
@@ -25,6 +26,12 @@ MOST_DRAWS = 10**18
 
 class RareCondition(LimitlawError):
     """Too few draws satisfy the condition for rejection sampling to finish."""
+
+
+def checked_patience(patience: float) -> float:
+    if not (isinstance(patience, int | float) and patience > 0):
+        raise LimitlawError(f"The patience is {patience!r}; it must be above 0 seconds.")
+    return patience
 
 
 @dataclass
@@ -68,9 +75,8 @@ class Series:
     executor: Executor = None
     patience: float = PATIENCE
     tally: Tally = field(default_factory=Tally)
-    #: The draws made since this series was set up, and the workers' time on them.
-    timed_draws: int = 0
-    timed_seconds: float = 0.0
+    #: The draws and the worker's seconds of the latest batches.
+    _timings: deque[tuple[int, float]] = field(default_factory=lambda: deque(maxlen=200))
 
     def __post_init__(self) -> None:
         self.tally.route = None if self.job.route is None else self.job.route.shortcut.name
@@ -85,18 +91,29 @@ class Series:
     def missing(self) -> int:
         return max(0, self.wanted - self.tally.samples)
 
-    def advance(self, stop: Stop) -> Generator[None, None, None]:
-        """Yield after each batch, until done or stopped. Wrap it in `contextlib.closing`."""
+    def require_fit(self) -> None:
+        """Refuse a job that cannot fit. A cluster's workers judge by their own memory."""
+        if self.missing and not is_cluster(self.executor):
+            self.job.require_fit()
+
+    def advance(self, stop: Stop, seconds: float = math.inf) -> Generator[None, None, None]:
+        """Yield after each batch, until done, stopped, or past `seconds`. Close it when done."""
         if not self.missing:
             return
         indices = range(self.tally.drawn, self.wanted if self.job.given is None else MOST_DRAWS)
         began = math.inf
-        batches = run(self.job, indices, stop, jobs=self.jobs, executor=self.executor)
+        batches = run(
+            self.job,
+            indices,
+            stop,
+            jobs=self.jobs,
+            executor=self.executor,
+            enough=lambda: time.monotonic() - began > seconds,
+        )
         with closing(batches):
             for _, batch in batches:
                 began = min(began, time.monotonic() - batch.seconds)
-                self.timed_draws += len(batch.outcomes)
-                self.timed_seconds += batch.seconds
+                self._timings.append((len(batch.outcomes), batch.seconds))
                 self.tally.numeric |= batch.numeric
                 self.tally.add(batch.outcomes, self.wanted)
                 yield
@@ -123,11 +140,13 @@ class Series:
         if not draws:
             return 0.0
         width = min(draws, width_of(self.job, self.jobs, self.executor))
-        return draws * self.timed_seconds / max(1, self.timed_draws) / width
+        # The first batches pay for imports and for touching fresh memory.
+        later = list(self._timings)[(len(self._timings) - 1) // 2 :]
+        return draws * sum(s for _, s in later) / max(1, sum(d for d, _ in later)) / width
 
     @property
     def is_paced(self) -> bool:
-        return not self.missing or (self.timed_draws > 0 and self.tally.samples > 0)
+        return not self.missing or (self.tally.samples > 0 and any(d for d, _ in self._timings))
 
 
 def tally(

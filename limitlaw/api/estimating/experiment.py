@@ -1,0 +1,145 @@
+"""An experiment as the user stated it, and the job for each size and setting of its parameters."""
+
+import hashlib
+import inspect
+import itertools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from limitlaw.api.inputs import MOST_SIZES, Parameters, as_condition, as_parameters, as_question
+from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.files.checkpoint import Setting
+from limitlaw.logic.question import Question
+from limitlaw.logic.sampling import Property, SamplingJob
+from limitlaw.logic.sampling.stepwise import name_of
+from limitlaw.logic.syntax import Node, Number
+from limitlaw.logic.vocabulary import Definition, Predicate
+from limitlaw.structures.errors import LimitlawError, TooLarge
+from limitlaw.structures.model import Model
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+
+def sweep_of(parameters: Parameters) -> dict[str, tuple[float | str, ...]]:
+    """The distinct values of each parameter. Equal numbers get one spelling, and so one stream.
+
+    >>> sweep_of({"c": ["1.0", 1, "1/3"], "k": 0.50})
+    {'c': (1, '1/3'), 'k': (0.5,)}
+    """
+    if not isinstance(parameters, Mapping | None):
+        raise LimitlawError("Give the parameters by name, such as {'c': [1, 2]}.")
+    sweep = {}
+    for name, given in (parameters or {}).items():
+        listed = given.tolist() if isinstance(given, np.ndarray) else given
+        many = listed if isinstance(listed, Iterable) and not isinstance(listed, str) else [listed]
+        values = list(itertools.islice(many, MOST_SIZES + 1))
+        if not values:
+            raise LimitlawError(f"No value was given for {name}.")
+        sweep[name] = tuple(dict.fromkeys(_canonical(name, value) for value in values))
+    return sweep
+
+
+def _canonical(name: str, value: object) -> float | str:
+    term = as_parameters({name: value})[name]
+    with suppress(ValueError):
+        number = float(text := str(term))
+        if isinstance(term, Number) or number < 0:
+            if 1e-100 < abs(number) < 1e15 and Fraction(text) == Fraction(repr(number)):
+                return int(number) if number.is_integer() else number
+            return 0 if not text.strip("0.") else text
+    return str(term)
+
+
+def settings_in(sweep: Mapping[str, Sequence[float | str]], sizes: int) -> list[Setting]:
+    """Every combination of values; the last parameter changes fastest."""
+    if (rows := sizes * math.prod(map(len, sweep.values()))) > MOST_SIZES:
+        raise TooLarge(f"These sizes and values make {rows:,} rows; the limit is {MOST_SIZES:,}.")
+    return [dict(zip(sweep, chosen, strict=True)) for chosen in itertools.product(*sweep.values())]
+
+
+def single_setting(parameters: Parameters) -> Setting:
+    setting, *more = settings_in(sweep_of(parameters), 1)
+    if more:
+        raise LimitlawError("One structure needs one value for each parameter, not a list.")
+    return setting
+
+
+@dataclass(frozen=True)
+class Experiment:
+    sentence: Node | Callable[[Structure], object]
+    model: ModelLike
+    given: Node | None
+    where: Node | None
+    predicates: tuple[Definition | Predicate, ...]
+    engine: str
+    seed: int
+
+    @property
+    def sentence_text(self) -> str:
+        return str(self.sentence) if isinstance(self.sentence, Node) else name_of(self.sentence)
+
+    @property
+    def model_text(self) -> str:
+        """As the user wrote it, with its parameters still open."""
+        return self.model.strip() if isinstance(self.model, str) else str(as_model(self.model))
+
+    def jobs(self, setting: Setting, sizes: Sequence[int]) -> list[SamplingJob]:
+        model, asked, given = self._checked(setting, sizes[0])
+        return [SamplingJob(asked, model, size, self.seed, given, self.engine) for size in sizes]
+
+    def _checked(self, setting: Setting, size: int) -> tuple[Model, Property, Question | None]:
+        model = as_model(self.model, setting, trial_size=size)
+        if self.where is not None:
+            from limitlaw.api.filtering import where_model
+
+            model = where_model(model, self.where, self.predicates, setting)
+        about = (model.signature, self.predicates, setting)
+        given = None if self.given is None else as_condition(self.given, *about)
+        if isinstance(self.sentence, Node):
+            return model, as_question(self.sentence, *about), given
+        return model, self.sentence, given
+
+    def require_used(self, setting: Setting, size: int) -> None:
+        """Refuse a parameter that nothing mentions: its rows would look like a flat curve."""
+        for name in setting:
+            others = {other: value for other, value in setting.items() if other != name}
+            try:
+                without = self.jobs(others, [size])[0]
+            except LimitlawError:
+                continue
+            if _meaning(without) == _meaning(self.jobs(setting, [size])[0]):
+                raise LimitlawError(
+                    f"{name} is set, but neither the sentence nor the model uses it. "
+                    f"Write it there, as in graph(p={name}) or d(x,y) < {name}."
+                )
+
+    def fingerprint(self, setting: Setting, size: int, stop: Stop) -> str:
+        """A digest of the sentences with their definitions expanded, and of the model.
+
+        The user's own functions are known by what they make of the first sample, and a function
+        that stands for the sentence also by its source.
+        """
+        (job,) = replace(self, engine="plain").jobs(setting, [size])
+        digest = hashlib.sha256(ascii(_meaning(job)).encode())
+        own = callable(self.model) or any(isinstance(p, Predicate) for p in self.predicates)
+        if own or not isinstance(job.asked, Question):
+            sample = job.model.draw(size, job.key(0), stop)
+            if not isinstance(job.asked, Question):
+                with suppress(OSError, TypeError):
+                    digest.update(ascii(inspect.getsource(job.asked)).encode())
+                digest.update(ascii(str(job.asked(sample))).encode())
+            for question in job.questions:
+                sample = question.prepared(sample, stop)
+            for table in sample.tables.values():
+                for buffer in table.buffers:
+                    digest.update(np.ascontiguousarray(buffer))
+        return digest.hexdigest()[:32]
+
+
+def _meaning(job: SamplingJob) -> list[str]:
+    return [str(job.model), *(str(question.body) for question in job.questions)]

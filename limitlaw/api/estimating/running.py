@@ -1,0 +1,245 @@
+"""`estimate` from start to end: check every row, resume, pilot, sample, and save."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+
+from limitlaw.api.estimating import resuming
+from limitlaw.api.estimating.experiment import Experiment, settings_in, sweep_of
+from limitlaw.api.estimating.result import Estimate, as_limit, estimate_of
+from limitlaw.api.estimating.rows import row_name
+from limitlaw.api.inputs import Parameters, Predicates, Sentence, Sizes, as_sizes, as_tree
+from limitlaw.api.model_text import ModelLike
+from limitlaw.api.progress import progress_bar
+from limitlaw.api.result import logic_notes
+from limitlaw.api.scheduler import connected
+from limitlaw.files.checkpoint import Checkpoint, Record, Setting, read_checkpoint, sole_writer
+from limitlaw.files.saving import Destination
+from limitlaw.logic.evaluation import engine_named
+from limitlaw.logic.intervals import UNBOUNDED, checked_confidence, term_bounds
+from limitlaw.logic.question import Question
+from limitlaw.logic.runner import Executor, Progress, checked_jobs
+from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
+from limitlaw.logic.sampling.pilot import complete
+from limitlaw.logic.sampling.tallying import MOST_DRAWS, checked_patience
+from limitlaw.structures.errors import Stopped, require_integer
+from limitlaw.structures.model import Model
+from limitlaw.structures.randomness import SAMPLER_VERSION, checked_seed
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+DEFAULT_SAMPLES = 2_000
+_LONG_SECONDS = 3.0
+
+
+class GivenUp(RareCondition):
+    """A condition was too rare at one size. `finished` has the samples taken until then."""
+
+    finished: Estimate
+
+
+def estimate(
+    sentence: Sentence | Callable[[Structure], object],
+    model: ModelLike,
+    n: Sizes,
+    samples: int = DEFAULT_SAMPLES,
+    seed: int | None = None,
+    *,
+    given: Sentence | None = None,
+    where: Sentence | None = None,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    towards: float | str | None = None,
+    confidence: float = 0.95,
+    engine: str = "native",
+    explain: bool = False,
+    out: Destination | None = None,
+    jobs: int | None = None,
+    executor: "Executor | str" = None,
+    timeout: float | None = None,
+    patience: float = PATIENCE,
+    progress: bool | None = None,
+    forecast: bool | None = None,
+) -> Estimate:
+    """The probability of a sentence on random structures, or the mean of a numeric term.
+
+    `sentence` may also be a function of a structure, and `model` a function of `(n, rng)`.
+    There is a row for each size and each combination of `parameters`, whose values may be lists.
+    `samples` counts the draws that satisfy `given`; `where` first drops elements from each draw.
+    `out` is a file to save to and resume from. `executor` is a dask client or its scheduler's
+    address, or any `concurrent.futures` executor. One seed gives the same counts however it runs.
+
+    >>> estimate("mutual_pair", "edge-order", 10, samples=50, seed=1).rows[0].successes
+    50
+    """
+    sizes, sweep = as_sizes(n), sweep_of(parameters)
+    samples = require_integer("samples", samples, 1, MOST_DRAWS)
+    limit = None if towards is None else as_limit(towards, sizes)
+    confidence, patience = checked_confidence(confidence), checked_patience(patience)
+    checked_jobs(jobs)
+    engine_named(engine)
+    with ExitStack() as stack:
+        stop = stack.enter_context(Stop(timeout))
+        saved = None if out is None else stack.enter_context(sole_writer(out))
+        experiment = Experiment(
+            sentence if callable(sentence) else as_tree(sentence),
+            model,
+            None if given is None else as_tree(given),
+            None if where is None else as_tree(where),
+            tuple(predicates),
+            engine,
+            checked_seed(saved.seed if seed is None and saved else seed),
+        )
+        planned = _planned(experiment, settings_in(sweep, len(sizes)), sizes)
+        place = stack.enter_context(connected(executor))
+        run = _Run(
+            experiment,
+            [(setting, Series(job, samples, jobs, place, patience)) for setting, job in planned],
+            stop,
+            stack.enter_context(progress_bar(progress)),
+            _is_wanted(forecast, progress),
+        )
+        rare = None
+        try:
+            with suppress(Stopped):
+                stop.run(lambda: run.carry_out(out, saved, explain))
+        except RareCondition as error:
+            rare = GivenUp(str(error))
+    unfinished = any(series.missing for _, series in run.rows)
+    result = estimate_of(run.state(), confidence, limit, stop.reason if unfinished else None)
+    result = replace(result, samples=samples, engine=engine, plan=run.plan)
+    if rare is not None:
+        rare.finished = result
+        raise rare
+    return result
+
+
+def load(
+    path: Destination, *, towards: float | str | None = None, confidence: float = 0.95
+) -> Estimate:
+    """Every row that `estimate` saved in this file, finished or not. It may still be running."""
+    saved = read_checkpoint(path)
+    limit = None if towards is None else as_limit(towards, [row.n for row in saved.rows])
+    unfinished = any(row.samples < row.wanted for row in saved.rows)
+    stopped = "unfinished" if unfinished else None
+    return estimate_of(saved, checked_confidence(confidence), limit, stopped)
+
+
+def _is_wanted(*choices: bool | None) -> bool:
+    return next((choice for choice in choices if choice is not None), sys.stderr.isatty())
+
+
+def _planned(
+    experiment: Experiment, settings: Sequence[Setting], sizes: Sequence[int]
+) -> list[tuple[Setting, SamplingJob]]:
+    """Each row's setting and job, by size and then by setting."""
+    columns = [experiment.jobs(setting, sizes) for setting in settings]
+    experiment.require_used(settings[0], sizes[0])
+    return [row for jobs in zip(*columns, strict=True) for row in zip(settings, jobs, strict=True)]
+
+
+@dataclass
+class _Run:
+    experiment: Experiment
+    rows: list[tuple[Setting, Series]]
+    stop: Stop
+    progress: Progress
+    forecasts: bool
+    plan: str | None = None
+    _fingerprint: str = ""
+    _keeper: resuming.Keeper | None = None
+    _names: dict[int, str] = field(default_factory=dict)
+
+    def carry_out(self, out: Destination | None, saved: Checkpoint | None, explain: bool) -> None:
+        plan = [series for _, series in self.rows]
+        self._names = {id(series): row_name(series.job.size, s) for s, series in self.rows}
+        if out is not None and saved is not None:
+            self._resume(out, saved)
+        for series in plan:
+            self.stop.check()
+            series.require_fit()
+        if explain:
+            self.plan = self._explained()
+        if out is not None:
+            if saved is None:
+                setting, series = self.rows[0]
+                self._fingerprint = self.experiment.fingerprint(setting, series.job.size, self.stop)
+            self._keeper = resuming.Keeper(out, saved, self.state)
+            self._keeper.save()
+        try:
+            complete(plan, self.stop, self._on_batch, self._announce)
+        finally:
+            if self._keeper is not None:
+                self._keeper.save()
+
+    def _resume(self, out: Destination, saved: Checkpoint) -> None:
+        fresh, first = self.state(), saved.rows[0]
+        resuming.require_same(out, saved, fresh)
+        self._fingerprint = self.experiment.fingerprint(first.parameters, first.n, self.stop)
+        resuming.require_same_meaning(out, saved, self._fingerprint)
+        tallies = resuming.saved_tallies(saved, fresh.rows)
+        for (_, series), tally in zip(self.rows, tallies, strict=True):
+            series.tally = tally
+
+    def _explained(self) -> str:
+        rows_by_plan: dict[str, list[str]] = {}
+        for _, series in self.rows:
+            self.stop.check()
+            text = series.job.explain(self.stop)
+            rows_by_plan.setdefault(text, []).append(self._names[id(series)])
+        return "\n\n".join(f"At {'; '.join(at)}:\n{text}" for text, at in rows_by_plan.items())
+
+    def _on_batch(self, series: Series) -> None:
+        self.progress(self._names[id(series)], series.tally.samples, series.wanted)
+        if self._keeper is not None:
+            self._keeper.save_if_due()
+
+    def _announce(self, seconds: float, at_least: bool) -> None:
+        if self.forecasts and seconds > _LONG_SECONDS:
+            length = f"{'at least' if at_least else 'about'} {_duration(seconds)}"
+            print(
+                f"Forecast from a pilot: {length} more (seed {self.experiment.seed}). "
+                "Ctrl-C keeps the samples so far.",
+                file=sys.stderr,
+                flush=True,
+            )
+
+    def state(self) -> Checkpoint:
+        experiment, first = self.experiment, self.rows[0][1].job
+        return Checkpoint(
+            experiment.sentence_text,
+            experiment.model_text,
+            None if experiment.given is None else str(experiment.given),
+            None if experiment.where is None else str(experiment.where),
+            experiment.seed,
+            SAMPLER_VERSION,
+            self._fingerprint,
+            any(series.tally.numeric for _, series in self.rows),
+            logic_notes(*first.questions),
+            tuple(_record(setting, series) for setting, series in self.rows),
+        )
+
+
+def _record(setting: Setting, series: Series) -> Record:
+    job, tally, bounds = series.job, series.tally, UNBOUNDED
+    # A model with no native sampler may draw any number of elements.
+    if isinstance(job.asked, Question) and type(job.model).sampler is not Model.sampler:
+        bounds = term_bounds(job.asked.body, job.size)
+    low, high = (float(end) if math.isfinite(end) else None for end in bounds)
+    values = tuple(sorted(tally.values.items()))
+    text = str(job.model)
+    return Record(
+        job.size, setting, text, tally.route, series.wanted, tally.drawn, values, (low, high)
+    )
+
+
+def _duration(seconds: float) -> str:
+    """
+    >>> _duration(47.2), _duration(9000)
+    ('47 seconds', '2.5 hours')
+    """
+    units = {"years": 365.25 * 86400, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 0}
+    unit = next(name for name, length in units.items() if seconds >= 2 * length)
+    return f"{float(f'{seconds / max(1, units[unit]):.2g}'):,g} {unit}"

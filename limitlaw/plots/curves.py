@@ -1,0 +1,106 @@
+"""Estimates with their intervals against a size or a parameter, and histograms of values."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.plots.canvas import literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_BINS, _MOST_IN_LEGEND = 40, 12
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    #: Infinite where there is no bound.
+    low: float
+    high: float
+
+
+def draw_curve(points: Sequence[Point], ax: "Axes", label: str | None = None) -> None:
+    """Joined points with their intervals. An interval with no end is left out."""
+    x, y, low, high = np.array(sorted(points), float).reshape(-1, 4).T
+    reach = np.array([y - low, high - y])
+    reach[:, ~np.isfinite(reach).all(axis=0)] = np.nan
+    ax.errorbar(x, y, reach, marker="o", ms=4, lw=1.2, capsize=3, label=label and literal(label))
+
+
+def scale_x(positions: Sequence[float], ax: "Axes") -> None:
+    """Logarithmic when the positions spread by ratios, with whole ticks for whole numbers."""
+    from matplotlib.ticker import NullLocator
+
+    spots = sorted(set(positions))
+    if len(spots) > 2 and spots[0] > 0 and spots[-1] >= 20 * spots[0]:
+        middle = spots[len(spots) // 2]
+        if middle - spots[0] < (spots[-1] - spots[0]) / 3:
+            ax.set_xscale("log")
+    elif all(float(spot).is_integer() for spot in spots):
+        ax.locator_params(axis="x", integer=True)
+    if len(spots) <= 2:
+        ax.set_xticks(spots)
+        ax.xaxis.set_minor_locator(NullLocator())
+
+
+def draw_distances(
+    points: Sequence[Point], limit: float, ax: "Axes", colour: str, label: str | None = None
+) -> None:
+    """Distances to `limit` on log-log axes. Where an interval holds it, only the bound shows."""
+    ax.set(xscale="log", yscale="log")
+    x, y, low, high = np.array([p for p in points if p.x > 0], float).reshape(-1, 4).T
+    near, far = np.sort(np.abs([low - limit, high - limit]), axis=0)
+    apart, distance = (low > limit) | (high < limit), np.abs(y - limit)
+    reach = np.array([distance - near, far - distance])[:, apart]
+    reach[np.isinf(reach)] = np.nan
+    ax.errorbar(
+        x[apart], distance[apart], reach, fmt="o", ms=4, capsize=3, color=colour, label=label
+    )
+    if not apart.all():
+        ax.plot(x[~apart], far[~apart], "v", color=colour, fillstyle="none")
+        ax.set_xlabel("n (a triangle is only an upper bound)")
+
+
+def show_legend(ax: "Axes") -> None:
+    if 0 < len(ax.get_legend_handles_labels()[1]) <= _MOST_IN_LEGEND:
+        ax.legend(fontsize=8)
+
+
+def binned(
+    times: Mapping[float, int], most: int = _MOST_BINS
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The samples in each of at most `most` equal bins, and the bins' edges.
+
+    Counts lie on a lattice, so a bin is a whole number of its steps wide: other widths would
+    show a comb that is not in the data.
+
+    >>> [part.tolist() for part in binned({0: 5, 2: 1, 6: 3})]
+    [[5.0, 1.0, 0.0, 3.0], [-1.0, 1.0, 3.0, 5.0, 7.0]]
+    """
+    values, counts = np.array(sorted(times.items()), float).T
+    # Values that only rounding sets apart are not a step.
+    least = 1e-9 * float(np.abs(values).max())
+    gaps = np.diff(values)
+    step = float(min(gaps[gaps > least], default=max(1.0, least)))
+    steps = math.floor((values[-1] - values[0]) / step + 0.5) + 1
+    each = math.ceil(steps / most)
+    edges = values[0] + step * (each * np.arange(math.ceil(steps / each) + 1) - 0.5)
+    return np.histogram(np.minimum(values, edges[-1]), edges, weights=counts)[0], edges
+
+
+def draw_histogram(
+    times: Mapping[float, int], ax: "Axes", label: str | None = None, *, density: bool = False
+) -> None:
+    """The share of samples in each bin. As a density, histograms with other bins compare."""
+    counts, edges = binned(times)
+    heights = counts / counts.sum() / (np.diff(edges) if density else 1)
+    ax.bar(
+        edges[:-1], heights, np.diff(edges), align="edge", alpha=0.6, label=label and literal(label)
+    )
+    ax.set_ylabel("density" if density else "share of samples")
+    if all(float(value).is_integer() for value in times):
+        ax.locator_params(axis="x", integer=True, min_n_ticks=1)
