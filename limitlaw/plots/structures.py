@@ -6,19 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.plots.canvas import literal
+from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import Adjacency, BitRows, Dense, Table
+from limitlaw.structures.tables import Adjacency, Dense
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: Up to these sizes, entries are printed, elements are labelled, and graphs are drawn with lines.
-_MOST_PRINTED, _MOST_LABELLED, _MOST_VERTICES = 12, 30, 400
+#: Up to this size, a matrix shows its entries.
+_MOST_PRINTED = 12
 #: Larger pictures are thinned to this many bars, or to this many cells a side.
 _MOST_BARS, _MOST_CELLS = 2_000, 500
-_MOST_EDGES, _MOST_ARROWS = 1_000, 80
-_LONGEST_LABEL = 20
 
 
 def draw_structure(structure: Structure, ax: "Axes") -> None:
@@ -36,10 +35,6 @@ def draw_structure(structure: Structure, ax: "Axes") -> None:
         _draw_distances(structure, ax)
 
 
-def _labels(structure: Structure) -> list[str]:
-    return [literal(label, _LONGEST_LABEL) for label in structure.labels]
-
-
 def _spread(size: int, most: int) -> NDArray[np.intp]:
     """At most `most` positions below `size`, evenly spaced, the first and last among them."""
     return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)
@@ -54,8 +49,8 @@ def _draw_points(structure: Structure, rows: NDArray[np.float64], ax: "Axes") ->
     else:
         ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.08)
-    if structure.size <= _MOST_LABELLED:
-        for label, place in zip(_labels(structure), places, strict=True):
+    if structure.size <= MOST_LABELLED:
+        for label, place in zip(short_labels(structure), places, strict=True):
             ax.annotate(label, place, (3, 4), textcoords="offset points", fontsize=8)
 
 
@@ -82,8 +77,8 @@ def _draw_matrix(
         ax.figure.colorbar(image, ax=ax, label=meaning)
     else:
         image.set_clim(0, 1)
-    if structure.size <= _MOST_LABELLED:
-        labels = _labels(structure)
+    if structure.size <= MOST_LABELLED:
+        labels = short_labels(structure)
         turn = 90 if max(map(len, labels)) > 2 else 0
         ax.set_xticks(range(structure.size), labels, rotation=turn, fontsize=7)
         ax.set_yticks(range(structure.size), labels, fontsize=7)
@@ -107,8 +102,8 @@ def _draw_bars(structure: Structure, ax: "Axes") -> None:
         ax.locator_params(axis="x", integer=True)
     else:
         ax.set_xlabel("birth to death" + " (an arrow never dies)" * bool(endless.any()))
-    if structure.size <= _MOST_LABELLED:
-        ax.set_yticks(rows, np.array(_labels(structure))[shown], fontsize=8)
+    if structure.size <= MOST_LABELLED:
+        ax.set_yticks(rows, np.array(short_labels(structure))[shown], fontsize=8)
     else:
         part = f"{len(shown):,} of " if len(shown) < structure.size else ""
         ax.set(yticks=[], ylabel=f"{part}{structure.size:,} bars, by birth")
@@ -116,34 +111,19 @@ def _draw_bars(structure: Structure, ax: "Axes") -> None:
 
 def _draw_relations(structure: Structure, ax: "Axes") -> None:
     symbols = [symbol for symbol in structure.signature.symbols if symbol.sort is Sort.RELATION]
-    tables = {s.name: _relation(structure.tables[s.name]) for s in symbols}
-    binary = [symbol for symbol in symbols if symbol.arity == 2]
-    lines = sum(
-        tables[s.name].density
-        * structure.size**2
-        / (_MOST_EDGES * 2 if s.symmetric else _MOST_ARROWS)
-        for s in binary
-    )
-    if structure.size <= _MOST_VERTICES and lines <= 1 and any(s.arity < 3 for s in symbols):
-        unary = [symbol.name for symbol in symbols if symbol.arity == 1]
-        _draw_network(structure, [symbol.name for symbol in binary], unary, ax)
-        drawn = [symbol.name for symbol in symbols if symbol.arity < 3]
-    else:
-        drawn = [symbol.name for symbol in (binary or symbols)[:1]]
+    drawn = draw_network(structure, symbols, ax)
+    if not drawn:
+        drawn = [symbol.name for symbol in ([s for s in symbols if s.arity == 2] or symbols)[:1]]
         for name in drawn:
             _draw_truth_table(structure, name, ax)
-    if omitted := [name for name in tables if name not in drawn]:
+    if omitted := [symbol.name for symbol in symbols if symbol.name not in drawn]:
         ax.set_xlabel(literal(f"Not drawn: {', '.join(omitted)}"))
-
-
-def _relation(table: Table) -> BitRows | Adjacency:
-    assert not isinstance(table, Dense)
-    return table
 
 
 def _draw_truth_table(structure: Structure, name: str, ax: "Axes") -> None:
     """A cell is the share of its tuples that hold, by their first and last elements."""
-    size, table = structure.size, _relation(structure.tables[name])
+    size, table = structure.size, structure.tables[name]
+    assert not isinstance(table, Dense)
     arity, cells = structure.signature[name].arity, min(size, _MOST_CELLS)
     cell_of = np.arange(size) * cells // size
     widths, starts = np.bincount(cell_of), np.searchsorted(cell_of, np.arange(cells))
@@ -163,44 +143,3 @@ def _draw_truth_table(structure: Structure, name: str, ax: "Axes") -> None:
     meaning = None if exact else literal(f"share of tuples with {name}")
     _draw_matrix(structure, held / np.outer(widths, widths), meaning, "Greys", ax)
     ax.set_ylabel(literal(f"{name}({'row, column' if arity == 2 else 'row, …, column'})"))
-
-
-def _draw_network(structure: Structure, binary: list[str], unary: list[str], ax: "Axes") -> None:
-    import networkx as nx
-    from matplotlib.lines import Line2D
-
-    size, labelled = structure.size, structure.size <= _MOST_LABELLED
-    graphs = [structure.to_networkx(name) for name in binary]
-    union = nx.Graph(edge for graph in graphs for edge in graph.edges)
-    union.add_nodes_from(structure.labels)
-    if size <= _MOST_PRINTED or nx.density(union) > 0.4 or not union.edges:
-        places = nx.circular_layout(structure.labels)
-    else:
-        places = nx.forceatlas2_layout(union, seed=0, strong_gravity=True, max_iter=300)
-    area = 260 if labelled else max(8, 2500 // size)
-    nx.draw_networkx_nodes(
-        union, places, ax=ax, node_size=area, node_color="0.85", edgecolors="0.4"
-    )
-    key = []
-    for turn, graph in enumerate(graphs):
-        colour, bent = f"C{turn}", graph.is_directed() or turn > 0
-        curve = {"arrows": True, "connectionstyle": f"arc3,rad={0.08 * (turn + 1)}"} if bent else {}
-        width = 1 if labelled else 0.5
-        nx.draw_networkx_edges(
-            graph, places, ax=ax, edge_color=colour, node_size=area, width=width, **curve
-        )
-        key.append(Line2D([], [], color=colour))
-    for turn, name in enumerate(unary):
-        colour = f"C{len(binary) + turn}"
-        held = np.array([places[label] for label in structure.labels])[structure[name]]
-        ring = area * (1.3 + 0.35 * turn) ** 2
-        ax.scatter(*held.T, s=ring, facecolors="none", edgecolors=colour, linewidths=1.5)
-        key.append(Line2D([], [], color=colour, marker="o", fillstyle="none", linestyle=""))
-    if labelled:
-        names = dict(zip(structure.labels, _labels(structure), strict=True))
-        nx.draw_networkx_labels(union, places, names, ax=ax, font_size=8)
-    if structure.kind == "relations":
-        ax.legend(key, map(literal, binary + unary), loc="upper left", bbox_to_anchor=(1, 1))
-    ax.set_frame_on(False)
-    ax.set_aspect("equal", adjustable="datalim")
-    ax.margins(0.08)

@@ -7,7 +7,8 @@ nor on who ran them.
 import textwrap
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,8 +21,9 @@ from limitlaw.logic.shortcuts import Route, find_route
 from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.structures.kernels import FAILED
 from limitlaw.structures.memory import require_memory
-from limitlaw.structures.model import Model
+from limitlaw.structures.model import FunctionModel, Model
 from limitlaw.structures.randomness import key_of, stream_of
+from limitlaw.structures.resampling import Shuffle
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import table_bytes
@@ -65,6 +67,12 @@ class SamplingJob:
     @property
     def is_compiled(self) -> bool:
         return isinstance(self.asked, Question) and self.engine == "native"
+
+    @property
+    def suits_threads(self) -> bool:
+        """Threads gain nothing on Python code, and a user's own may not be safe on them."""
+        built_in = all(p.kernel is not None for q in self.questions for p in q.predicates)
+        return self.is_compiled and built_in and not _calls_user(self.model)
 
     @cached_property
     def route(self) -> Route | None:
@@ -127,9 +135,44 @@ class SamplingJob:
             parts += [heading, textwrap.indent(program.explain(), "  ")]
         return "\n".join(parts)
 
+    def settled(self, stop: Stop) -> "SamplingJob":
+        """The same job, with the tables that a shuffle leaves unchanged built once.
+
+        Predicates' kernels would be wrong on them, because data has ties.
+        """
+        if not isinstance(self.model, Shuffle) or not self.is_compiled:
+            return self
+        assert isinstance(self.asked, Question)
+        from limitlaw.logic.unshuffled import with_fixed_tables
+
+        asked, model = with_fixed_tables(self.asked, self.model, stop)
+        given = self.given
+        if given is not None:
+            given, model = with_fixed_tables(given, model, stop)
+        return replace(self, asked=asked, given=given, model=model)
+
+    def warm_up(self, stop: Stop) -> None:
+        """Import and compile what a worker needs, so that it is not taken for the pace."""
+        self.start(stop)(range(0))
+        if not (self.is_compiled and draws_natively(self.model)) and not _calls_user(self.model):
+            with suppress(LimitlawError):
+                self.model.draw(min(self.size, 4), self.key(0), stop)
+
     def start(self, stop: Stop) -> Callable[[range], tuple[int, Batch]]:
         self.require_fit()
         return _Worker(self, stop)
+
+
+def draws_natively(model: Model) -> bool:
+    """Whether the model has a sampler of its own, and so draws exactly n elements."""
+    return type(model).sampler is not Model.sampler
+
+
+def _calls_user(model: Model | None) -> bool:
+    """Whether the model is the user's own function, or is made from one."""
+    return model is not None and (
+        isinstance(model, FunctionModel) or _calls_user(getattr(model, "of", None))
+    )
 
 
 def _scratch_bytes(owner: object, structure: Structure) -> int:

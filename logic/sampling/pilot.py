@@ -51,8 +51,9 @@ def complete(
 def _pilot(
     series: Series, stop: Stop, enough: float, longest: float, on_batch: Callable[[Series], None]
 ) -> None:
+    series.prepare(stop)
     if series.executor is None:
-        series.job.start(stop)(range(0))  # compiling is no part of the pace
+        series.job.warm_up(stop)
     # A user's function cannot be cut short, and should see each sample once.
     limit = longest if isinstance(series.job.asked, Question) else math.inf
     with Stop(limit, parent=stop) as own, closing(series.advance(own, enough)) as batches:

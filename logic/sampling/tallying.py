@@ -16,7 +16,7 @@ from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import Property
 from limitlaw.logic.workers import is_cluster
 from limitlaw.structures.errors import LimitlawError, Stopped
-from limitlaw.structures.model import FunctionModel, Model
+from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
 
 #: The seconds after which a condition that is almost never met is given up.
@@ -77,29 +77,30 @@ class Series:
     tally: Tally = field(default_factory=Tally)
     #: The draws and the worker's seconds of the latest batches.
     _timings: deque[tuple[int, float]] = field(default_factory=lambda: deque(maxlen=200))
+    _prepared: bool = False
 
     def __post_init__(self) -> None:
         self.tally.route = None if self.job.route is None else self.job.route.shortcut.name
         self.tally.numeric |= self.job.is_numeric
-        # Threads gain nothing on Python code, and a user's code may not be safe on them.
-        if self.jobs is None and (
-            not self.job.is_compiled or isinstance(self.job.model, FunctionModel)
-        ):
+        if self.jobs is None and self.executor is None and not self.job.suits_threads:
             self.jobs = 1
 
     @property
     def missing(self) -> int:
         return max(0, self.wanted - self.tally.samples)
 
-    def require_fit(self) -> None:
+    def prepare(self, stop: Stop) -> None:
         """Refuse a job that cannot fit. A cluster's workers judge by their own memory."""
-        if self.missing and not is_cluster(self.executor):
-            self.job.require_fit()
+        if self.missing and not self._prepared:
+            self.job, self._prepared = self.job.settled(stop), True
+            if not is_cluster(self.executor):
+                self.job.require_fit()
 
     def advance(self, stop: Stop, seconds: float = math.inf) -> Generator[None, None, None]:
         """Yield after each batch, until done, stopped, or past `seconds`. Close it when done."""
         if not self.missing:
             return
+        self.prepare(stop)
         indices = range(self.tally.drawn, self.wanted if self.job.given is None else MOST_DRAWS)
         began = math.inf
         batches = run(
@@ -140,13 +141,18 @@ class Series:
         if not draws:
             return 0.0
         width = min(draws, width_of(self.job, self.jobs, self.executor))
-        # The first batches pay for imports and for touching fresh memory.
-        later = list(self._timings)[(len(self._timings) - 1) // 2 :]
-        return draws * sum(s for _, s in later) / max(1, sum(d for d, _ in later)) / width
+        timed, seconds = self._pace
+        return draws * seconds / max(1, timed) / width
+
+    @property
+    def _pace(self) -> tuple[int, float]:
+        """Draws and seconds, without the first batches, which pay for touching fresh memory."""
+        later = list(self._timings)[len(self._timings) // 3 :]
+        return sum(draws for draws, _ in later), sum(seconds for _, seconds in later)
 
     @property
     def is_paced(self) -> bool:
-        return not self.missing or (self.tally.samples > 0 and any(d for d, _ in self._timings))
+        return not self.missing or (self.tally.samples > 0 and self._pace[0] > 0)
 
 
 def tally(

@@ -21,6 +21,7 @@ from limitlaw.logic.syntax import Node, Number
 from limitlaw.logic.vocabulary import Definition, Predicate
 from limitlaw.structures.errors import LimitlawError, TooLarge
 from limitlaw.structures.model import Model
+from limitlaw.structures.resampling import Shuffle
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 
@@ -98,7 +99,12 @@ class Experiment:
             from limitlaw.api.filtering import where_model
 
             model = where_model(model, self.where, self.predicates, setting)
-        about = (model.signature, self.predicates, setting)
+        # A shuffle keeps the elements in place, so the sentence may name them.
+        about = (
+            model.data if isinstance(model, Shuffle) else model.signature,
+            self.predicates,
+            setting,
+        )
         given = None if self.given is None else as_condition(self.given, *about)
         if isinstance(self.sentence, Node):
             return model, as_question(self.sentence, *about), given

@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from limitlaw.api.estimating import resuming
 from limitlaw.api.estimating.experiment import Experiment, settings_in, sweep_of
@@ -22,10 +22,10 @@ from limitlaw.logic.intervals import UNBOUNDED, checked_confidence, term_bounds
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Executor, Progress, checked_jobs
 from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
+from limitlaw.logic.sampling.job import draws_natively
 from limitlaw.logic.sampling.pilot import complete
 from limitlaw.logic.sampling.tallying import MOST_DRAWS, checked_patience
-from limitlaw.structures.errors import Stopped, require_integer
-from limitlaw.structures.model import Model
+from limitlaw.structures.errors import LimitlawError, Stopped, require_integer
 from limitlaw.structures.randomness import SAMPLER_VERSION, checked_seed
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
@@ -147,19 +147,21 @@ class _Run:
     stop: Stop
     progress: Progress
     forecasts: bool
-    plan: str | None = None
-    _fingerprint: str = ""
-    _keeper: resuming.Keeper | None = None
-    _names: dict[int, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.plan: str | None = None
+        self._fingerprint = ""
+        self._keeper: resuming.Keeper | None = None
+        self._names = {id(series): row_name(series.job.size, s) for s, series in self.rows}
+        self._notes = logic_notes(*self.rows[0][1].job.questions)
 
     def carry_out(self, out: Destination | None, saved: Checkpoint | None, explain: bool) -> None:
         plan = [series for _, series in self.rows]
-        self._names = {id(series): row_name(series.job.size, s) for s, series in self.rows}
         if out is not None and saved is not None:
             self._resume(out, saved)
         for series in plan:
             self.stop.check()
-            series.require_fit()
+            series.prepare(self.stop)
         if explain:
             self.plan = self._explained()
         if out is not None:
@@ -192,6 +194,12 @@ class _Run:
         return "\n\n".join(f"At {'; '.join(at)}:\n{text}" for text, at in rows_by_plan.items())
 
     def _on_batch(self, series: Series) -> None:
+        if math.inf in series.tally.values or -math.inf in series.tally.values:
+            self._keeper = None
+            raise LimitlawError(
+                f"{self.experiment.sentence_text} is infinite on a sample at "
+                f"{self._names[id(series)]}, so it has no mean. Exclude such samples with --given."
+            )
         self.progress(self._names[id(series)], series.tally.samples, series.wanted)
         if self._keeper is not None:
             self._keeper.save_if_due()
@@ -207,7 +215,7 @@ class _Run:
             )
 
     def state(self) -> Checkpoint:
-        experiment, first = self.experiment, self.rows[0][1].job
+        experiment = self.experiment
         return Checkpoint(
             experiment.sentence_text,
             experiment.model_text,
@@ -217,15 +225,14 @@ class _Run:
             SAMPLER_VERSION,
             self._fingerprint,
             any(series.tally.numeric for _, series in self.rows),
-            logic_notes(*first.questions),
+            self._notes,
             tuple(_record(setting, series) for setting, series in self.rows),
         )
 
 
 def _record(setting: Setting, series: Series) -> Record:
     job, tally, bounds = series.job, series.tally, UNBOUNDED
-    # A model with no native sampler may draw any number of elements.
-    if isinstance(job.asked, Question) and type(job.model).sampler is not Model.sampler:
+    if isinstance(job.asked, Question) and draws_natively(job.model):
         bounds = term_bounds(job.asked.body, job.size)
     low, high = (float(end) if math.isfinite(end) else None for end in bounds)
     values = tuple(sorted(tally.values.items()))
