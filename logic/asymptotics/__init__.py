@@ -1,0 +1,1 @@
+"""Where a probability goes as n grows: proofs, closed forms and sampled trends."""

@@ -1,0 +1,200 @@
+"""A sentence's limit, from the strongest evidence that applies: a proof, a conjecture, a trend."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from limitlaw.logic.arithmetic import Undefined
+from limitlaw.logic.asymptotics.conjectures import Conjecture, Counter
+from limitlaw.logic.asymptotics.ladder import Ladder, share
+from limitlaw.logic.asymptotics.proofs import Reduction, closed_parts, reduced, uses_numbers
+from limitlaw.logic.asymptotics.trends import (
+    BETWEEN,
+    FEWEST_SAMPLES,
+    ONE,
+    UNCLEAR,
+    ZERO,
+    Reading,
+    classify,
+)
+from limitlaw.logic.chance import value_at
+from limitlaw.logic.question import Question
+from limitlaw.logic.runner import Progress
+from limitlaw.logic.syntax import Arithmetic, Counting, Node, Number, subnodes
+from limitlaw.structures.errors import Stopped, TooLarge
+from limitlaw.structures.model import Model
+from limitlaw.structures.stop import Stop
+
+PROVED, CONJECTURED, ESTIMATED = "proved", "conjectured", "estimated"
+
+#: What is sampled to show beside a proof, and for how many seconds a size at most.
+_SHOWN_SIZES, _SHOWN_SAMPLES, _SHOWN_SECONDS = (10, 100, 1000), 200, 1.5
+#: A trend that was already clear one rung below this size or a larger one ends the ladder early.
+_SETTLING_SIZE = 1_000
+#: The samples at each size in which a part of the sentence is looked for, true and false.
+_PART_SAMPLES = 2_000
+
+
+@dataclass(frozen=True)
+class Verdict:
+    evidence: str
+    limit: str | None
+    trend: str
+    reason: str
+    rows: tuple[Reading, ...]
+    #: Exact probabilities by size.
+    counts: Mapping[int, Any] = field(default_factory=dict)
+    conjecture: Conjecture | None = None
+    likely_from: int | None = None
+    #: What was counted and sampled in the sentence's place, if parts of it were decided.
+    rest: Question | None = None
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    """The time that `stop` allows is the budget. With `sizes`, those stand in for the ladder."""
+
+    model: Model
+    seed: int
+    stop: Stop
+    sizes: Sequence[int] | None = None
+    samples: int = 10_000
+    jobs: int | None = None
+    progress: Progress | None = None
+
+    def verdict(self, question: Question) -> Verdict:
+        reduction = Reduction(question)
+        with share(self.stop, 0.75) as stop, suppress(Stopped):
+            reduction = stop.run(lambda: reduced(question, self.model, stop))
+        if (limit := reduction.limit) is not None:
+            reason, rows = " ".join(reduction.reasons), self._shown(question)
+            verdict = Verdict(PROVED, str(limit), _trend_to(limit), reason, rows)
+            return replace(verdict, likely_from=reduction.likely_from)
+        if reduction.obstacles:
+            # Such a sentence often turns only at sizes far beyond sampling.
+            rows = self._shown(question)
+            reason = " ".join([*reduction.obstacles, "Sampling cannot stand in for the proof."])
+            return Verdict(ESTIMATED, None, UNCLEAR, reason, rows)
+        verdict = self._unproved(reduction.rest)
+        if not reduction.reasons:
+            return verdict
+        leaves = f"That leaves ({reduction.rest}), which the figures are for."
+        reason = " ".join([*reduction.reasons, leaves, verdict.reason])
+        return replace(verdict, reason=reason, rest=reduction.rest)
+
+    def _unproved(self, question: Question) -> Verdict:
+        ladder = self._ladder(question)
+        counter = Counter(question, self.model, self.jobs, self.progress)
+        largest = max(_constants(question.body), default=0)
+        if not uses_numbers(question):
+            with share(self.stop, 0.3) as stop:
+                counter.count_cheap_sizes(stop)
+
+        def conjectured(rows: Sequence[Reading]) -> Conjecture | None:
+            # Counts at sizes too small for a counting quantifier say nothing about it.
+            return counter.conjecture(rows) if largest < len(counter.counts) else None
+
+        rows = self._sample(ladder, 0.3)
+        if conjectured(rows) is None and counter.is_promising(rows):
+            with share(self.stop, 0.8) as stop:
+                counter.count_next(stop)
+        if conjectured(rows) is None and not _is_settled(rows):
+            rows = self._sample(ladder, 0.9)
+        conjecture, trend = conjectured(rows), classify(rows)
+        estimated = Verdict(ESTIMATED, None, trend.name, trend.reason, rows, counter.counts)
+        is_claim = conjecture is not None or trend.name != UNCLEAR
+        if is_claim and (doubt := self._doubt(question, rows, largest)):
+            estimated = replace(estimated, trend=UNCLEAR, reason=doubt)
+        elif conjecture is not None:
+            limit, reason = conjecture.form.limit, conjecture.reason(rows[-1].n)
+            if trend.name in (UNCLEAR, name := _trend_to(limit)):
+                return Verdict(
+                    CONJECTURED, str(limit), name, reason, rows, counter.counts, conjecture
+                )
+        return replace(estimated, reason=estimated.reason + _extent(rows))
+
+    def _doubt(self, question: Question, rows: Sequence[Reading], largest: float) -> str | None:
+        """Why the samples may have missed something that the sentence says."""
+        if 2 * largest > rows[-1].n:
+            return f"The sizes sampled are small beside the sentence's own number {largest:g}."
+        parts = closed_parts(question)
+        for part in parts if len(parts) > 1 else ():
+            if not self._varies(question.about(part), rows):
+                return (
+                    f"The part ({part}) was not seen both true and false at any size, so the "
+                    "samples do not show what it does at larger n."
+                )
+        return None
+
+    def _varies(self, question: Question, rows: Sequence[Reading]) -> bool:
+        ladder = self._ladder(question)
+        with share(self.stop, 0.5) as stop:
+            for row in rows:
+                ladder.sample([row.n], min(row.samples, _PART_SAMPLES), stop)
+                if any(reading.is_mixed for reading in ladder.readings):
+                    return True
+        return False
+
+    def _ladder(self, question: Question) -> Ladder:
+        return Ladder(question, self.model, self.seed, self.jobs, self.progress)
+
+    def _sample(self, ladder: Ladder, fraction: float) -> tuple[Reading, ...]:
+        if self.sizes is not None:
+            ladder.sample(self.sizes, self.samples, self.stop)
+        else:
+            with share(self.stop, fraction) as stop:
+                ladder.climb(stop)
+        return ladder.readings
+
+    def _shown(self, question: Question) -> tuple[Reading, ...]:
+        """A few samples, to show how far small sizes are from the limit."""
+        ladder = self._ladder(question)
+        if self.sizes is not None:
+            return self._sample(ladder, 1)
+        with suppress(TooLarge):
+            # This one is not timed, because it may have to wait for the compiler.
+            ladder.sample([1], 1, self.stop)
+            ladder = self._ladder(question)
+            for size in _SHOWN_SIZES:
+                with Stop(_SHOWN_SECONDS, self.stop) as stop:
+                    ladder.sample([size], _SHOWN_SAMPLES, stop)
+                if stop.reason:
+                    break
+        return ladder.readings
+
+
+def _trend_to(limit: Any) -> str:
+    return ZERO if limit == 0 else ONE if limit == 1 else BETWEEN
+
+
+def _is_settled(rows: Sequence[Reading]) -> bool:
+    rows = [row for row in rows if row.samples >= FEWEST_SAMPLES]
+    if not rows or rows[-1].n < _SETTLING_SIZE:
+        return False
+    lower = [row for row in rows if row.n < rows[-1].n - 1]
+    return classify(lower).name == classify(rows).name != UNCLEAR
+
+
+def _constants(tree: Node) -> Iterator[float]:
+    """The numbers that a sentence counts to or computes with."""
+    for part in subnodes(tree):
+        if isinstance(part, Counting):
+            yield part.number
+        elif isinstance(part, Number | Arithmetic) and all(
+            isinstance(inner, Number | Arithmetic) for inner in subnodes(part)
+        ):
+            with suppress(Undefined):
+                if (value := abs(value_at(part, 0))) < float("inf"):
+                    yield value
+
+
+def _extent(rows: Sequence[Reading]) -> str:
+    top = next((row for row in reversed(rows) if row.samples >= FEWEST_SAMPLES), None)
+    if top is None:
+        return ""
+    return (
+        f" At the largest size read, n = {top.n:,}, it held in {top.successes:,} of "
+        f"{top.samples:,} samples (95% interval {top.low:.3g} to {top.high:.3g}). "
+        "A trend describes only the sizes sampled."
+    )

@@ -1,0 +1,1 @@
+"""The search for short sentences whose probability goes neither to 0 nor to 1."""

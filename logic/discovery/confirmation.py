@@ -1,0 +1,62 @@
+"""Following one survivor of the screens to large n, in compiled code and on fresh samples."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+from limitlaw.logic.asymptotics.ladder import RUNGS, Ladder
+from limitlaw.logic.asymptotics.trends import BETWEEN, UNCLEAR, Reading, classify
+from limitlaw.structures.model import Model
+from limitlaw.structures.stop import Stop
+
+#: The smallest size to confirm at that leaves a tenfold range of sizes below it.
+SMALLEST_SIZE = 200
+#: Each size gets the samples that fill this many bytes, within these bounds.
+_BYTES, _FEWEST, _MOST = 300_000_000, 400, 4_000
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The figures are those of the last of `rows`, whose samples no earlier step has seen."""
+
+    sentence: str
+    probability: float
+    low: float
+    high: float
+    n: int
+    samples: int
+    rows: tuple[Reading, ...]
+
+
+def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
+    """The finding, if the probability stays between 0 and 1 up to `size`. Raises `Stopped`."""
+    sizes = [n for n in RUNGS if 10 <= n < size]
+
+    def is_steady(n: int, times: int = 1) -> bool:
+        ladder.sample([n], times * _samples(ladder.model, n), stop)
+        stop.check()
+        return not any(_moves(a, b) for a, b in pairwise(ladder.readings))
+
+    if not all(map(is_steady, sizes)):
+        return None
+    trend = classify(ladder.readings).name
+    if trend == UNCLEAR and all(is_steady(n, 3) for n in sizes):
+        trend = classify(ladder.readings).name
+    if trend != BETWEEN or not is_steady(size):
+        return None
+    top, text = ladder.readings[-1], str(ladder.question)
+    return Finding(text, top.probability, top.low, top.high, size, top.samples, ladder.readings)
+
+
+def _samples(model: Model, size: int) -> int:
+    return max(_FEWEST, min(_MOST, _BYTES // max(1, model.memory(size))))
+
+
+def _moves(a: Reading, b: Reading) -> bool:
+    """Whether the log-odds change by more than chance and convergence like n^(-1/2) explain."""
+    if not (a.is_mixed and b.is_mixed):
+        return True
+    counts = [(row.successes, row.samples - row.successes) for row in (a, b)]
+    first, second = (math.log(yes / no) for yes, no in counts)
+    error = math.sqrt(sum(1 / yes + 1 / no for yes, no in counts))
+    return abs(second - first) > 1.5 / math.sqrt(a.n) + 3.5 * error

@@ -1,0 +1,139 @@
+"""The search: enumerate, merge, drop what a 0-1 law covers, screen at growing n, and confirm."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from limitlaw.logic.asymptotics.ladder import Ladder, share
+from limitlaw.logic.asymptotics.proofs import obeys_a_law
+from limitlaw.logic.checker import check
+from limitlaw.logic.discovery.bank import Bank, Words, drawn, shares
+from limitlaw.logic.discovery.confirmation import Finding, confirmed
+from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows
+from limitlaw.logic.question import Question
+from limitlaw.logic.runner import Progress
+from limitlaw.logic.vocabulary import Vocabulary
+from limitlaw.structures.errors import Stopped
+from limitlaw.structures.model import Model
+from limitlaw.structures.stop import Stop
+
+#: The banks' sizes, each with its number of 64-structure words.
+_MERGING = {3: 1, 4: 2, 5: 2, 7: 2, 10: 4}
+_SCREENING = {18: 4, 36: 4}
+#: A sentence passes a screen with a probability at least this far from 0 and from 1.
+MARGIN = 0.03
+#: Survivors that differ on no more of the largest bank than this are taken for one sentence.
+_ALIKE = 0.03
+#: The part of the time left that one survivor may take.
+_TURN = 0.25
+_BATCH = 250_000
+
+
+@dataclass
+class Coverage:
+    #: How many sentences were merged and screened, and how many of them differ on the first banks.
+    covered: int = 0
+    distinct: int = 0
+    #: Of those, how many were away from 0 and 1 there but have a proved limit.
+    proved: int = 0
+    #: How many passed every screen, and how many of them got no verdict.
+    survivors: int = 0
+    unconfirmed: int = 0
+    #: The levels of which every sentence was covered.
+    complete: list[Level] = field(default_factory=list)
+
+
+@dataclass
+class Search:
+    alphabet: Alphabet
+    model: Model
+    vocabulary: Vocabulary
+    seed: int
+    stop: Stop
+    #: The size at which finds are confirmed.
+    size: int
+    jobs: int | None = None
+    progress: Progress | None = None
+    findings: list[Finding] = field(default_factory=list)
+    coverage: Coverage = field(default_factory=Coverage)
+    _banks: dict[int, Bank] = field(default_factory=dict)
+    _fingerprints: set[int] = field(default_factory=set)
+    _found: list[Words] = field(default_factory=list)
+
+    def run(self, levels: list[Level], most: int) -> None:
+        """Search until the levels are done, `most` sentences are found, or the time is up."""
+        with suppress(Stopped):
+            for level in levels:
+                for rows in self.alphabet.batches(level, _BATCH):
+                    if len(self.findings) >= most:
+                        return
+                    if self.progress is not None:
+                        doing = f"{level.variables} variables, {level.atoms} atoms"
+                        self.progress(doing, len(self.findings), most)
+                    for question, truth in self.stop.run(lambda: self._screen(rows, level)):  # noqa: B023
+                        if len(self.findings) < most and not self.stop.reason:
+                            self._judge(question, truth)
+                self.coverage.complete.append(level)
+
+    def _truth(self, size: int, rows: Rows, level: Level) -> Words:
+        if not len(rows):
+            return np.zeros((0, 1), np.uint64)
+        if size not in self._banks:
+            words = (_MERGING | _SCREENING)[size]
+            structures = drawn(self.model, size, words, self.seed, self.stop)
+            self._banks[size] = Bank.of(self.alphabet, structures, self.stop)
+        return self._banks[size].truth(rows, level.variables, self.stop)
+
+    def _screen(self, rows: Rows, level: Level) -> list[tuple[Question, Words]]:
+        """The survivors, steadiest first, each with its truth on the largest bank."""
+        merging = [self._truth(size, rows, level) for size in _MERGING]
+        new = list(self._unseen(np.hstack(merging)))
+        history = shares(merging[-1][new])[:, None]
+        left, history = rows[new][_is_open(history)], history[_is_open(history)]
+        lawful = np.array([obeys_a_law(self._question(r, level), self.model) for r in left], bool)
+        left, history = left[~lawful], history[~lawful]
+        for size in _SCREENING:
+            truth = self._truth(size, left, level)
+            history = np.column_stack([history, shares(truth)])
+            kept = _is_open(history)
+            left, history, truth = left[kept], history[kept], truth[kept]
+        self.coverage.covered += len(rows)
+        self.coverage.distinct += len(new)
+        self.coverage.proved += int(lawful.sum())
+        self.coverage.survivors += len(left)
+        self.coverage.unconfirmed += len(left)
+        drift = np.ptp(np.log(history / (1 - history)), axis=1)
+        return [
+            (self._question(left[i], level), truth[i]) for i in np.argsort(drift, kind="stable")
+        ]
+
+    def _unseen(self, truth: Words) -> Iterator[int]:
+        """The first sentence of each new class. A sentence and its negation are of one class."""
+        for index, bits in enumerate(np.where(truth[:, :1] & np.uint64(1), ~truth, truth)):
+            if (fingerprint := hash(bits.tobytes())) not in self._fingerprints:
+                self._fingerprints.add(fingerprint)
+                yield index
+
+    def _question(self, row: Rows, level: Level) -> Question:
+        self.stop.check()
+        return check(self.alphabet.sentence(row, level), self.model.signature, self.vocabulary)
+
+    def _judge(self, question: Question, truth: Words) -> None:
+        if all(_ALIKE < shares(truth ^ found) < 1 - _ALIKE for found in self._found):
+            ladder = Ladder(question, self.model, self.seed, self.jobs)
+            try:
+                with share(self.stop, _TURN) as stop:
+                    finding = confirmed(ladder, self.size, stop)
+            except Stopped:
+                return
+            if finding is not None:
+                self.findings.append(finding)
+                self._found.append(truth)
+        self.coverage.unconfirmed -= 1
+
+
+def _is_open(history: np.ndarray) -> np.ndarray:
+    """Which sentences are still away from 0 and 1 at the last size."""
+    return np.abs(history[:, -1] - 0.5) <= 0.5 - MARGIN
