@@ -1,0 +1,88 @@
+"""Exact probabilities as curves, and exact distributions as stems."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from limitlaw.logic.chance import numeric_term, value_at
+from limitlaw.plots.canvas import literal
+from limitlaw.structures.errors import LimitlawError
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from limitlaw.api.counting import Count, CountRow
+
+_MOST_IN_LEGEND, _STEPS_IN_P = 12, 200
+
+
+def draw_count(result: "Count", ax: "Axes") -> None:
+    rows = [row for row in result.rows if row.given_probability != 0]
+    if not rows:
+        raise LimitlawError("No size was finished, so there is nothing to plot.")
+    swept = [name for name in rows[0].parameters if len({r.parameters[name] for r in rows}) > 1]
+    ax.set_ylabel("exact mean" if result.is_numeric else "exact probability")
+    if any(_depends_on_p(row) for row in rows):
+        _draw_against_p(rows, swept, ax)
+    elif result.is_numeric and not swept:
+        _draw_distributions(rows, ax)
+    else:
+        _draw_against(swept[0] if swept else "n", rows, swept, ax)
+    if not result.is_numeric:
+        ax.set_ylim(-0.03, 1.03)
+    if 0 < len(ax.get_legend_handles_labels()[1]) <= _MOST_IN_LEGEND:
+        ax.legend()
+    conditions = (("where", result.where), ("given", result.given))
+    setting = result.model + "".join(f", {word} {text}" for word, text in conditions if text)
+    ax.set_title(f"{literal(result.sentence, 70)}\n{literal(setting, 70)}", fontsize="medium")
+
+
+def _depends_on_p(row: "CountRow") -> bool:
+    chances = [row.probability, *(outcome.probability for outcome in row.distribution or ())]
+    return any(chance is not None and chance.free_symbols for chance in chances)
+
+
+def _coordinates(row: "CountRow", swept: list[str]) -> dict[str, str]:
+    return {"n": str(row.n), **{name: row.parameters[name] for name in swept}}
+
+
+def _label(coordinates: Mapping[str, str]) -> str:
+    return literal(", ".join(f"{name} = {value}" for name, value in coordinates.items()))
+
+
+def _draw_against_p(rows: list["CountRow"], swept: list[str], ax: "Axes") -> None:
+    import sympy
+
+    # At 0 and 1 a condition may be impossible. Floats would cancel badly in these polynomials.
+    grid = [sympy.Rational(2 * step + 1, 2 * _STEPS_IN_P) for step in range(_STEPS_IN_P)]
+    for row in rows:
+        exact = row.probability if row.mean is None else row.mean
+        if exact is not None and not exact.is_infinite:
+            above, below = (sympy.Poly(side, sympy.Symbol("p")) for side in exact.as_numer_denom())
+            heights = [float(above.eval(p) / below.eval(p)) for p in grid]
+            ax.plot(np.array(grid, float), heights, label=_label(_coordinates(row, swept)))
+    ax.set(xlabel="p", xlim=(0, 1))
+
+
+def _draw_against(name: str, rows: list["CountRow"], swept: list[str], ax: "Axes") -> None:
+    curves = defaultdict(list)
+    for row in rows:
+        coordinates = _coordinates(row, swept)
+        place = value_at(numeric_term(coordinates.pop(name)), row.n)
+        curves[_label(coordinates)].append((place, row.decimal))
+    for label, points in curves.items():
+        ax.plot(*np.array(sorted(points), float).T, marker="o", markersize=4, label=label)
+    ax.set_xlabel(literal(name))
+    if name == "n":
+        ax.locator_params(axis="x", integer=True)
+
+
+def _draw_distributions(rows: list["CountRow"], ax: "Axes") -> None:
+    for row in rows:
+        pairs = [(outcome.value, outcome.probability) for outcome in row.distribution or ()]
+        values, chances = np.array(pairs, float).T
+        (dots,) = ax.plot(values, chances, "o", markersize=4, label=f"n = {row.n}")
+        ax.vlines(values, 0, chances, color=dots.get_color(), linewidth=1, alpha=0.6)
+    ax.set(xlabel="value", ylabel="exact probability", ylim=(0, None))

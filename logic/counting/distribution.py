@@ -1,0 +1,186 @@
+"""The exact distribution of a sentence's truth value, or of a term built from counts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from limitlaw.logic.arithmetic import Undefined
+from limitlaw.logic.counting.exact import (
+    Exact,
+    Masses,
+    exact_value,
+    outermost_counts,
+    printable,
+    quotient,
+)
+from limitlaw.logic.counting.job import CensusJob, Workforce
+from limitlaw.logic.counting.pruning import settled_if_it_pays
+from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
+from limitlaw.logic.counting.restriction import restricted
+from limitlaw.logic.question import Question
+from limitlaw.logic.runner import Progress
+from limitlaw.logic.shortcuts import Route, find_route
+from limitlaw.logic.syntax import Count, Term
+from limitlaw.structures.enumeration.spaces import Space
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.model import Model
+from limitlaw.structures.stop import Stop
+
+#: Irrational values that agree to this many digits are one value, written in two ways.
+_DIGITS_COMPARED = 60
+
+
+@dataclass(frozen=True)
+class Distribution:
+    #: Each possible value, ascending, with its probability. A sentence's values are 0 and 1.
+    #: It is empty when the condition cannot hold.
+    probabilities: Mapping[Exact, Exact]
+    #: For a sentence, its probability. None when there is no mean.
+    mean: Exact | None
+    variance: Exact | None
+    given_probability: Exact
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A count that is within reach."""
+
+    question: Question
+    given: Question | None
+    size: int
+    route: Route | Space
+
+    @property
+    def cases(self) -> int:
+        return 0 if isinstance(self.route, Route) else self.route.case_count or 0
+
+    @property
+    def shortcut(self) -> str | None:
+        return self.route.shortcut.name if isinstance(self.route, Route) else None
+
+    def carry_out(self, workforce: Workforce) -> Distribution:
+        """Raises `Stopped` if cut short. It blocks, so call it through `Stop.run`."""
+        if isinstance(self.route, Route):
+            return _by_shortcut(self.route, self.size, workforce.stop)
+        masses, stop = Masses(self.route), workforce.stop
+        question, given = self.question, self.given
+        counts = outermost_counts(question.body)
+        measures = tuple(map(question.about, counts)) if question.is_numeric else (question,)
+        job = CensusJob(self.route.cases(stop), given, measures)
+        census = workforce.census(settled_if_it_pays(job, stop))
+        outcomes = census.keys[:, 1:].copy()
+        if question.is_numeric:
+            outcomes = outcomes.view(np.float64).astype(np.int64)
+        weights: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
+        for outcome, heads, weight in zip(
+            outcomes.tolist(), census.keys[:, 0].tolist(), census.weights.tolist(), strict=True
+        ):
+            weights[tuple(outcome)][heads] += weight
+        by_value: dict[Exact, Counter[int]] = defaultdict(Counter)
+        spellings: dict[Exact, Exact] = {}
+        for outcome, by_heads in weights.items():
+            stop.check()
+            if masses.of(by_heads) != 0:
+                value = self._value(counts, outcome)
+                key = value if value.is_Rational else value.evalf(_DIGITS_COMPARED)
+                by_value[spellings.setdefault(key, value)] += by_heads
+        return _normalised(by_value, masses, stop)
+
+    def _value(self, counts: tuple[Count, ...], outcome: tuple[int, ...]) -> Exact:
+        import sympy
+
+        if not isinstance(term := self.question.body, Term):
+            return sympy.Integer(outcome[0])
+        values = dict(zip(counts, outcome, strict=True))
+        try:
+            return exact_value(term, self.size, values)
+        except Undefined as error:
+            named = "".join(f", when {count} is {value}" for count, value in values.items())
+            raise Undefined(
+                f"{error} This happens at n = {self.size}{named}. Rule it out with --given."
+            ) from None
+
+
+def _normalised(weights: Mapping[Exact, Counter[int]], masses: Masses, stop: Stop) -> Distribution:
+    import sympy
+
+    whole, parts = masses.of(sum(weights.values(), Counter())), {}
+    for value in sorted(weights, key=lambda value: value.evalf(_DIGITS_COMPARED)):
+        stop.check()
+        parts[value] = masses.of(weights[value])
+    if not parts:
+        return Distribution({}, None, None, whole)
+    probabilities = {value: printable(quotient(part, whole)) for value, part in parts.items()}
+    if infinite := [value for value in parts if value.is_infinite]:
+        return Distribution(probabilities, infinite[0] if len(infinite) == 1 else None, None, whole)
+    first, second = (
+        sympy.expand(sympy.Add(*(value**power * part for value, part in parts.items())))
+        for power in (1, 2)
+    )
+    variance = quotient(sympy.expand(second * whole - first**2), whole**2)
+    return Distribution(
+        probabilities, printable(quotient(first, whole)), printable(variance), printable(whole)
+    )
+
+
+def _by_shortcut(route: Route, size: int, stop: Stop) -> Distribution:
+    import sympy
+
+    assert route.shortcut.count is not None
+    some = sympy.Rational(route.shortcut.count(size, stop))
+    true = printable(1 - some if route.negated else some)
+    both = {sympy.S.Zero: 1 - true, sympy.S.One: true}
+    possible = {value: chance for value, chance in both.items() if chance != 0}
+    return Distribution(possible, true, true * (1 - true), sympy.S.One)
+
+
+def plan_count(
+    question: Question,
+    model: Model,
+    size: int,
+    given: Question | None = None,
+    where: Question | None = None,
+) -> Plan:
+    """Choose a shortcut, or else the cases to visit. Refuses at once what is past reach.
+
+    With `where`, both `question` and `given` speak of the elements that satisfy it.
+    """
+    listed = enumerable(model, [q for q in (question, given, where) if q is not None])
+
+    def prepared(asked: Question) -> Question:
+        asked = asked_of(asked, listed)
+        return asked if where is None else restricted(asked, asked_of(where, listed))
+
+    question, given = prepared(question), None if given is None else prepared(given)
+    if given is None and (route := find_route(question, listed, size, "count")):
+        return Plan(question, None, size, route)
+    questions = [question] if given is None else [question, given]
+    return Plan(question, given, size, space_within_reach(listed, size, questions))
+
+
+def counting_cost(question: Question, model: Model, size: int) -> int | None:
+    """The cases that a count would visit: 0 by a shortcut, and None if it cannot be done."""
+    try:
+        return plan_count(question, model, size).cases
+    except LimitlawError:
+        return None
+
+
+def exact_probability(
+    question: Question,
+    model: Model,
+    size: int,
+    stop: Stop,
+    *,
+    given: Question | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+) -> Exact:
+    """A sentence's probability or a term's mean, from sympy. Raises `Stopped` or `TooLarge`."""
+    plan = plan_count(question, model, size, given)
+    found = stop.run(lambda: plan.carry_out(Workforce(stop, jobs, progress)))
+    if found.given_probability == 0:
+        raise LimitlawError(f"{given} has probability 0 on {model} at n = {size}.")
+    return found.mean

@@ -1,0 +1,132 @@
+"""Exact numbers: a term's value, and the probability of structures with so many heads."""
+
+import math
+import operator
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+from limitlaw.logic.arithmetic import Undefined
+from limitlaw.logic.chance import Expression, value_at
+from limitlaw.logic.syntax import Arithmetic, Count, Node, Number, Size, Term
+from limitlaw.structures.chance import Chance, Constant
+from limitlaw.structures.enumeration.spaces import Space
+from limitlaw.structures.errors import TooLarge
+
+#: A sympy number, or an expression in the symbol p.
+Exact = Any
+
+_MOST_DIGITS = 3_000
+
+
+def outermost_counts(tree: Node) -> tuple[Count, ...]:
+    if isinstance(tree, Count):
+        return (tree,)
+    return tuple(dict.fromkeys(c for child in tree.children for c in outermost_counts(child)))
+
+
+def exact_value(term: Term, size: int, counts: Mapping[Count, int]) -> Exact:
+    """A closed term's value, given those of its outermost counts. Raises `Undefined`."""
+    import sympy
+
+    def with_numbers(part: Term) -> Term:
+        known = isinstance(part, Count)
+        return Number(str(counts[part])) if known else part.with_children(with_numbers)
+
+    numeric = with_numbers(term)
+    value_at(numeric, size)  # the plain evaluator says what is undefined
+    value = _symbolic(numeric, size)
+    if value is sympy.nan or value.is_extended_real is False:
+        raise Undefined(f"{numeric} has no exact real value.")
+    return value if value.is_Rational else sympy.expand(sympy.expand_log(value, factor=True))
+
+
+def _symbolic(term: Term, size: int) -> Exact:
+    import sympy
+
+    match term:
+        case Size():
+            return sympy.Integer(size)
+        case Number(text):
+            return sympy.oo if text == "inf" else sympy.Rational(text)
+        case Arithmetic(name, (operand,)):
+            unary = {"-": operator.neg, "sqrt": sympy.sqrt, "log": sympy.log}
+            return unary[name](_symbolic(operand, size))
+        case Arithmetic(name, (left, right)):
+            binary = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+            function = {**binary, "/": operator.truediv, "^": _power}[name]
+            return function(_symbolic(left, size), _symbolic(right, size))
+    raise TypeError(f"not a closed term without counts: {term!r}")
+
+
+def _power(base: Exact, exponent: Exact) -> Exact:
+    import sympy
+
+    if base == 1:
+        return base  # also to an infinite power, as in floating point
+    digits = sum(len(str(part)) for part in base.atoms(sympy.Rational))
+    if base != 0 and exponent.is_finite and abs(exponent) * digits > _MOST_DIGITS:
+        raise TooLarge(f"A power in this term has more than {_MOST_DIGITS:,} digits.")
+    return base**exponent
+
+
+def exact_chance(chance: Chance, size: int) -> Exact:
+    import sympy
+
+    match chance:
+        case Constant(value):
+            return sympy.Rational(value)
+        case Expression(term):
+            chance.at(size)  # names a p that is undefined or negative
+            return sympy.Max(0, sympy.Min(1, exact_value(term, size, {})))
+    return sympy.Symbol("p")
+
+
+class Masses:
+    """The probability of one labelled structure, which depends only on its number of heads."""
+
+    def __init__(self, space: Space) -> None:
+        self.coins, self.labelled = space.coins, space.labelled_count
+        chance = getattr(space.model, "p", None) if self.coins else None
+        self.p = None if chance is None else exact_chance(chance, space.size)
+
+    def of(self, weights: Mapping[int, int]) -> Exact:
+        """The probability of so many labelled structures with each number of heads."""
+        import sympy
+
+        if self.p is None:
+            return sympy.Rational(sum(weights.values()), self.labelled)
+        if self.p.is_Rational:
+            true, whole = self.p.p, self.p.q
+            terms = (w * true**k * (whole - true) ** (self.coins - k) for k, w in weights.items())
+            return sympy.Rational(sum(terms), whole**self.coins)
+        # The coefficient of each power of p in the sum of w p^k (1 - p)^(coins - k).
+        coefficients = [
+            sum(
+                (-1) ** (power - k) * math.comb(self.coins - k, power - k) * w
+                for k, w in weights.items()
+                if k <= power
+            )
+            for power in range(self.coins + 1)
+        ]
+        return sympy.Add(*(c * self.p**power for power, c in enumerate(coefficients)))
+
+
+def quotient(part: Exact, whole: Exact) -> Exact:
+    """In lowest terms, if they are polynomials in p."""
+    import sympy
+
+    if whole == 1:
+        return part
+    return sympy.cancel(part / whole) if whole.free_symbols else part / whole
+
+
+def printable(value: Exact) -> Exact:
+    """The value, after letting Python print its integers: by default it stops at 4,300 digits."""
+    import sympy
+
+    for number in value.atoms(sympy.Rational):
+        digits = max(abs(number.p), number.q).bit_length() // 3 + 1
+        if digits > sys.get_int_max_str_digits() > 0:
+            sys.set_int_max_str_digits(digits)
+    return value

@@ -1,0 +1,214 @@
+"""A census of a list of cases, as a job for the runner."""
+
+import ctypes
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.logic.arithmetic import Undefined
+from limitlaw.logic.counting.bounds import bound
+from limitlaw.logic.evaluation import evaluate, solutions
+from limitlaw.logic.native.engine import compile_question
+from limitlaw.logic.question import Question
+from limitlaw.logic.runner import Executor, Progress, run
+from limitlaw.logic.syntax import And, Atom, Exists, Formula, fresh_name
+from limitlaw.logic.vocabulary import Predicate
+from limitlaw.structures.enumeration.canonical import canonical_form
+from limitlaw.structures.enumeration.cases import HEADS, Cases, Cursor
+from limitlaw.structures.enumeration.census import (
+    Census,
+    CensusTaker,
+    Role,
+    Step,
+    StepFailed,
+    cell_of,
+    merged,
+)
+from limitlaw.structures.enumeration.edge_orders import EdgeOrders
+from limitlaw.structures.enumeration.settling import BOUNDS, settling_cursor
+from limitlaw.structures.enumeration.tabulating import tabulator
+from limitlaw.structures.errors import Stopped
+from limitlaw.structures.kernels import FAILED, TRUE, Call
+from limitlaw.structures.models import blank_structure
+from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import BitRows, Dense
+
+_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
+_PARTS_BETWEEN_MERGES = 1_000
+
+
+@dataclass(frozen=True)
+class CensusJob:
+    """Of the cases that satisfy `given`. A key is the number of heads and then, in this order: the
+    value of each measure, the canonical form of the relations, and the case's number.
+    """
+
+    cases: Cases
+    given: Question | None = None
+    #: Sentences, whose value is 0 or 1, and numeric terms, whose value is a float's bits.
+    measures: tuple[Question, ...] = ()
+    #: Queries, each of which defines a relation.
+    relations: tuple[Question, ...] = ()
+    numbered: bool = False
+    #: Skip the edge orders whose beginning settles `given` and the measures.
+    settling: bool = False
+
+    memory = 1 << 22
+
+    @property
+    def conditions(self) -> list[tuple[Role, Question]]:
+        first = [] if self.given is None else [(Role.REQUIRE, self.given)]
+        return first + [(Role.COMPUTE if q.is_numeric else Role.DECIDE, q) for q in self.measures]
+
+    def cursor(self, stop: Stop) -> Cursor:
+        if not (self.settling and isinstance(self.cases, EdgeOrders)):
+            return self.cases.cursor(stop)
+        bounds = blank_structure(BOUNDS, self.cases.size)
+        steps = [
+            (
+                role,
+                _bound_call(replace(q, body=bound(q.body, below), signature=BOUNDS), bounds, stop),
+            )
+            for role, q in self.conditions
+            for below in (False, True)
+        ]
+        return settling_cursor(self.cases, bounds, steps, stop)
+
+    def start(self, stop: Stop) -> Callable[[range], tuple[int, Census]]:
+        return _Worker(self, stop)
+
+
+def _bound_call(question: Question, buffers: Structure, stop: Stop) -> Call:
+    return compile_question(question, buffers, 0.5).bind(buffers, stop)
+
+
+class _Worker:
+    def __init__(self, job: CensusJob, stop: Stop) -> None:
+        self.job, self.stop, self.cursor = job, stop, job.cursor(stop)
+        self.buffers = self.cursor.structure
+        self.steps: list[Step] = []
+        self.errors: list[BaseException] = []
+        key = [self.cursor.report[HEADS:]]
+        for role, question in job.conditions:
+            kernel = self._compiled(question)
+            self.steps.append((role, kernel))
+            key += [] if role is Role.REQUIRE else [cell_of(kernel)]
+        key += [self._canonical_form()] if job.relations else []
+        key += [cell_of(self.cursor.move)] if job.numbered else []
+        self.taker = CensusTaker(self.cursor, self.steps, key)
+
+    def __call__(self, batch: range) -> tuple[int, Census]:
+        try:
+            return len(batch), self.taker(batch)
+        except StepFailed:
+            raise self._failure() from None
+
+    def _compiled(self, question: Question) -> Call:
+        """The question's kernel, after adding steps that fill the tables of its predicates."""
+        predicates = (replace(p, kernel=partial(self._kernel, p)) for p in question.predicates)
+        native = replace(question, predicates=tuple(predicates))
+        filled = native.with_kernels(self.buffers, self.stop)
+        assert filled is not None
+        self.buffers, kernels = filled
+        self.steps += [(Role.COMPUTE, kernel) for kernel in kernels]
+        return _bound_call(question, self.buffers, self.stop)
+
+    def _kernel(
+        self, predicate: Predicate, buffers: Structure, table: Dense | BitRows, stop: Stop
+    ) -> Call:
+        """The predicate's own kernel, or else one that calls back into Python."""
+        if native := predicate.kernel and predicate.kernel(buffers, table, stop):
+            return native
+        cursor, errors = self.cursor, self.errors
+
+        def fill(_: int) -> int:
+            try:
+                table.buffers[0][...] = predicate.table(cursor.snapshot(), stop).buffers[0]
+            except BaseException as error:  # it cannot cross native code
+                errors.append(error)
+                return FAILED
+            return TRUE
+
+        callback = _CALLBACK(fill)
+        address = ctypes.cast(callback, ctypes.c_void_p).value or 0
+        return Call.of(address, buffers.size, stop, owner=callback)
+
+    def _canonical_form(self) -> NDArray[np.int64]:
+        """Add the steps that tabulate the relations and find their form; return its words."""
+        size, queries = self.buffers.size, self.job.relations
+        symbols = tuple(Symbol(str(i), len(query.variables)) for i, query in enumerate(queries))
+        reduct = blank_structure(Signature("relations", symbols), size)
+        for symbol, query in zip(symbols, queries, strict=True):
+            markers = self._new_markers(symbol.arity)
+            marked = (Atom(m.name, (x,)) for m, x in zip(markers, query.variables, strict=True))
+            assert isinstance(query.body, Formula)
+            sentence = query.about(Exists(query.variables, And((*marked, query.body))))
+            test = self._compiled(replace(sentence, signature=query.signature.extended(*markers)))
+            names = [marker.name for marker in markers]
+            self.steps.append(
+                (Role.COMPUTE, tabulator(reduct, symbol.name, self.buffers, names, test))
+            )
+        kernel, form = canonical_form(reduct, reduct.signature.names, self.stop)
+        self.steps.append((Role.COMPUTE, kernel))
+        return form
+
+    def _new_markers(self, number: int) -> list[Symbol]:
+        markers = []
+        for _ in range(number):
+            # No name in the language has a space.
+            markers.append(Symbol(fresh_name("is at", self.buffers.signature.__contains__), 1))
+            self.buffers = self.buffers.extended({markers[-1]: BitRows.empty(self.buffers.size, 1)})
+        return markers
+
+    def _failure(self) -> BaseException:
+        if self.errors:
+            return self.errors[0]
+        structure = self.cursor.snapshot()
+        try:
+            for _, question in self.job.conditions:
+                evaluate(question, structure, self.stop)
+            for query in self.job.relations:
+                solutions(query, structure, self.stop)
+        except Undefined as error:
+            advice = f"This happens at n = {structure.size}. Guard the term, or use --given."
+            return Undefined(f"{error} {advice}")
+        return AssertionError("a kernel failed on a structure that has an answer")
+
+
+@dataclass(frozen=True)
+class Workforce:
+    """Where a census runs, and who hears of its progress."""
+
+    stop: Stop = field(default_factory=Stop)
+    jobs: int | None = None
+    progress: Progress | None = None
+    executor: Executor = None
+
+    def census(self, job: CensusJob) -> Census:
+        """Of every case. Raises `Stopped` rather than give a part."""
+        total, done, parts = job.cases.count, 0, []
+        batches = run(
+            job,
+            range(total),
+            self.stop,
+            jobs=self.jobs,
+            largest_batch=total,
+            executor=self.executor,
+        )
+        with closing(batches):
+            for batch, part in batches:
+                done += len(batch)
+                parts.append(part)
+                if len(parts) > _PARTS_BETWEEN_MERGES:
+                    parts = [merged(parts)]
+                if self.progress is not None:
+                    self.progress(f"n = {job.cases.size}", done, total)
+        if done < total:
+            raise Stopped(self.stop.reason)
+        return merged(parts)

@@ -1,0 +1,110 @@
+"""Which models and sizes can be counted, and the refusal of the others."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from limitlaw.logic.question import Question
+from limitlaw.logic.syntax import Compare, Entry, Node
+from limitlaw.structures.enumeration.coins import MOST_COINS
+from limitlaw.structures.enumeration.spaces import ENUMERABLE, Space
+from limitlaw.structures.errors import LimitlawError, TooLarge
+from limitlaw.structures.model import Model
+from limitlaw.structures.models import EdgeOrder, IidDistances, blank_structure
+from limitlaw.structures.stop import Stop
+
+MOST_CASES = 2 * 10**9
+#: When each case calls a predicate that has no native kernel.
+MOST_CASES_IN_PYTHON = 250_000
+#: When each case's canonical form is computed and kept.
+MOST_FORMS = 5 * 10**6
+
+_ELSEWHERE = "Use estimate to sample it, or verify to prove that a sentence always holds."
+
+
+def enumerable(model: Model, questions: Sequence[Question]) -> Model:
+    """The model whose structures give the same answers and can be listed."""
+    if isinstance(model, ENUMERABLE):
+        return model
+    if not isinstance(model, IidDistances):
+        raise LimitlawError(
+            f"The structures of {model} cannot be listed with exact weights. Those of edge-order, "
+            "barcode, graph, tournament and relations can. Use estimate to sample it."
+        )
+    for question in questions:
+        # A function written for values may give other answers on ranks, whatever it declares.
+        unsure = (p for p in question.predicates if p.needs_values or not p.kernel)
+        if culprit := next(map(str, unsure), None) or _value_used(question.body):
+            raise LimitlawError(
+                f"{model} is counted through the order of its edges, and {culprit} may depend on "
+                "their values. Use estimate, or edge-order if the order is all that matters."
+            )
+    return EdgeOrder()
+
+
+def _value_used(tree: Node) -> str | None:
+    match tree:
+        case Compare(_, Entry(), Entry()):
+            return None
+        case Entry():
+            return str(tree)
+    return next(filter(None, map(_value_used, tree.children)), None)
+
+
+def asked_of(question: Question, model: Model) -> Question:
+    """The question over the signature of the model that `enumerable` chose."""
+    own = model.signature
+    return replace(question, signature=own.extended(*(p.symbol(own) for p in question.predicates)))
+
+
+def space_within_reach(
+    model: Model,
+    size: int,
+    questions: Sequence[Question],
+    *,
+    distinct: bool = False,
+    forms: bool = False,
+) -> Space:
+    """The space of an enumerable model, or `TooLarge`.
+
+    `distinct` asks for one case a class, and `forms` for a canonical form of each case.
+    """
+    space, most, reason = Space(model, size), MOST_FORMS if forms else MOST_CASES, ""
+    if (space.case_count or math.inf) > MOST_CASES_IN_PYTHON and (
+        slow := _python_predicate(questions, model)
+    ):
+        most, reason = MOST_CASES_IN_PYTHON, f" when {slow} is computed in Python"
+
+    def obstacle(space: Space) -> str | None:
+        cases = space.case_count
+        if cases is None and space.case_bits > math.log2(most):
+            return f"would take {_about(space.case_bits)} cases, and the limit is {most:,}{reason}"
+        if cases is not None and cases > most:
+            return f"would take {cases:,} cases, and the limit is {most:,}{reason}"
+        if space.coins > MOST_COINS:
+            return f"has 2^{space.coins} labelled structures, and the limit is 2^{MOST_COINS}"
+        if (merging := space.merged_cases(distinct)) > MOST_FORMS:
+            return f"would sort {merging:,} cases into classes, and the limit is {MOST_FORMS:,}"
+        return None
+
+    if problem := obstacle(space):
+        largest = next(n for n in range(size + 1) if obstacle(Space(model, n))) - 1
+        raise TooLarge(
+            f"{model} at n = {size:,} {problem}. The largest size within reach is n = {largest}. "
+            + _ELSEWHERE
+        )
+    return space
+
+
+def _python_predicate(questions: Sequence[Question], model: Model) -> str | None:
+    blank = blank_structure(model.signature, 3)
+    for question in questions:
+        for predicate in question.predicates:
+            if replace(question, predicates=(predicate,)).with_kernels(blank, Stop()) is None:
+                return predicate.name
+    return None
+
+
+def _about(bits: float) -> str:
+    digits = bits * math.log10(2)
+    return f"about 10^{digits:.0f}" if digits < 1e9 else f"about 10^({digits:.1e})"
