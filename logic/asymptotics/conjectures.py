@@ -61,8 +61,10 @@ class Counter:
                 self.progress(description, done, total)
             if done and not marks:
                 marks.append((time.monotonic(), done))
-            elif marks and (seconds := time.monotonic() - marks[0][0]) > _PACED_AFTER:
-                if (total - done) * seconds > 2 * (done - marks[0][1]) * own.remaining:
+            for began, first in marks:
+                seconds = time.monotonic() - began
+                is_late = (total - done) * seconds > 2 * (done - first) * own.remaining
+                if seconds > _PACED_AFTER and is_late:
                     own.set(TIMEOUT)
 
         try:

@@ -22,7 +22,7 @@ _MEASURED = 100
 #: A fall must get below this probability, at least as fast as n to this power.
 _SMALL, _SLOWEST_POWER = 0.05, -0.15
 #: How much of its steepness a fall must keep from one stretch of sizes to the next.
-_KEPT_STEEPNESS = 0.65
+_KEPT_STEEPNESS = 0.85
 #: In log-odds for each tenfold n: the standard error needed to judge a drift, and a negligible one.
 _PRECISE, _NEGLIGIBLE = 0.07, 0.02
 #: In log-odds: how far a fitted curve may be off by the terms it leaves out, and from its level.
@@ -84,9 +84,11 @@ def classify(readings: Iterable[Reading]) -> Trend:
     if rows[-1].n < SMALLEST_TOP or len(rungs) < 3:
         return Trend(UNCLEAR, "Too few sizes were sampled, or only small ones.")
     if _vanishes(rungs):
-        return Trend(ZERO, "The probability falls towards 0 and the fall does not level off.")
-    if _vanishes([rung.negated() for rung in rungs]):
-        return Trend(ONE, "The probability rises towards 1 and the rise does not level off.")
+        floor = f"{min(rung.high for rung in rungs):.2g}"
+        return Trend(ZERO, f"The probability falls to below {floor} and does not level off.")
+    if _vanishes(negated := [rung.negated() for rung in rungs]):
+        gap = f"{min(rung.high for rung in negated):.2g}"
+        return Trend(ONE, f"The probability rises to within {gap} of 1 and does not level off.")
     if (level := _level(rungs)) is not None:
         start, probability = level
         return Trend(BETWEEN, f"From n = {start:,} on, the probability settles near {probability}.")
@@ -158,9 +160,9 @@ def _decays(measured: Sequence[Reading], later: Sequence[Reading]) -> bool:
     final, final_error = _power(measured[-2], last)
     return (
         power + 3 * error < _SLOWEST_POWER
-        and power < _KEPT_STEEPNESS * before
-        and final - final_error < _KEPT_STEEPNESS * power
-        and _stays_below(later, last.n, last.probability, _KEPT_STEEPNESS * power)
+        and power - error < _KEPT_STEEPNESS * before
+        and final - 1.5 * final_error < _KEPT_STEEPNESS * power
+        and _stays_below(later, last.n, last.probability, power + error)
     )
 
 
@@ -172,7 +174,7 @@ def _power(a: Reading, b: Reading) -> tuple[float, float]:
 
 
 def _stays_below(rungs: Sequence[Reading], size: int, probability: float, power: float) -> bool:
-    """Whether the successes from each rung on are no more than a power law through a point gives."""
+    """Whether no last stretch of the rungs has more successes than this power law gives."""
     seen = expected = 0.0
     for rung in reversed(rungs):
         seen += rung.successes
@@ -186,14 +188,15 @@ def _level(rungs: Sequence[Reading]) -> tuple[int, str] | None:
     """Where a level stretch up to the last rung starts, and its probability.
 
     The log-odds are fitted by a + b log n, and failing that by a + b log n + c/n, on the shortest
-    stretch that measures the drift b well. The drift must be absent.
+    stretch that measures the drift b well. It must be absent there, and slight on a longer one.
     """
     rungs = [rung for rung in rungs if rung.n >= 10]
     for terms in (2, 3):
         for start in range(len(rungs) - terms - 2, -1, -1):
             fit = _Fit(rungs[start:], terms)
             if fit.drift_error <= _PRECISE and rungs[-1].n >= 10 * rungs[start].n:
-                if fit.is_level:
+                longer = (_Fit(rungs[max(0, start - 3) :], more) for more in (2, 3))
+                if fit.is_level and min(other.excess_drift for other in longer) <= 0:
                     return rungs[start].n, fit.level
                 break
     return None
@@ -213,6 +216,7 @@ class _Fit:
         spread = curve * (1 - curve)
         misses = (successes / samples - curve) / np.sqrt(spread / samples + (_MISFIT * spread) ** 2)
         self.drift_error = math.sqrt(covariance[1, 1])
+        self.excess_drift = abs(coefficients[1]) - max(3 * self.drift_error, 2 * _NEGLIGIBLE)
         self.is_level = (
             abs(coefficients[1]) <= max(2 * self.drift_error, _NEGLIGIBLE)
             and np.abs(coefficients[2:]).sum() <= _NEARLY_THERE
