@@ -20,7 +20,7 @@ FEWEST_SAMPLES, SMALLEST_TOP = 20, 100
 #: A rare event's probability is measured once it has been seen this often.
 _MEASURED = 100
 #: A fall must get below this probability, at least as fast as n to this power.
-_SMALL, _SLOWEST_POWER = 0.05, -0.15
+_SMALL, _SLOWEST_POWER = 0.03, -0.15
 #: How much of its steepness a fall must keep from one stretch of sizes to the next.
 _KEPT_STEEPNESS = 0.85
 #: In log-odds for each tenfold n: the standard error needed to judge a drift, and a negligible one.
@@ -179,7 +179,7 @@ def _stays_below(rungs: Sequence[Reading], size: int, probability: float, power:
     for rung in reversed(rungs):
         seen += rung.successes
         expected += rung.samples * probability * (rung.n / size) ** power
-        if seen > expected + 2.5 * math.sqrt(expected) + 0.5:
+        if seen > expected + 2 * math.sqrt(expected) + 0.5:
             return False
     return True
 

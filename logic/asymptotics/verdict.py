@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from limitlaw.logic.arithmetic import Undefined
-from limitlaw.logic.asymptotics.conjectures import Conjecture, Counter
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.proofs import Reduction, closed_parts, reduced, uses_numbers
 from limitlaw.logic.asymptotics.trends import (
@@ -25,6 +24,9 @@ from limitlaw.logic.syntax import Arithmetic, Counting, Node, Number, subnodes
 from limitlaw.structures.errors import Stopped, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
+
+if TYPE_CHECKING:
+    from limitlaw.logic.asymptotics.conjectures import Conjecture
 
 PROVED, CONJECTURED, ESTIMATED = "proved", "conjectured", "estimated"
 
@@ -45,7 +47,7 @@ class Verdict:
     rows: tuple[Reading, ...]
     #: Exact probabilities by size.
     counts: Mapping[int, Any] = field(default_factory=dict)
-    conjecture: Conjecture | None = None
+    conjecture: "Conjecture | None" = None
     likely_from: int | None = None
     #: What was counted and sampled in the sentence's place, if parts of it were decided.
     rest: Question | None = None
@@ -84,6 +86,8 @@ class Inquiry:
         return replace(verdict, reason=reason, rest=reduction.rest)
 
     def _unproved(self, question: Question) -> Verdict:
+        from limitlaw.logic.asymptotics.conjectures import Counter  # needs sympy
+
         ladder = self._ladder(question)
         counter = Counter(question, self.model, self.jobs, self.progress)
         largest = max(_constants(question.body), default=0)
@@ -91,7 +95,7 @@ class Inquiry:
             with share(self.stop, 0.3) as stop:
                 counter.count_cheap_sizes(stop)
 
-        def conjectured(rows: Sequence[Reading]) -> Conjecture | None:
+        def conjectured(rows: Sequence[Reading]) -> "Conjecture | None":
             # Counts at sizes too small for a counting quantifier say nothing about it.
             return counter.conjecture(rows) if largest < len(counter.counts) else None
 
