@@ -1,33 +1,44 @@
-"""Reading a structure from a file."""
+"""Reading structures and tables from files, and saving them."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from os import PathLike
-from pathlib import Path
+from typing import Any
 
-import numpy as np
+from numpy.typing import ArrayLike
 
-from limitlaw.api import building
+from limitlaw.files.cells import Floats, listed
+from limitlaw.files.columns import attached, joined
+from limitlaw.files.delimited import lines_of, require_clear_commas, sheet_of
+from limitlaw.files.diagrams import Diagrams
+from limitlaw.files.frames import is_frame, sheet_of_frame, sheet_of_mapping
+from limitlaw.files.readers import Wanted, parsed
+from limitlaw.files.saving import Destination, replacing, require_writable
+from limitlaw.files.source import Source, decoded, naming, read_bytes, suffix_of
+from limitlaw.files.writers import SUFFIXES, rendered
+from limitlaw.structures import construct, coordinates
+from limitlaw.structures.coordinates import Metric
+from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.structure import Structure
-
-Source = str | PathLike[str]
 
 
 def read(
-    path: Source, kind: str | None = None, *, dim: int | None = None, metric: str | None = None
+    path: Source,
+    kind: str | None = None,
+    *,
+    dim: int | None = None,
+    metric: str | Metric | None = None,
 ) -> Structure:
-    """The structure in a file."""
-    lines = [line for line in Path(path).read_text().splitlines() if not line.startswith("#")]
-    if Path(path).suffix in (".csv", ".tsv"):
-        header, *rows = (line.split("\t" if "\t" in line else ",") for line in lines)
-        labels = [row[0] for row in rows]
-        if header[1:] == labels:
-            return building.distances([row[1:] for row in rows], labels)
-        columns = [column for column in zip(*rows, strict=True) if not column[0][0].isalpha()]
-        return building.points(np.array(columns, float).T, metric or "euclidean")
-    if lines[0][0].isalpha():
-        import networkx as nx
+    """The structure in a file. Its `notes` say how the file was read.
 
-        return building.graph(nx.parse_edgelist(lines))
-    return building.barcode(np.loadtxt(lines, ndmin=2))
+    `kind` is distances, points, barcode, graph or tournament; it is needed only when more than one
+    reading fits. `dim` chooses among a barcode file's dimensions, and `metric` measures points.
+    """
+    _require_path(path)
+    wanted = Wanted(kind, dim, metric)
+    with naming(path):
+        found = parsed(read_bytes(path), suffix_of(path), wanted)
+        return _as_wanted(found.barcode(dim) if isinstance(found, Diagrams) else found, wanted)
 
 
 def as_structure(
@@ -35,7 +46,96 @@ def as_structure(
     kind: str | None = None,
     *,
     dim: int | None = None,
-    metric: str | None = None,
+    metric: str | Metric | None = None,
 ) -> Structure:
-    """A structure as it is, or the one in a file."""
-    return data if isinstance(data, Structure) else read(data, kind, dim=dim, metric=metric)
+    """The structure in a file, or a structure itself, whose points `metric` measures afresh."""
+    if isinstance(data, Structure):
+        return _as_wanted(data, Wanted(kind, dim, metric))
+    return read(data, kind, dim=dim, metric=metric)
+
+
+def _require_path(path: object) -> None:
+    if not isinstance(path, str | PathLike):
+        raise LimitlawError(
+            f"Data is a structure or a file's path, and this is of type {type(path).__name__}. "
+            "Make a structure with ll.distances, ll.points, ll.barcode or ll.graph."
+        )
+
+
+def _as_wanted(structure: Structure, wanted: Wanted) -> Structure:
+    """The structure, once it is seen to be what the options speak of."""
+    placed = structure.kind == "distances" and structure.coordinates is not None
+    if wanted.kind not in (None, structure.kind, "points" if placed else None):
+        raise LimitlawError(f"Its kind is {structure.kind}, so it cannot be read as {wanted.kind}.")
+    if wanted.dim is not None and structure.kind != "barcode":
+        raise LimitlawError(f"--dim chooses among bars, and the kind here is {structure.kind}.")
+    if wanted.metric is None or str(wanted.measure) == structure.metric:
+        return structure
+    if structure.coordinates is None or not placed:
+        raise LimitlawError(f"--metric measures points, and the kind here is {structure.kind}.")
+    measured = coordinates.points(structure.coordinates, wanted.measure, structure.names)
+    columns = {symbol: structure.tables[symbol.name] for symbol in structure.signature.symbols[1:]}
+    return replace(measured.extended(columns), notes=structure.notes)
+
+
+def read_diagrams(path: Source) -> dict[int | None, Floats]:
+    """A barcode file's (birth, death) rows by dimension, or under None if it gives none."""
+    _require_path(path)
+    wanted = Wanted("barcode")
+    with naming(path):
+        found = parsed(read_bytes(path), suffix_of(path), wanted)
+        if isinstance(found, Diagrams):
+            return dict(found.bars)
+        return {None: _as_wanted(found, wanted).to_numpy()}
+
+
+def with_columns(structure: Structure, table: Source | Mapping[str, Any] | Any) -> Structure:
+    """The structure with a table's columns as terms, such as `site(x)`, joined by label.
+
+    `table` is a path, a DataFrame, or a mapping from each column's name to its values: a list in
+    the order of the elements, or a mapping from labels.
+    """
+    if isinstance(table, Mapping):
+        sheet = sheet_of_mapping(table, structure.labels)
+        return attached(structure, sheet, range(1, sheet.width), range(sheet.height))
+    if is_frame(table):
+        return joined(structure, sheet_of_frame(table, keyed=True))
+    if not isinstance(table, str | PathLike):
+        raise LimitlawError(
+            f"A table is a path, a DataFrame or a mapping, not of type {type(table).__name__}."
+        )
+    with naming(table):
+        sheet = sheet_of(lines_of(decoded(read_bytes(table))), headed=True)
+        return joined(structure, require_clear_commas(sheet))
+
+
+def require_saveable(path: Destination, *inputs: Destination) -> None:
+    """Refuse, before any long work, a path that no structure can be saved to."""
+    if suffix_of(path) not in SUFFIXES:
+        raise LimitlawError(f"Cannot save as {path}: end the name with {listed(SUFFIXES)}.")
+    require_writable(path, *inputs)
+
+
+def save(structure: Structure, path: Destination, *, comment: str | None = None) -> None:
+    """Write a file that `read` takes back, with no option, as the same structure.
+
+    The extension chooses the form. `.json` holds every structure; `.csv`, `.tsv`, `.txt`, `.npy`,
+    `.graphml` and `.g6` are refused when they would lose something. A `comment` comes back
+    among the structure's notes.
+    """
+    if not isinstance(structure, Structure):
+        raise LimitlawError(f"Only a structure can be saved, not a {type(structure).__name__}.")
+    require_saveable(path)
+    with naming(path):
+        content = rendered(structure, suffix_of(path), comment)
+    with replacing(path) as file:
+        file.write(content)
+
+
+def write_matrix(
+    path: Destination, matrix: ArrayLike, labels: Iterable[object], *, comment: str | None = None
+) -> None:
+    """Write a labelled distance matrix that `read` takes."""
+    with naming(path):
+        structure = construct.distances(matrix, labels)
+    save(structure, path, comment=comment)

@@ -1,0 +1,108 @@
+"""What one cell of a table says: a number, a label, nothing, or the role of its column."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from enum import Enum
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+#: No value, in any column.
+MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
+#: No value among numbers, though a fair category among words.
+NO_NUMBER = (*MISSING, "na", "NAN", "None", "none", "-", "?", ".")
+
+# The apostrophe that keeps a spreadsheet from running a cell, or this reader from skipping it.
+_ESCAPE = re.compile(r"'(?='*[-=+@#%`\s])")
+
+
+class Role(Enum):
+    """What a column holds, and the names that say so once `role_of` has tidied them."""
+
+    BIRTH = r"births?( .*)?"
+    DEATH = r"deaths?( .*)?"
+    DIMENSION = r"(homology |homological |hom |h )?(dim|dimension|degree)|homology"
+    DISTANCE = r"d|(.* )?(dist|distances?|dissimilarity)( .*)?"
+    WINNER = r"winner"
+    LOSER = r"loser"
+    SOURCE = r"(source|src|from)( ?node)?( ?id)?|(node|vertex|id) ?[1a]"
+    TARGET = r"(target|dst|to)( ?node)?( ?id)?|(node|vertex|id) ?[2b]"
+    ID = (
+        r"(.* )?(id|identifier)|id .*|(sample|feature|otu|row)(id|name)s?|(sample |row )?names?"
+        r"|(sample |row )?(no|nr|number|index|idx)|sample|row|node|vertex|point|subject|patient"
+    )
+    CLASS = r"labels?|class|cluster|group|category|species|type"
+    COORDINATE = r"[xyz]|(x|pc|pco|dim|axis|umap|tsne|coord) ?\d+|lat(itude)?|lon(g|gitude)?"
+
+
+def role_of(name: str) -> Role | None:
+    """
+    >>> role_of("#SampleID"), role_of("Birth time")
+    (<Role.ID: ...>, <Role.BIRTH: ...>)
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name[:100])
+    tidy = spaced.strip().casefold()
+    return next((role for role in Role if re.fullmatch(role.value, tidy)), None)
+
+
+def number_in(cell: str) -> float:
+    """The number, with a decimal point or comma; NaN for anything else."""
+    try:
+        # float() alone would take the label 1_2 for twelve.
+        plain = cell.replace(",", ".").replace("−", "-").replace("∞", "inf")
+        return math.nan if "_" in cell else float(plain)
+    except ValueError:
+        return math.nan
+
+
+def is_number(cell: str) -> bool:
+    return not math.isnan(number_in(cell))
+
+
+def is_word(cell: str) -> bool:
+    return cell not in NO_NUMBER and not is_number(cell)
+
+
+def label_in(cell: str) -> str:
+    """A cell as text: accents composed, and without the apostrophe that escaped it."""
+    return unicodedata.normalize("NFC", cell[1:] if is_escaped(cell) else cell)
+
+
+def is_escaped(cell: str) -> bool:
+    return cell.startswith("'") and _ESCAPE.match(cell) is not None
+
+
+def is_whole(numbers: Floats) -> bool:
+    return bool((np.isfinite(numbers) & (numbers == np.floor(numbers))).all())
+
+
+def counts_rows(numbers: Floats) -> bool:
+    """Whether these are 0, 1, 2, ... or 1, 2, 3, ..."""
+    return any(np.array_equal(numbers, np.arange(len(numbers)) + first) for first in (0, 1))
+
+
+def quoted(cell: str) -> str:
+    """A cell as a message shows it."""
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """
+    >>> listed("abcd", 2)
+    'a, b and 2 more'
+    """
+    shown = [str(name)[:60] for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def left_out(columns: Sequence[str]) -> tuple[str, ...]:
+    """The note that names columns which were not used."""
+    return (f"Columns left out: {listed(columns)}.",) if columns else ()

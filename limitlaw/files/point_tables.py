@@ -1,0 +1,118 @@
+"""Point tables: which columns are coordinates, which labels the points, and which come along."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from limitlaw.files.cells import Role, counts_rows, is_whole, left_out, listed, quoted
+from limitlaw.files.columns import attached
+from limitlaw.files.sheet import Sheet
+from limitlaw.structures import coordinates
+from limitlaw.structures.coordinates import Metric
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.structure import Structure
+
+#: From this many rows on, consecutive whole numbers are no accident.
+_MANY = 8
+_SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
+
+
+def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -> Structure:
+    """`labels`, if given, take the place of the table's own."""
+    sheet.require_rectangular()
+    filled = [k for k in range(sheet.width) if not (sheet.height and sheet.missing[:, k].all())]
+    ids = [column for column in filled if _is_id(sheet, column)]
+    others = [column for column in filled if column not in ids]
+    along = [k for k in others if sheet.wordy[k] or _is_class(sheet, k)]
+    axes = sorted({*others} - {*along})
+    numbering = [column for column in axes if len(axes) > 1 and _numbers_the_rows(sheet, column)]
+    axes = sorted({*axes} - {*numbering[:1]})
+    if not axes and sheet.height:
+        raise LimitlawError("No column has coordinates: each holds text, ids or nothing.")
+    at_label = _label_column(sheet, ids, along, numbering[:1])
+    _refuse_summary_row(sheet)
+    if labels is None and at_label is not None:
+        labels = sheet.full_labels(at_label)
+    structure = coordinates.points(sheet.numeric(axes), metric, labels)
+    # A label column that is not the first may be there as a property too.
+    first = next((column for column in filled if not sheet.is_index(column)), None)
+    kept = [k for k in along if k != at_label or (k != first and sheet.roles[k] is not Role.CLASS)]
+    kept = sorted(kept + [k for k in ids if k != at_label and not sheet.is_index(k)])
+    unused = sorted({*range(sheet.width)} - {*axes, *kept, at_label})
+    notes = [f"Coordinates: {listed(map(sheet.name, axes))}."]
+    if at_label is not None:
+        notes.append(f"Labels: {sheet.name(at_label)}.")
+    if kept:
+        notes.append(f"Kept as columns, not coordinates: {listed(map(sheet.name, kept))}.")
+    notes += left_out([sheet.name(column) for column in unused if not sheet.is_index(column)])
+    structure = replace(structure, notes=(*notes, *sheet.notes, *structure.notes))
+    return attached(structure, sheet, kept, range(sheet.height))
+
+
+def _is_id(sheet: Sheet, column: int) -> bool:
+    numbers = sheet.numbers[:, column]
+    if sheet.is_index(column) and (column == 0 or sheet.name(column).startswith("Unnamed")):
+        return True
+    if sheet.roles[column] is not Role.ID:
+        return False
+    # A column called NO or index may be a measurement; one called id never is.
+    return "id" in sheet.name(column).casefold() or is_whole(numbers[~np.isnan(numbers)])
+
+
+def _is_class(sheet: Sheet, column: int) -> bool:
+    numbers = sheet.numbers[:, column]
+    coded = is_whole(numbers[~np.isnan(numbers)])
+    return coded and (sheet.roles[column] is Role.CLASS or sheet.name(column) == "target")
+
+
+def _numbers_the_rows(sheet: Sheet, column: int) -> bool:
+    """Whether a column that no name marks as an id is one all the same."""
+    name, numbers = sheet.name(column), sheet.numbers[:, column]
+    # R calls a column of row names X when it reads one.
+    from_r = name == "X" and column == 0 and "Y" not in (sheet.header or ())
+    if (sheet.roles[column] is Role.COORDINATE and not from_r) or name.isdigit():
+        return False
+    if sheet.height < 3 or not is_whole(numbers):
+        return False
+    many = sheet.height >= _MANY and (np.diff(np.sort(numbers)) == 1).all()
+    if not many and not (column == 0 and counts_rows(numbers)):
+        return False
+    rest = np.delete(sheet.numbers, column, axis=1)
+    if (many and sheet.header) or not is_whole(rest[~np.isnan(rest)]):
+        return True
+    raise LimitlawError(
+        f"The values under {name} may number the rows, or be a coordinate. "
+        "Say which in a header: call the column id, or call it x."
+    )
+
+
+def _label_column(
+    sheet: Sheet, ids: list[int], along: list[int], numbering: list[int]
+) -> int | None:
+    """A named id; or else text that tells the rows apart; or else the rows' numbers."""
+    anonymous = [k for k in ids if sheet.is_index(k) and not sheet.wordy[k]]
+    named = [column for column in ids if column not in anonymous]
+    first = next((k for k in range(sheet.width) if k not in anonymous), None)
+    for column in named + [k for k in along if sheet.wordy[k] or sheet.name(k) == "label"]:
+        distinct = len(set(sheet.labels(column)))
+        # A leading column with a repeat or two is labels with a fault, not a category.
+        leading = column == first and (distinct > sheet.height / 2 or column in named)
+        if distinct == sheet.height or (leading and _may_repeat_by_mistake(sheet, column, named)):
+            return column
+    return next(iter(named + anonymous + numbering), None)
+
+
+def _may_repeat_by_mistake(sheet: Sheet, column: int, named: list[int]) -> bool:
+    if column in named:
+        return len(named) == 1
+    return sheet.roles[column] is not Role.CLASS or sheet.name(column).casefold() == "label"
+
+
+def _refuse_summary_row(sheet: Sheet) -> None:
+    for cell in sheet.text[-1, :1].tolist() if sheet.height > 2 else ():
+        if _SUMMARY.fullmatch(cell) and (sheet.text[:, 0] == cell).sum() == 1:
+            raise LimitlawError(
+                f"The last row, {quoted(cell)}, looks like a summary of the others, not a point. "
+                "Delete it, or give it another label."
+            )

@@ -1,0 +1,139 @@
+"""Which kinds of structure a table may hold.
+
+A reading is listed when the table was plausibly meant that way, even if it is damaged. So a
+broken matrix or barcode gets its own error, and does not fall through to being points.
+"""
+
+import re
+
+import numpy as np
+
+from limitlaw.files import matrices, triangles
+from limitlaw.files.cells import Floats, Role, is_whole
+from limitlaw.files.diagrams import are_dimensions
+from limitlaw.files.pairs import Pairs, data_columns, end_columns, named_ends
+from limitlaw.files.sheet import Sheet
+
+#: Column names that say nothing of what the numbers are.
+_GENERIC = re.compile(r"(v|col|column|var)?[ _]?\d+|[a-dijuvw]|start|end|left|right|weight", re.I)
+
+
+def readings(sheet: Sheet) -> list[str]:
+    if matrices.names_its_rows(sheet):
+        return ["distances"]
+    if sheet.having(Role.BIRTH) and sheet.having(Role.DEATH):
+        return ["barcode"]
+    if named_ends(sheet):
+        return _named_pair_readings(sheet)
+    if triangles.slope(sheet) and (sheet.height > 2 or sheet.missing[0, -1] or sheet.wordy[0]):
+        return ["distances"]
+    if found := _pair_readings(sheet):
+        return found
+    block = sheet.numbers[:, matrices.entry_columns(sheet)]
+    if is_matrix(sheet, block):
+        return ["distances"]
+    if sheet.wordy.all():
+        return []
+    columns = data_columns(sheet)
+    if sheet.wordy[columns].any() or _has_telling_header(sheet):
+        square = sheet.header is None and block.shape[0] == block.shape[1] > 1
+        return ["distances", "points"] if square else ["points"]
+    return bare_readings(sheet.numbers[:, columns])
+
+
+def is_matrix(sheet: Sheet, block: Floats) -> bool:
+    if not block.size or np.isnan(block).all():
+        return False
+    if sheet.having(Role.COORDINATE) or len(block) == 1:
+        # Named coordinates are points, unless the names are the labels of a flawless matrix.
+        return np.array_equal(block, block.T) and not block.diagonal().any()
+    return matrices.looks_like_matrix(block)
+
+
+def _has_telling_header(sheet: Sheet) -> bool:
+    names = [sheet.header[column] for column in data_columns(sheet)] if sheet.header else []
+    if sheet.having(Role.COORDINATE):
+        return True
+    # A title can pass for a header when spaces separate the cells, or when it has a comma.
+    doubtful = sheet.delimiter == " " or any(" " in name for name in names)
+    return not (doubtful or all(map(_GENERIC.fullmatch, names)) or sheet.having(Role.DIMENSION))
+
+
+def _named_pair_readings(sheet: Sheet) -> list[str]:
+    if sheet.having(Role.WINNER):
+        return ["tournament"]
+    if sheet.having(Role.DISTANCE):
+        return ["distances"]
+    values = [k for k in data_columns(sheet) if k not in end_columns(sheet) and not sheet.wordy[k]]
+    weighted = len(values) == 1 and sheet.height > 2 and Pairs.of(sheet).is_complete
+    return ["distances", "graph"] if weighted else ["graph"]
+
+
+def _pair_readings(sheet: Sheet) -> list[str]:
+    """The readings of a table whose rows name two elements, though no header says so."""
+    columns = data_columns(sheet)
+    if len(columns) < 2 or not sheet.height:
+        return []
+    ends = end_columns(sheet)
+    wordy = sheet.wordy[ends]
+    if len(columns) == 2:
+        mixed = sheet.header is None and wordy.any() and _share_labels(sheet, ends)
+        return ["graph"] if wordy.all() or mixed else []
+    if sheet.having(Role.DISTANCE) and len(columns) == 3 and sheet.name(columns[0]) != "x":
+        lone_pair = sheet.height == 1 and wordy.all()
+        if lone_pair or (
+            _share_labels(sheet, ends) and (wordy.all() or is_whole(sheet.numbers[:, ends]))
+        ):
+            return ["distances"]
+    if not wordy.all() or sheet.wordy[columns].sum() > 2:
+        return []
+    if not _share_labels(sheet, ends):
+        return ["points", "graph"] if sheet.header is None and len(columns) == 3 else []
+    if len(columns) > 3:
+        return (
+            ["distances", "points", "graph"] if sheet.having(Role.DISTANCE) else ["points", "graph"]
+        )
+    name = sheet.name(next(column for column in columns if column not in ends)).casefold()
+    if re.search("simil|corr|score|weight", name):
+        return ["distances", "graph"]
+    return ["distances"] if Pairs.of(sheet).is_complete else ["distances", "graph"]
+
+
+def _share_labels(sheet: Sheet, ends: list[int]) -> bool:
+    first, second = (set(sheet.labels(column)) - {""} for column in ends)
+    return not first.isdisjoint(second)
+
+
+def bare_readings(numbers: Floats) -> list[str]:
+    """The readings of numbers with no labels and no telling header. NaN is a damaged cell."""
+    height, width = numbers.shape
+    found = ["points"]
+    if height == 1 and width > 3:
+        return ["distances", "points"]
+    if width in (2, 3, 4) and _look_like_bars(numbers):
+        if np.isposinf(numbers[:, -1]).any():
+            return ["barcode"]
+        found.append("barcode")
+    ends = numbers[:, :2][~np.isnan(numbers[:, :2]).any(axis=1)]
+    if width in (2, 3) and len(ends) and is_whole(ends) and (ends >= 0).all():
+        loops = ends[:, 0] == ends[:, 1]
+        if 4 * loops.sum() <= len(ends):
+            found.append("graph")
+        size = len(np.unique(ends))
+        if width == 3 and 2 * (~loops).sum() >= 0.8 * size * (size - 1) > 0:
+            found.insert(0, "distances")
+    if height == width > 1 and "distances" not in found:
+        found.insert(0, "distances")
+    return found
+
+
+def _look_like_bars(numbers: Floats) -> bool:
+    """Whether all but a few rows are `[[field] dimension] birth death`."""
+    if not are_dimensions(np.nan_to_num(numbers[:, :-2])):
+        return False
+    if numbers.shape[1] == 4 and not (numbers[:, 0] == numbers[0, 0]).all():
+        return False
+    birth, death = numbers[:, -2:].T
+    backwards, forwards = (death < birth).sum(), (birth < death).sum()
+    few = backwards <= max(1, len(numbers) / 10) and backwards < forwards
+    return bool(few or np.isposinf(death).any())
