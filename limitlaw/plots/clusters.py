@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 #: Red is kept for outliers, and grey for what belongs to no one cluster.
 _COLOURS = ("C0", "C1", "C2", "C4", "C5", "C9", "C8", "C6")
 _OUTLIER, _NEUTRAL = "C3", "0.45"
-_MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _LONGEST_LABEL = 60, 20, 20
+_MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _LONGEST_LABEL = 60, 12, 20
 
 
 def _colours(assignment: Elements) -> list[str]:
