@@ -1,0 +1,74 @@
+import pytest
+
+import limitlaw as ll
+from tests.clustering.examples import FIVE, LINE, LINKAGES, blobs
+from tests.known_answers import APPROXIMATE, EXACT
+
+STRAGGLERS = ll.points([0, 1, 2, 3, 10, 11, 30], labels="abcdefg")
+
+
+@pytest.mark.parametrize("method", LINKAGES)
+def test_a_far_point_hangs_from_the_root(method):
+    assert ll.outliers(STRAGGLERS, method, samples=0).outliers == ("g",)
+    assert ll.outliers(FIVE, method, samples=0).outliers == ()
+
+
+def test_there_may_be_several_outliers():
+    assert ll.outliers(ll.points([0, 5, 6, 11]), "single").outliers == ("0", "3")
+    assert ll.outliers(LINE, "single").outliers == tuple("abcd")
+
+
+@pytest.mark.parametrize("method", ["single", "complete"])
+def test_the_chance_for_random_distances_is_exact_at_small_sizes(method):
+    chance = ll.outliers(STRAGGLERS, method).chance
+    assert chance.evidence == "exact"
+    assert chance.probability == float(EXACT[f"has_{method}_outlier"][7])
+
+
+def test_the_chance_is_otherwise_sampled_from_a_printed_seed():
+    result = ll.outliers(ll.points(blobs(each=3)), "complete", samples=50_000, seed=4)
+    assert (result.evidence, result.chance.evidence) == ("exact", "sampled")
+    assert result.chance.low < APPROXIMATE["has_complete_outlier"][9] < result.chance.high
+    assert "of 50,000 samples" in str(result)
+    assert "seed 4" in str(result)
+
+
+def test_a_timeout_in_the_comparison_keeps_the_outliers():
+    ll.outliers(STRAGGLERS, "average", samples=1)
+    result = ll.outliers(STRAGGLERS, "average", samples=10**12, timeout=0.5)
+    assert (result.outliers, result.stopped) == (("g",), "timeout")
+
+
+def test_too_few_neighbours_within_a_radius():
+    result = ll.outliers(STRAGGLERS, "neighbours", neighbours=2, radius=2)
+    assert result.outliers == ("e", "f", "g")
+    assert result.scores == dict(zip("abcdefg", [2, 3, 3, 2, 1, 1, 0], strict=True))
+
+
+def test_ranking_by_the_kth_neighbour_keeps_those_tied_with_the_last():
+    def top(count):
+        return ll.outliers(STRAGGLERS, "neighbours", neighbours=2, top=count)
+
+    assert top(None).outliers == ("g",)
+    assert top(4).outliers == ("g", "f", "e", "a", "d")
+    assert list(top(1).scores.values()) == [20, 8, 7, 2, 2, 1, 1]
+
+
+def test_dbscan_noise():
+    assert ll.outliers(STRAGGLERS, "dbscan", radius=1, min_points=3).outliers == ("e", "f", "g")
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "message"),
+    [
+        ("neighbours", {"neighbours": 4}, "No element has 4 others"),
+        ("neighbours", {"neighbours": 0}, "at least 1"),
+        ("neighbours", {"radius": 1, "top": 1}, "not both"),
+        ("single", {"radius": 1}, "does not use --radius"),
+        ("single", {"samples": -1}, "at least 0"),
+        ("kmeans", {}, "no method 'kmeans'"),
+    ],
+)
+def test_a_bad_request_is_refused(method, options, message):
+    with pytest.raises(ll.LimitlawError, match=message):
+        ll.outliers(LINE, method, **options)
