@@ -98,11 +98,9 @@ def term_bounds(term: Node, size: int) -> Interval:
 
 def _bounds_after(operator: str, operands: list[Interval]) -> Interval:
     """Each operation is monotone in each operand, away from its poles."""
-    match operator, *operands:
-        case "/", _, (low, high) if low <= 0 <= high:
-            return UNBOUNDED
-        case "^", (low, _), _ if low < 0:
-            return UNBOUNDED
+    left, right = operands[0], operands[-1]
+    if (operator == "/" and right[0] <= 0 <= right[1]) or (operator == "^" and left[0] < 0):
+        return UNBOUNDED
     unary = {"-": np.negative, "sqrt": np.sqrt, "log": np.log}
     binary = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
     operation = (unary if len(operands) == 1 else binary)[operator]

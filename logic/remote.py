@@ -52,9 +52,10 @@ class Remote:
         self._width, self._counted = count(), time.monotonic()
         self._client = executor if is_cluster(executor) else None
         self._executor = executor.get_executor(pure=False) if self._client else executor
-        pooled = isinstance(executor, ProcessPoolExecutor)
-        line, self._bell = multiprocessing.Pipe(duplex=False) if pooled else (None, None)
-        self._errand = _Errand(job, line)
+        self._errand = _Errand(job)
+        self._bell: Connection | None = None
+        if isinstance(executor, ProcessPoolExecutor):
+            self._errand.line, self._bell = multiprocessing.Pipe(duplex=False)
 
     @property
     def width(self) -> int:
@@ -102,9 +103,10 @@ def _failure(error: BaseException) -> LimitlawError:
 class _Errand:
     """What is sent to a worker's process, and called there with a batch."""
 
-    def __init__(self, job: Job[Any], line: Connection | None) -> None:
-        self.job, self.line = job, line
-        self.token, self.release = uuid.uuid4().hex, _RELEASE
+    def __init__(self, job: Job[Any]) -> None:
+        self.job, self.token, self.release = job, uuid.uuid4().hex, _RELEASE
+        #: Becomes readable when the run has ended.
+        self.line: Connection | None = None
 
     def __call__(self, batch: range, seconds: float) -> Finished | Exception:
         """The job's own errors are returned, so that they are not taken for the executor's."""

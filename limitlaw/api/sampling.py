@@ -78,7 +78,7 @@ def _related(structure: Structure, name: str, x: int) -> str:
     """The rest of each tuple that starts with x."""
     table = structure.tables[name]
     if isinstance(table, Adjacency):
-        rests = table.targets[table.offsets[x] : table.offsets[x + 1], None]
+        rests = table.targets[table.offsets[x] : table.offsets[x + 1], None].astype(int)
     else:
         assert isinstance(table, BitRows)
         rests = BitRows(structure.size, table.words[x]).tuples()

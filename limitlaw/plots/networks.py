@@ -95,8 +95,9 @@ def _draw(
 
     labelled = structure.size <= MOST_LABELLED
     area = 240 if labelled else max(8, 2500 // structure.size)
-    spots = np.array([places[x] for x in range(structure.size)])
-    ax.scatter(*spots.T, s=area, color="0.9" if labelled else "0.3", edgecolors="0.4", zorder=2)
+    spots = np.array([places[element] for element in range(structure.size)])
+    x, y = spots.T
+    ax.scatter(x, y, s=area, color="0.9" if labelled else "0.3", edgecolors="0.4", zorder=2)
     for turn, graph in enumerate(graphs):
         # Bends keep apart the two directions of a pair, and two relations on one pair.
         bend = 0.08 * (turn + graph.is_directed())
@@ -107,7 +108,8 @@ def _draw(
         )
     for turn, name in enumerate(unary):
         ring = area * (1.3 + 0.35 * turn) ** 2
-        ax.scatter(*spots[structure[name]].T, s=ring, facecolors="none", edgecolors=_ring(turn))
+        held = structure[name]
+        ax.scatter(x[held], y[held], s=ring, facecolors="none", edgecolors=_ring(turn))
     if labelled:
         for label, spot in zip(short_labels(structure), spots, strict=True):
             ax.annotate(label, spot, ha="center", va="center", fontsize=8)

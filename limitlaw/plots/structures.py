@@ -43,7 +43,7 @@ def _spread(size: int, most: int) -> NDArray[np.intp]:
 def _draw_points(structure: Structure, rows: NDArray[np.float64], ax: "Axes") -> None:
     flat = rows.shape[1] == 1
     places = np.column_stack([rows, np.zeros(len(rows))]) if flat else rows
-    ax.scatter(*places.T, s=np.clip(3000 / len(rows), 2, 30), linewidths=0)
+    ax.scatter(places[:, 0], places[:, 1], s=np.clip(3000 / len(rows), 2, 30), linewidths=0)
     if flat:
         ax.set_yticks([])
     else:

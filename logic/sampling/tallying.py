@@ -60,7 +60,7 @@ class Tally:
             values, times = np.unique(kept[accepted] + 0.0, return_counts=True)  # -0.0 is 0.0
             self.values.update(dict(zip(values.tolist(), times.tolist(), strict=True)))
         else:
-            self.values += {value: int(np.count_nonzero(kept == value)) for value in (0.0, 1.0)}  # type: ignore[arg-type]
+            self.values += {value: int(np.count_nonzero(kept == value)) for value in (0.0, 1.0)}
         self.drawn += len(kept)
         self.samples += int(np.count_nonzero(accepted))
 

@@ -143,7 +143,7 @@ class Experiment:
                 sample = question.prepared(sample, stop)
             for table in sample.tables.values():
                 for buffer in table.buffers:
-                    digest.update(np.ascontiguousarray(buffer))
+                    digest.update(buffer.tobytes())
         return digest.hexdigest()[:32]
 
 
