@@ -118,7 +118,7 @@ def _gather(frame: Frame, order: Any, dtype: Any) -> None:
 
 @Kernel
 def _shuffle(frame: Frame) -> int:
-    """Arguments: the column to fill, the original, an entry's bytes (0 for a bit), and room for n."""
+    """Arguments: the column to fill, the original, an entry's bytes (0 for a bit), and scratch."""
     size, width = frame[SIZE], frame[ARGUMENTS + 2]
     order = array_argument(frame, 3, size, np.int32)
     if not fill_permutation(order, frame[CELL], frame[STOP]):

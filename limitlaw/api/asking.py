@@ -32,8 +32,13 @@ from limitlaw.structures.tables import Dense
 
 Data = Structure | str | PathLike[str]
 R = TypeVar("R", bound=OnData)
+Answer = TypeVar("Answer")
 
 MOST_ROWS = 5_000_000
+
+
+def file_of(data: Data) -> str | None:
+    return fspath(data) if isinstance(data, str | PathLike) else None
 
 
 @dataclass(frozen=True)
@@ -57,7 +62,7 @@ class Setting:
 
     def inputs(self, data: Data) -> dict[str, Any]:
         return {
-            "file": fspath(data) if isinstance(data, str | PathLike) else None,
+            "file": file_of(data),
             "where": None if self.where is None else str(self.where),
             "parameters": {name: str(v) for name, v in as_parameters(self.parameters).items()},
             "engine": self.engine,
@@ -73,23 +78,23 @@ class Setting:
             return replace(result, data=data_summary(whole)), whole
         condition = as_filter(self.where, whole, self.predicates, self.parameters)
         kept = stop.run(lambda: where_data(whole, condition, stop, self.engine))
-        caveats = _caveats(condition, whole, stop)
+        caveats = caveats_of(condition, whole, stop)
         return replace(result, data=data_summary(kept), caveats=caveats), kept
 
     def prepared(
         self, result: R, question: Question, structure: Structure, stop: Stop
     ) -> tuple[R, Structure]:
-        """The structure with its predicates' tables, and `result` with their caveats and the plan."""
+        """The structure with its predicates' tables; `result` with their caveats and the plan."""
         prepared, plan = stop.run(lambda: question.prepared(structure, stop)), None
         if self.explain:
             from limitlaw.logic.native.engine import compile_question
 
             plan = compile_question(question, prepared).explain()
-        caveats = (*dict.fromkeys(result.caveats + _caveats(question, structure, stop)),)
+        caveats = (*dict.fromkeys(result.caveats + caveats_of(question, structure, stop)),)
         return replace(result, caveats=caveats, plan=plan, notes=logic_notes(question)), prepared
 
 
-def _caveats(question: Question, structure: Structure, stop: Stop) -> tuple[str, ...]:
+def caveats_of(question: Question, structure: Structure, stop: Stop) -> tuple[str, ...]:
     asked = [p.caveat for p in question.predicates if p.caveat and structure.size]
     return stop.run(lambda: tuple(filter(None, (caveat(structure, stop) for caveat in asked))))
 
@@ -98,7 +103,8 @@ def _labelled(rows: NDArray[Any], structure: Structure) -> Rows:
     return tuple(map(tuple, np.array(structure.labels, object)[rows].tolist()))
 
 
-def _as_far_as_it_gets(steps: Iterator[R], stop: Stop) -> R:
+def as_far_as_it_gets(steps: Iterator[Answer], stop: Stop) -> Answer:
+    """The last of ever fuller results, with `stopped` set if it is not the final one."""
     result = next(steps)
     try:
         stop.check()
@@ -110,7 +116,7 @@ def _as_far_as_it_gets(steps: Iterator[R], stop: Stop) -> R:
         stop.set(str(stopped))
     else:
         return result
-    return replace(result, stopped=stop.reason)
+    return replace(result, stopped=stop.reason)  # type: ignore[type-var]
 
 
 def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
@@ -133,7 +139,7 @@ def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
             )
         yield replace(result, rows=_labelled(found, kept), evidence="exact")
 
-    return _as_far_as_it_gets(steps(), stop)
+    return as_far_as_it_gets(steps(), stop)
 
 
 def free_symbols(free: Iterable[str]) -> tuple[Symbol, ...]:
@@ -154,7 +160,7 @@ class Checker:
     against: Against | None
 
     def result(self, data: Data, stop: Stop) -> Check:
-        return _as_far_as_it_gets(self._steps(data, stop), stop)
+        return as_far_as_it_gets(self._steps(data, stop), stop)
 
     def row(self, data: Data, stop: Stop) -> Check:
         """As `result`, for one of several: bad input is recorded, not raised."""

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import pairwise
 
 from limitlaw.api.filtering import where_model
 from limitlaw.api.inputs import Parameters, as_question
@@ -17,8 +17,8 @@ from limitlaw.logic.question import Question
 from limitlaw.logic.sampling import tally
 from limitlaw.logic.significance import p_value, tail_counts
 from limitlaw.logic.syntax import Node
-from limitlaw.logic.unshuffled import with_fixed_tables
 from limitlaw.logic.vocabulary import Definition, Predicate
+from limitlaw.plots.curves import binned
 from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.model import Model
 from limitlaw.structures.resampling import Resampling, Shuffle
@@ -26,7 +26,7 @@ from limitlaw.structures.rips import Rips
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 
-_BAR, _BINS = 40, 12
+_BAR, _BINS = 40, 16
 
 
 @dataclass(frozen=True)
@@ -73,36 +73,30 @@ class Null:
             "p-value": f"{self.p_value:.4g}{tail}",
         }
 
-    def histogram_table(self) -> tuple[tuple[str, ...], list[tuple[object, ...]]]:
+    def histogram_table(self) -> tuple[tuple[str, ...], list[tuple[str, int, str]]]:
         """The columns and rows of a term's histogram, drawn in text."""
         if self.tail is None or not self.samples:
             return (), []
         bins = _bins(dict(self.values))
-        tallest = max(times for _, _, times in bins)
-        return ("value", "samples", ""), [
-            (
-                shown(low) if low == high else f"{shown(low)} to {shown(high)}",
-                times,
-                "#" * -(-_BAR * times // tallest),
-            )
-            for low, high, times in bins
-        ]
+        tallest = max(times for _, times in bins)
+        rows = [(name, times, "#" * math.ceil(_BAR * times / tallest)) for name, times in bins]
+        return ("value", "samples", "histogram"), rows
 
 
-def _bins(times: Mapping[float, int]) -> list[tuple[float, float, int]]:
-    """The least and greatest value in each of some equal ranges, with how many fell there."""
-    finite = [value for value in times if math.isfinite(value)]
-    if len(finite) <= _BINS + 4:
-        return [(value, value, count) for value, count in times.items()]
-    width = (finite[-1] - finite[0]) / _BINS
-    if all(value.is_integer() for value in finite):
-        width = math.floor(width) + 1
-
-    def position(value: float) -> float:
-        return min((value - finite[0]) // width, _BINS - 1) if math.isfinite(value) else value
-
-    groups = (list(group) for _, group in groupby(times, position))
-    return [(group[0], group[-1], sum(times[value] for value in group)) for group in groups]
+def _bins(times: Mapping[float, int]) -> list[tuple[str, int]]:
+    """The samples in each of some equal ranges. Infinite values stand by themselves."""
+    rows = [(shown(value), count) for value, count in times.items()]
+    finite = {value: count for value, count in times.items() if math.isfinite(value)}
+    if len(finite) <= _BINS:
+        return rows
+    counts, edges = binned(finite, _BINS)
+    whole = all(value.is_integer() for value in finite)
+    ranges = (
+        f"{math.ceil(low)} to {math.ceil(high) - 1}" if whole else f"{low:.4g} to {high:.4g}"
+        for low, high in pairwise(edges)
+    )
+    middle = zip(ranges, map(int, counts), strict=True)
+    return [*rows[: -math.inf in times], *middle, *rows[len(rows) - (math.inf in times) :]]
 
 
 @dataclass(frozen=True)
@@ -183,10 +177,6 @@ class Against:
     ) -> Null:
         """Sample the model, and place `observed`, whose rounding error is `slack`, among them."""
         question, model = hypothesis.question, hypothesis.model
-        if isinstance(shuffle := model, Shuffle):
-            question, model = stop.run(
-                lambda: with_fixed_tables(hypothesis.question, shuffle, stop)
-            )
         with progress_bar(self.progress) as progress:
             drawn = tally(
                 question,
