@@ -3,7 +3,7 @@
 A result is filled in step by step, so that a timeout keeps what was finished.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from os import PathLike, fspath
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from limitlaw.api.result import data_summary, logic_notes
 from limitlaw.api.surprise import Against
 from limitlaw.logic.diagnostics import SentenceError
 from limitlaw.logic.evaluation import engine_named, evaluate, solutions
+from limitlaw.logic.free_relations import find_relations, with_free
 from limitlaw.logic.question import Question
 from limitlaw.logic.significance import rounding_error
 from limitlaw.logic.syntax import Node
@@ -142,14 +143,6 @@ def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
     return as_far_as_it_gets(steps(), stop)
 
 
-def free_symbols(free: Iterable[str]) -> tuple[Symbol, ...]:
-    if not (texts := [free] if isinstance(free, str) else list(free)):
-        return ()
-    from limitlaw.logic.free_relations import parse_free
-
-    return parse_free(texts)
-
-
 @dataclass(frozen=True)
 class Checker:
     """One sentence or term with its options, ready for any number of structures."""
@@ -198,10 +191,7 @@ class Checker:
                 stop.check()
 
     def _question(self, structure: Structure) -> Question:
-        for symbol in self.free:
-            if symbol.name in structure.signature:
-                raise LimitlawError(f"The data has {symbol.name}; give --free another name.")
-        about = replace(structure, signature=structure.signature.extended(*self.free))
+        about = replace(structure, signature=with_free(structure.signature, self.free))
         question = as_question(self.tree, about, self.setting.predicates, self.setting.parameters)
         if self.free and question.is_numeric:
             raise LimitlawError(f"--free needs a sentence, and {question} is a number. Compare it.")
@@ -217,8 +207,6 @@ class Checker:
     def _chosen(
         self, result: Check, question: Question, structure: Structure, stop: Stop
     ) -> Iterator[Check]:
-        from limitlaw.logic.free_relations import find_relations
-
         found = stop.run(lambda: find_relations(question, structure, self.free, stop))
         names = ", ".join(symbol.name for symbol in self.free)
         if found is None:

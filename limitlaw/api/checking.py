@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from typing import Any, overload
 
-from limitlaw.api.asking import Checker, Data, Setting, free_symbols, queried
+from limitlaw.api.asking import Checker, Data, Setting, queried
 from limitlaw.api.check_results import Check, Checks, Query
 from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_condition, as_tree
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.reading import as_structure
 from limitlaw.api.surprise import Against
 from limitlaw.logic.evaluation import evaluate
+from limitlaw.logic.free_relations import parse_free
 from limitlaw.logic.runner import checked_jobs
 from limitlaw.logic.significance import require_tail
 from limitlaw.structures.errors import LimitlawError, Stopped, require_integer
@@ -74,7 +75,7 @@ def check(  # type: ignore[misc]
     tree, predicates = as_tree(sentence), tuple(predicates)
     where = None if where is None else as_tree(where)
     setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
-    unknowns, comparison = free_symbols(free), None
+    unknowns, comparison = parse_free(free), None
     if against is not None:
         if unknowns:
             raise LimitlawError("--free and --against cannot be used together.")

@@ -113,7 +113,7 @@ class Board:
         return list(map(self.game.number_of, rows.view(f"V{rows.shape[1]}").ravel().tolist()))
 
     def type_of(self, chosen: Chosen, depth: int) -> int:
-        """A number for what formulas of rank `depth`, 1 or 2, say of the elements after `chosen`."""
+        """A number for what formulas of rank `depth`, 1 or 2, say of the next elements."""
         if (chosen, depth) not in self.types:
             atomic = self.atomic_types(chosen)
             found = {
