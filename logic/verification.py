@@ -4,7 +4,7 @@ These functions block and poll `stop`; call them through `Stop.run` so that Ctrl
 """
 
 from limitlaw.logic.evaluation import evaluate
-from limitlaw.logic.grounding.circuit import YES
+from limitlaw.logic.grounding.circuit import YES, Literal
 from limitlaw.logic.grounding.classes import class_of
 from limitlaw.logic.grounding.cost import require_groundable, steps
 from limitlaw.logic.grounding.encoding import Encoding
@@ -12,6 +12,7 @@ from limitlaw.logic.grounding.search import Search
 from limitlaw.logic.grounding.symmetry import in_order, pinned
 from limitlaw.logic.question import Question
 from limitlaw.logic.syntax import TRUE, And, Formula, Node, Not, subnodes
+from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
@@ -35,7 +36,8 @@ class Problem:
         break_symmetry: bool = True,
     ) -> None:
         self.questions = (question,) if given is None else (given, question)
-        self.encoding = Encoding(class_of(model, size, ties), self.questions, stop)
+        self.within = class_of(model, size, ties)
+        self.encoding = Encoding(self.within, self.questions, stop)
         self.assumption = TRUE if given is None else sentence_of(given)
         self.sentence = sentence_of(question)
         whole = And((self.assumption, self.sentence))
@@ -59,6 +61,14 @@ class Problem:
         return Search(
             circuit, wanted, undefined, encoding.structure, self._confirm, encoding.preferences()
         )
+
+    def bare(self) -> Literal:
+        """That the sentence is true, for cells that are taken to be a structure of the class."""
+        encoding = self.encoding
+        holds = encoding.truth(self.sentence, {}), -encoding.undefined(self.sentence, {})
+        if cells := encoding.auxiliary_cells:
+            raise LimitlawError(f"{cells[0].name} is defined by axioms; leave them in.")
+        return encoding.circuit.all(holds)
 
     def _confirm(self, structure: Structure) -> bool:
         stop = self.encoding.stop

@@ -83,6 +83,11 @@ class Encoding(Grounder):
         defining = sum(steps(formula, size) for formula in self.definitions.values())
         return defining + (cells**2 // 8 if ordered else cells * (size + 1))
 
+    @property
+    def auxiliary_cells(self) -> list[Cell]:
+        """The unknowns so far that only the axioms tie to the structure."""
+        return [*self._defined_cells, *self._linear.irrationals]
+
     def atom(self, name: str, elements: tuple[int, ...]) -> Literal:
         if name in self.definitions:
             return self.truth(self.definitions[name], dict(zip("xyz", elements, strict=False)))

@@ -21,7 +21,7 @@ class Undecided(Stopped):
     """There is no answer, though time had not run out. The message says why."""
 
 
-def _own_context() -> Any:
+def own_context() -> Any:
     context = z3.Context()
     # Python's garbage collector may free an expression from any thread.
     z3.Z3_enable_concurrent_dec_ref(context.ref())
@@ -35,7 +35,7 @@ class InZ3:
     """
 
     def __init__(self, circuit: c.Circuit, context: Any = None, *, standard: bool = False) -> None:
-        self.circuit, self.context = circuit, context or _own_context()
+        self.circuit, self.context = circuit, context or own_context()
         #: Use only operators of the SMT-LIB standard.
         self.standard = standard
         self._literals: dict[c.Literal, Any] = {}
@@ -105,6 +105,14 @@ class InZ3:
                     return z3.PbGe(weighted, least)
                 zero = self.number(0)
                 return z3.Sum([z3.If(part, self.number(w), zero) for part, w in weighted]) >= least
+
+    def smt2(self, goal: c.Literal, stop: Stop) -> str:
+        """A script that asks for `goal`. z3 prints it, and quotes every name."""
+        (expression,) = self.expressions([goal], stop)
+        script = z3.Z3_benchmark_to_smtlib_string(
+            self.context.ref(), None, "ALL", "unknown", "", 0, (z3.Ast * 0)(), expression.ast
+        )
+        return str(script)
 
     def solve(self, goal: c.Literal, stop: Stop) -> "Solution | None":
         """Values for the cells that make `goal` true; None if there are none."""

@@ -40,6 +40,11 @@ class Search:
             return None
         raise Undecided("an example from z3 that the plain evaluator does not confirm")
 
+    def smt2(self, stop: Stop) -> str:
+        """The problem in standard SMT-LIB: unsatisfiable when `run` gives None."""
+        goal = self.circuit.any((self.wanted, self.undefined))
+        return InZ3(self.circuit, standard=True).smt2(goal, stop)
+
     def _example(self, solver: InZ3, goal: Literal, stop: Stop) -> Structure | None:
         stop.check()
         if (solution := solver.solve(goal, stop)) is None:

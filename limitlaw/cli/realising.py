@@ -1,0 +1,35 @@
+"""`limitlaw realise`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limitlaw.api.realising import realise
+from limitlaw.cli import options
+from limitlaw.cli.finding import emit_and_keep
+from limitlaw.files.saving import require_writable
+
+
+def realise_command(
+    file: Annotated[Path, typer.Argument(help="Distances or points.")],
+    space: Annotated[str, typer.Option("--in", help="points, metric or line.")] = "points",
+    kind: options.Kind = None,
+    metric: options.PointMetric = None,
+    destination: Annotated[
+        Path | None, typer.Option("--save", help="Save the points or the metric.")
+    ] = None,
+    plot: options.Plot = None,
+    timeout: options.Timeout = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    as_latex: options.Latex = False,
+) -> None:
+    """Find Euclidean points, a true metric or points on a line with the same edge order.
+
+    Example: limitlaw realise examples/towns.csv --in line
+    """
+    if destination is not None:
+        require_writable(destination, file)
+    result = realise(file, space, kind=kind, metric=metric, timeout=timeout)
+    emit_and_keep(result, result.structure, destination, plot, (as_json, as_csv, as_latex))
