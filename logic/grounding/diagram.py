@@ -7,9 +7,8 @@ and the tolerance of computed distances) or is text enters as a measured fact.
 
 import math
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
