@@ -1,0 +1,176 @@
+"""The search for models: its encoding, its symmetry breaking, and free relations."""
+
+from itertools import combinations, pairwise, product
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import limitlaw as ll
+from limitlaw.api.inputs import as_question
+from limitlaw.logic import free_relations
+from limitlaw.logic import syntax as s
+from limitlaw.logic.arithmetic import Undefined
+from limitlaw.logic.evaluation import evaluate
+from limitlaw.logic.free_relations import find_relations, parse_free, with_free
+from limitlaw.logic.grounding.cost import steps
+from limitlaw.logic.verification import Problem, find_model
+from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.signature import Sort
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.tables import BitRows
+from tests.strategies import KINDS, Formulas, generators, random_structure
+
+MODELS = dict(
+    zip(KINDS, ["edge-order", "barcode", "graph", "tournament", "relations(R=2, P=1)"], strict=True)
+)
+(FREE,) = parse_free("F=1")
+
+
+def coloured(structure, colours):
+    return structure.extended({FREE: BitRows.of(np.array(colours, bool))})
+
+
+def random_case(rng, size):
+    """A model, whether it needs ties, and one of its structures with a free relation."""
+    kind = rng.choice(KINDS)
+    model, ties = ll.model(MODELS[kind]), kind in KINDS[:2] and rng.random() < 0.6
+    if ties or kind not in KINDS[:2]:
+        structure = random_structure(rng, kind, size)
+    else:
+        structure = ll.sample(model, size, seed=rng.getrandbits(30))
+    return model, ties, coloured(structure, [rng.random() < 0.5 for _ in range(size)])
+
+
+def description(structure, pinned):
+    """A sentence true only of copies of `structure`. Only `pinned` variables are plain `exists`."""
+    names, universe = [f"x{i}" for i in range(structure.size)], range(structure.size)
+    facts, entries = [s.Not(s.Equal(*pair)) for pair in combinations(names, 2)], []
+    for symbol in structure.signature.symbols:
+        for place in product(universe, repeat=symbol.arity):
+            value, arguments = structure[symbol.name][place], tuple(names[x] for x in place)
+            if symbol.sort is Sort.RELATION:
+                atom = s.Atom(symbol.name, arguments)
+                facts.append(atom if value else s.Not(atom))
+            elif place == tuple(sorted(place)):
+                entries.append((value, s.Entry(symbol.name, arguments)))
+    entries.sort(key=lambda entry: entry[0])
+    facts += [s.Compare("<" if a < b else "=", x, y) for (a, x), (b, y) in pairwise(entries)]
+    sentence = s.And(tuple(facts))
+    for name in names[pinned:]:
+        sentence = s.Counting(">=", 1, name, sentence)
+    return s.Exists(tuple(names[:pinned]), sentence) if pinned else sentence
+
+
+def has_model(sentence, model, size, given=None, **options):
+    signature = with_free(model.signature, [FREE])
+    assumed = None if given is None else as_question(given, signature)
+    question = as_question(sentence, signature)
+    return find_model(question, model, size, Stop(), given=assumed, **options) is not None
+
+
+def keeps_a_copy(rng, size):
+    model, ties, structure = random_case(rng, size)
+    assert has_model(description(structure, rng.randint(0, size)), model, size, ties=ties)
+
+
+@settings(max_examples=50)
+@given(generators)
+def test_symmetry_breaking_keeps_a_copy_of_every_structure(rng):
+    keeps_a_copy(rng, rng.choice([2, 3, 4, 4]))
+
+
+@pytest.mark.slow
+@settings(max_examples=100)
+@given(generators)
+def test_symmetry_breaking_keeps_a_copy_of_larger_structures(rng):
+    keeps_a_copy(rng, 5)
+
+
+@settings(max_examples=50)
+@given(generators)
+def test_what_is_true_of_a_structure_has_a_model(rng):
+    size = rng.randint(1, 5)
+    model, ties, structure = random_case(rng, size)
+    formulas = Formulas(rng, with_free(model.signature, [FREE]))
+    drawn = [formulas.sentence(rng.choice([2, 3])) for _ in range(6)]
+    true = [x if ll.holds(x, structure, engine="plain") else s.Not(x) for x in drawn]
+    assert has_model(s.And(tuple(true[:3])), model, size, s.And(tuple(true[3:])), ties=ties)
+
+
+@settings(max_examples=50)
+@given(generators)
+def test_symmetry_breaking_changes_no_answer(rng):
+    size = rng.randint(0, 4)
+    model, ties, _ = random_case(rng, size)
+    formulas = Formulas(rng, with_free(model.signature, [FREE]))
+    case = formulas.sentence(), model, size, formulas.sentence()
+    assert has_model(*case, ties=ties) == has_model(*case, ties=ties, break_symmetry=False)
+
+
+@settings(max_examples=20)
+@given(generators)
+def test_ties_cover_exactly_the_weak_orders_with_zero(rng):
+    model = ll.model("edge-order")
+    sentence = Formulas(rng, model.signature).sentence()
+    orders = (ll.distances([[0, a, b], [a, 0, c], [b, c, 0]]) for a, b, c in np.ndindex(4, 4, 4))
+    truths = {ll.holds(sentence, order, engine="plain") for order in orders}
+    assert has_model(sentence, model, 3, ties=True) == (True in truths)
+    assert has_model(s.Not(sentence), model, 3, ties=True) == (False in truths)
+
+
+def test_a_sentence_that_names_an_element_is_not_renumbered():
+    alone = s.And((s.Atom("F", (0,)), s.Not(s.Atom("F", (1,))), s.Not(s.Atom("F", (2,)))))
+    assert has_model(alone, ll.model("graph(p=0)"), 3)
+
+
+@given(generators)
+def test_the_estimate_of_size_bounds_the_circuit(rng):
+    model = ll.model(MODELS[rng.choice(KINDS)])
+    question = as_question(Formulas(rng, model.signature).sentence(), model.signature)
+    problem = Problem(question, model, 4, Stop())
+    gates = problem.encoding.circuit.feeding([problem.encoding.truth(problem.goal, {})])
+    assert len(gates) <= 4 * steps(problem.goal, 4)
+
+
+def relations_for(sentence, structure, free=(FREE,)):
+    question = as_question(sentence, with_free(structure.signature, free))
+    return find_relations(question, structure, free, Stop())
+
+
+@pytest.mark.parametrize("worth_a_guard", [0, 10**9], ids=["guarded", "in full"])
+@settings(max_examples=30)
+@given(generators)
+def test_free_relations_agree_with_trying_every_choice(worth_a_guard, rng):
+    structure = random_structure(rng, rng.choice(KINDS), rng.randint(0, 4))
+    signature = with_free(structure.signature, [FREE])
+    sentence = Formulas(rng, signature, numeric=rng.random() < 0.3).sentence()
+    question, truths = as_question(sentence, signature), set()
+    for colours in product([False, True], repeat=structure.size):
+        try:
+            truths.add(evaluate(question, coloured(structure, colours), engine="plain"))
+        except Undefined:
+            truths.add(None)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(free_relations, "_WORTH_A_GUARD", worth_a_guard)
+        if None in truths and True not in truths:
+            with pytest.raises(Undefined):
+                relations_for(sentence, structure)
+        else:
+            assert (relations_for(sentence, structure) is not None) == (True in truths)
+
+
+def test_a_sparse_graph_is_coloured_along_its_edges_only():
+    proper = "forall x, y. E(x,y) -> not (F(x) <-> F(y))"
+    colours = relations_for(proper, ll.graph(nx.cycle_graph(3000)))["F"]
+    assert (colours != np.roll(colours, 1)).all()
+    assert relations_for(proper, ll.graph(nx.cycle_graph(3001))) is None
+
+
+@pytest.mark.parametrize(
+    "texts", [["P"], ["P=x"], ["P=0"], ["P=9"], ["and=1"], ["P=1", "P=2"], ["|=1"]]
+)
+def test_a_bad_free_relation_is_refused(texts):
+    with pytest.raises(LimitlawError):
+        parse_free(texts)
