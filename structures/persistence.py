@@ -15,7 +15,7 @@ from limitlaw.structures.memory import require_memory
 from limitlaw.structures.processes import call_stoppably
 from limitlaw.structures.signature import Signature, Sort, barcode_signature
 from limitlaw.structures.stop import Stop
-from limitlaw.structures.structure import Structure
+from limitlaw.structures.structure import Structure, Tolerance
 from limitlaw.structures.tables import TOP_RANK, Dense
 
 #: Rows (birth, death).
@@ -45,8 +45,31 @@ class Diagrams:
 
     #: A bar that outlives the filtration has the death infinity here.
     bars: tuple[Bars, ...]
-    #: Whether the filtration ran until nothing more could be born or die.
-    complete: bool
+    #: The last scale of a filtration that was cut off; infinite if nothing can happen after it.
+    known_until: float
+
+    def cut_off(self, dim: int) -> NDArray[np.bool_]:
+        """Which bars die after `known_until`: all that are alive there, but for one component."""
+        alive = np.isinf(self.bars[dim][:, 1])
+        if dim == 0:
+            alive[-1:] = False
+        return alive
+
+    def betti_numbers(self, scales: NDArray[np.float64]) -> NDArray[np.intp]:
+        """For each scale, how many bars of each dimension contain it."""
+
+        def passed(ends: NDArray[np.float64]) -> NDArray[np.intp]:
+            return np.searchsorted(np.sort(ends[ends < math.inf]), scales, side="right")
+
+        return np.column_stack([passed(bars[:, 0]) - passed(bars[:, 1]) for bars in self.bars])
+
+    def betti_curve(self) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """The scales at which a Betti number changes, from 0, and the numbers there."""
+        ends = np.concatenate([[0.0], *map(np.ravel, self.bars)])
+        scales = np.unique(ends[ends < math.inf])
+        numbers = self.betti_numbers(scales)
+        changes = np.diff(numbers, axis=0, prepend=-1).any(axis=1)
+        return scales[changes], numbers[changes]
 
 
 def rips_diagrams(
@@ -66,7 +89,7 @@ def rips_diagrams(
         # The smallest flag complex with a k-cycle is the cross-polytope on 2k + 2 vertices.
         found = _computed(matrix, min(max_dim, size // 2 - 1), field, scale, stop)
     empty = [np.zeros((0, 2))] * (max_dim + 1 - len(found))
-    return Diagrams((*found, *empty), complete=scale == radius)
+    return Diagrams((*found, *empty), math.inf if scale == radius else scale)
 
 
 def require_distances(signature: Signature, purpose: str) -> None:
@@ -93,7 +116,10 @@ def barcode_of(bars: Bars, source: Structure) -> Structure:
     sort = signature["birth"].sort
     birth, death = (np.minimum(bars, INFINITE_RANK) if sort is Sort.RANK else bars).T
     tables = {"birth": Dense.of(birth, sort), "death": Dense.of(death, sort)}
-    return Structure(signature, len(bars), tables, tolerance=source.tolerance)
+    if (tolerance := source.tolerance) is not None:
+        ends = np.union1d([0], bars[bars < math.inf])
+        tolerance = Tolerance(ends, tolerance.at(ends))
+    return Structure(signature, len(bars), tables, tolerance=tolerance)
 
 
 def least_memory(size: int, simplices: int) -> int:

@@ -109,15 +109,14 @@ if hasattr(os, "register_at_fork"):
 
 def _serve() -> None:
     """The worker's loop. It ends when the caller closes the pipe."""
-    replies = os.fdopen(os.dup(1), "wb")
+    requests, replies = os.fdopen(0, "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing a function prints is taken for a reply
-    while sys.stdin.buffer.peek(1):
-        pickle.dump(_answer(), replies, pickle.HIGHEST_PROTOCOL)
+    while requests.peek(1):
+        pickle.dump(_answer(*pickle.load(requests)), replies, pickle.HIGHEST_PROTOCOL)
         replies.flush()
 
 
-def _answer() -> tuple[Any, Exception | None]:
-    function, arguments = pickle.load(sys.stdin.buffer)
+def _answer(function: Callable[..., Any], arguments: Any) -> tuple[Any, Exception | None]:
     _die_with_caller(True)
     try:
         return function(*arguments), None

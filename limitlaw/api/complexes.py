@@ -1,0 +1,83 @@
+"""`rips_complex`: the Vietoris-Rips complex at one scale."""
+
+import dataclasses
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.api.persisting import as_distances, require_values
+from limitlaw.api.reading import Source
+from limitlaw.api.reals import require_real
+from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
+from limitlaw.files.saving import Destination
+from limitlaw.plots.canvas import plotted
+from limitlaw.plots.complexes import draw_complex
+from limitlaw.structures.complexes import cliques
+from limitlaw.structures.errors import require_integer
+from limitlaw.structures.persistence import LARGEST_DIMENSION, rips_diagrams, tied_scale
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False)
+class RipsComplex(Result):
+    data: str
+    scale: float
+    max_dim: int
+    field: int
+    evidence: str
+    #: For dimensions 0 to `max_dim`.
+    betti: tuple[int, ...]
+    labels: tuple[str, ...]
+    #: For dimensions 0 to `max_dim` + 1, a row of positions in `labels` for each simplex.
+    simplices: tuple[NDArray[np.intp], ...]
+    source: Structure = dataclasses.field(metadata=NOT_IN_JSON, repr=False)
+
+    def report(self) -> Report:
+        facts = {"data": self.data, "field": f"Z/{self.field}", "evidence": self.evidence}
+        betti: list[Any] = [*self.betti, None]
+        rows = [(dim, len(level), betti[dim]) for dim, level in enumerate(self.simplices)]
+        title = f"Vietoris-Rips complex at scale {self.scale!r}"
+        return Report(title, facts, ("dim", "simplices", "betti"), rows)
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The vertices, edges and triangles, in the plane."""
+        return plotted(partial(draw_complex, self.source, self.simplices, self.scale), ax, path)
+
+
+def rips_complex(
+    data: Structure | Source,
+    scale: float,
+    max_dim: int = 1,
+    *,
+    field: int = 2,
+    kind: str | None = None,
+    metric: str | None = None,
+    timeout: float | None = None,
+) -> RipsComplex:
+    """The Betti numbers up to `max_dim` at one scale, and the simplices that decide them."""
+    max_dim = require_integer("The largest dimension", max_dim, 0, LARGEST_DIMENSION)
+    scale = require_real("The scale", scale, 0)
+    with Stop(timeout) as stop:
+        source = as_distances(data, kind, metric)
+        require_values(source)
+        tied = tied_scale(source, scale)
+        simplices = stop.run(lambda: cliques(source["d"] <= tied, max_dim + 1, stop))
+        diagrams = stop.run(lambda: rips_diagrams(source, max_dim, stop, field, scale))
+    return RipsComplex(
+        data=data_summary(source),
+        scale=scale,
+        max_dim=max_dim,
+        field=field,
+        evidence="exact",
+        betti=tuple(diagrams.betti_numbers(np.array([tied]))[0].tolist()),
+        labels=source.labels,
+        simplices=tuple(simplices),
+        source=source,
+    )

@@ -1,0 +1,82 @@
+"""Three views of persistence: the barcode, the diagram and the Betti curve.
+
+Each dimension keeps one colour. A bar that is cut off is never drawn as an infinite one.
+"""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from limitlaw.structures.persistence import Diagrams
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_CUT: dict[str, Any] = {"color": "0.3", "linestyle": ":", "linewidth": 1}
+
+
+def _extent(diagrams: Diagrams) -> float:
+    """The scale at which infinity is drawn: a little beyond all that is known."""
+    ends = np.concatenate([[diagrams.known_until], *map(np.ravel, diagrams.bars)])
+    return 1.1 * float(ends[ends < math.inf].max(initial=0)) or 1.0
+
+
+def _drawn_deaths(diagrams: Diagrams, dim: int) -> np.ndarray:
+    deaths = np.minimum(diagrams.bars[dim][:, 1], _extent(diagrams))
+    return np.where(diagrams.cut_off(dim), diagrams.known_until, deaths)
+
+
+def draw_barcode(diagrams: Diagrams, axis: str, ax: "Axes") -> None:
+    total = sum(map(len, diagrams.bars))
+    gap, width = 1 + total / 25, float(np.clip(150 / max(total, 1), 0.3, 5))
+    top, middles = 0.0, []
+    for dim, bars in enumerate(diagrams.bars):
+        rows, colour = top + np.arange(len(bars)), f"C{dim}"
+        ax.hlines(rows, bars[:, 0], _drawn_deaths(diagrams, dim), colour, linewidth=width)
+        endless = rows[np.isinf(bars[:, 1]) & ~diagrams.cut_off(dim)]
+        ax.plot([_extent(diagrams)] * len(endless), endless, ">", color=colour, ms=4 + width)
+        middles.append(top + (len(bars) - 1) / 2)
+        top += len(bars) + gap
+    if diagrams.known_until < math.inf:
+        ax.axvline(diagrams.known_until, label="cut off", **_CUT)
+        ax.legend(loc="lower left")
+    ax.set_yticks(middles, [f"$H_{{{dim}}}$" for dim in range(len(middles))])
+    ax.tick_params(axis="y", length=0)
+    ax.set(xlabel=axis, xlim=(0, 1.04 * _extent(diagrams)), ylim=(top - gap / 2, -gap))
+
+
+def draw_diagram(diagrams: Diagrams, ax: "Axes") -> None:
+    extent = _extent(diagrams)
+    ax.axline((0, 0), slope=1, color="0.6", linewidth=1)
+    ax.axhline(extent, color="0.6", linestyle="--", linewidth=1)
+    ax.annotate("∞", (1, extent), (4, 0), ax.get_yaxis_transform(), "offset points", va="center")
+    if diagrams.known_until < math.inf:
+        ax.axhline(diagrams.known_until, label="cut off", **_CUT)
+    for dim, bars in enumerate(diagrams.bars):
+        places, cut = np.array([bars[:, 0], _drawn_deaths(diagrams, dim)]), diagrams.cut_off(dim)
+        ax.plot(*places[:, ~cut], "o", color=f"C{dim}", ms=4, alpha=0.7, label=f"$H_{{{dim}}}$")
+        ax.plot(*places[:, cut], "^", color=f"C{dim}", fillstyle="none")
+    limits = (-0.04 * extent, 1.04 * extent)
+    ax.set(xlabel="birth", ylabel="death", xlim=limits, ylim=limits, aspect="equal")
+    ax.legend(loc="lower right")
+
+
+def draw_betti_curve(diagrams: Diagrams, axis: str, ax: "Axes") -> None:
+    scales, numbers = diagrams.betti_curve()
+    edges = np.append(scales, min(diagrams.known_until, _extent(diagrams)))
+    for dim, curve in enumerate(numbers.T):
+        label = rf"$\beta_{{{dim}}}$"
+        ax.stairs(curve, edges, baseline=None, color=f"C{dim}", linewidth=1.5, label=label)
+    if diagrams.known_until < math.inf:
+        ax.axvline(diagrams.known_until, label="cut off", **_CUT)
+    if numbers.max() > 20:
+        # There are n components at the start, which would flatten every other curve.
+        ax.set_yscale("symlog", linthresh=2, linscale=0.6)
+        ticks = [step * 10**power for power in range(9) for step in (1, 2, 5)]
+        shown = [0, *(tick for tick in ticks if tick <= numbers.max())]
+        ax.set_yticks(shown, list(map(str, shown)))
+    else:
+        ax.locator_params(axis="y", integer=True)
+    ax.set(xlabel=axis, ylabel="Betti number", ylim=(-0.15, None))
+    ax.legend()

@@ -1,0 +1,45 @@
+"""A simplicial complex drawn in the plane: its vertices, edges and triangles."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.clustering.projection import plane_view
+from limitlaw.plots.canvas import literal
+from limitlaw.structures.errors import TooLarge
+from limitlaw.structures.structure import Structure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_DRAWN, _MOST_LABELLED = 200_000, 30
+
+
+def draw_complex(
+    source: Structure, simplices: Sequence[NDArray[np.intp]], scale: float, ax: "Axes"
+) -> None:
+    from matplotlib.collections import LineCollection, PolyCollection
+
+    if (drawn := sum(map(len, simplices[:3]))) > _MOST_DRAWN:
+        raise TooLarge(
+            f"The complex has {drawn:,} simplices to draw, and the limit is {_MOST_DRAWN:,}. "
+            "Use a smaller scale, or --max-dim 0 for the edges alone."
+        )
+    if not source.size:
+        return
+    view = plane_view(source)
+    places = view.places
+    for triangles in simplices[2:3]:
+        corners: Any = places[triangles]
+        ax.add_collection(PolyCollection(corners, facecolors="#c6dbef", linewidths=0))
+    width = 0.8 if len(simplices[1]) < 500 else 0.3
+    ax.add_collection(LineCollection(list(places[simplices[1]]), colors="C0", linewidths=width))
+    ax.plot(*places.T, "o", color="0.15", ms=3 if source.size < 300 else 1)
+    if source.names is not None and source.size <= _MOST_LABELLED:
+        for label, place in zip(source.labels, places, strict=True):
+            ax.annotate(literal(label, 20), place, (3, 4), textcoords="offset points", fontsize=8)
+    ax.set_aspect("equal", adjustable="datalim")
+    ax.set(title=f"scale {scale:g}", xlabel=view.axes[0], ylabel=view.axes[1])
+    ax.margins(0.08)
