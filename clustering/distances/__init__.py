@@ -1,0 +1,1 @@
+"""How far apart two structures are: by their bars' values, or by their relations alone."""

@@ -1,0 +1,188 @@
+"""The four ways that `distance` measures, each with its settings checked."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from limitlaw.api.building import reduct
+from limitlaw.api.inputs import Predicates
+from limitlaw.api.reals import require_real
+from limitlaw.clustering.distances import diagrams, edit, patterns
+from limitlaw.structures.errors import LimitlawError, TooLarge, require_integer, suggestion
+from limitlaw.structures.randomness import checked_seed
+from limitlaw.structures.signature import Signature, Sort
+from limitlaw.structures.stop import Stop
+from limitlaw.structures.structure import Structure
+
+EXACT, SAMPLED, BOUNDS = "exact", "sampled", "bounds"
+
+#: The relations that stand for a kind that has terms instead.
+_USUAL_RELATIONS = {"barcode": ("inside", "before"), "distances": ("nearest",)}
+
+
+class Measurement(NamedTuple):
+    #: None when there are only bounds.
+    distance: float | None
+    low: float
+    high: float
+    evidence: str
+
+
+def exactly(distance: float) -> Measurement:
+    return Measurement(distance, distance, distance, EXACT)
+
+
+class Measure(ABC):
+    """Each structure is prepared once, and then compared with many. The fields are the options."""
+
+    @abstractmethod
+    def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]: ...
+
+    @abstractmethod
+    def between(self, first: Any, second: Any, stop: Stop) -> Measurement: ...
+
+
+@dataclass
+class Bottleneck(Measure):
+    norm: float = math.inf
+
+    def __post_init__(self) -> None:
+        self.norm = require_real("The norm", self.norm, 1)
+
+    def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]:
+        for label, structure in structures.items():
+            if structure.kind != "barcode":
+                raise LimitlawError(
+                    f"This metric compares barcodes, and the kind of {label} is {structure.kind}. "
+                    "Make one with barcode --save, or use --metric edit or pattern."
+                )
+            if structure.signature["birth"].sort is Sort.RANK:
+                raise LimitlawError(
+                    f"The bars of {label} have an order but no values. Use edit or pattern."
+                )
+        return [structure.to_numpy() for structure in structures.values()]
+
+    def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
+        return exactly(diagrams.bottleneck(first, second, self.norm, stop))
+
+
+@dataclass
+class Wasserstein(Bottleneck):
+    order: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.order = require_real("The order", self.order, 1)
+
+    def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
+        return exactly(diagrams.wasserstein(first, second, self.order, self.norm, stop))
+
+
+@dataclass
+class _Relational(Measure):
+    #: Once structures are prepared, the names of the relations that were compared.
+    using: str | Sequence[str] | None = None
+    predicates: Predicates = ()
+
+    def reducts(self, structures: dict[str, Structure], most: int, stop: Stop) -> list[Structure]:
+        """Each structure cut down to the same relations."""
+        cut, self.predicates = {}, tuple(self.predicates)
+        for label, structure in structures.items():
+            if structure.size > most:
+                raise TooLarge(
+                    f"{label} has {structure.size:,} elements, and {type(self).__name__.lower()} "
+                    f"takes up to {most:,}. Compare subsamples, or leave out the shortest bars."
+                )
+            cut[label] = self._reduct(structure, stop)
+        (first_label, first), *others = cut.items()
+        for label, other in others:
+            if _arities(other.signature) != _arities(first.signature):
+                raise LimitlawError(
+                    f"{first_label} has {first.signature} and {label} has {other.signature}. "
+                    "Only structures with the same relations can be compared; see --using."
+                )
+        self.using = first.signature.names
+        return list(cut.values())
+
+    def _reduct(self, structure: Structure, stop: Stop) -> Structure:
+        own = [s.name for s in structure.signature.symbols if s.sort is Sort.RELATION]
+        usual = _USUAL_RELATIONS.get(structure.kind, own)
+        names = usual if self.using is None else self.using
+        return reduct(structure, names, predicates=self.predicates, stop=stop)
+
+
+def _arities(signature: Signature) -> dict[str, int]:
+    return {symbol.name: symbol.arity for symbol in signature.symbols}
+
+
+@dataclass
+class Edit(_Relational):
+    exact_up_to: int = edit.EXACT_UP_TO
+
+    def __post_init__(self) -> None:
+        self.exact_up_to = require_integer("exact-up-to", self.exact_up_to, 0, edit.MOST_EXACT)
+
+    def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]:
+        return self.reducts(structures, edit.MOST_ELEMENTS, stop)
+
+    def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
+        low, high = edit.edit_bounds(first, second, stop, self.exact_up_to)
+        return exactly(low) if low == high else Measurement(None, low, high, BOUNDS)
+
+
+@dataclass
+class Pattern(_Relational):
+    pattern_size: int = 3
+    samples: int = 1_000_000
+    seed: int = field(default_factory=lambda: checked_seed(None))
+
+    def __post_init__(self) -> None:
+        largest = patterns.LARGEST_PATTERN
+        self.pattern_size = require_integer("The pattern size", self.pattern_size, 1, largest)
+        self.samples = require_integer("samples", self.samples, 1)
+        self.seed = checked_seed(self.seed)
+
+    def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]:
+        rng = np.random.default_rng(self.seed)
+        return [
+            patterns.census(structure, self.pattern_size, self.samples, rng, stop)
+            for structure in self.reducts(structures, patterns.MOST_ELEMENTS, stop)
+        ]
+
+    def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
+        distance = patterns.pattern_distance(first, second)
+        if not (error := first.error + second.error):
+            return exactly(distance)
+        return Measurement(
+            distance, max(0.0, distance - error), min(1.0, distance + error), SAMPLED
+        )
+
+
+_MEASURES: dict[str, Any] = {
+    "wasserstein": Wasserstein,
+    "bottleneck": Bottleneck,
+    "edit": Edit,
+    "pattern": Pattern,
+}
+
+
+def measure_named(metric: str, **settings: object) -> Measure:
+    """The measure with these settings. One that it would ignore is refused; None is not given."""
+    if metric not in _MEASURES:
+        raise LimitlawError(
+            f"There is no metric {metric!r} between structures, only {', '.join(_MEASURES)}."
+            + suggestion(str(metric), _MEASURES)
+        )
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in given:
+        takers = [m for m, kind in _MEASURES.items() if name in (f.name for f in fields(kind))]
+        if not takers:
+            raise LimitlawError(f"No metric has the setting {name}.")
+        if metric not in takers:
+            option = "--" + name.replace("_", "-")
+            raise LimitlawError(f"{option} belongs to {' and '.join(takers)}, not to {metric}.")
+    return _MEASURES[metric](**given)
