@@ -15,7 +15,7 @@ from benchmarks.timing import duration, print_table, ratio
 
 SIZE, THEIR_SAMPLES = 1000, 400
 #: Each linkage's samples for limitlaw, and how many times faster it should be.
-RACES = {"single": (50_000, 30), "complete": (600, 1)}
+RACES = {"single": (50_000, 30), "complete": (4_000, 1)}
 
 
 def timed(work, *arguments, **options):
@@ -33,9 +33,8 @@ def fastcluster_loop(method):
     return sum(fastcluster_finds_one(rng.random(pairs), SIZE, method) for _ in range(THEIR_SAMPLES))
 
 
-def estimated(method, model, size, samples):
-    sentence = f"has_{method}_outlier"
-    return ll.estimate(sentence, model, size, samples=samples, seed=1, jobs=1).rows[0].successes
+def estimated(sentence, size, samples):
+    return ll.estimate(sentence, "edge-order", size, samples=samples, seed=1, jobs=1).rows[0]
 
 
 def require_same_answers(method):
@@ -50,15 +49,23 @@ def races():
     for method, (samples, target) in RACES.items():
         require_same_answers(method)
         theirs, their_time = timed(fastcluster_loop, method)
-        for model in ("edge-order", "iid-distances"):
-            estimated(method, model, SIZE, 1)  # loads the kernels
-            ours, our_time = timed(estimated, method, model, SIZE, samples)
-            tallies = [[ours, samples - ours], [theirs, THEIR_SAMPLES - theirs]]
+        # There is never a second outlier, so this is the same event; but it has no shortcut.
+        entries = {f"has_{method}_outlier": samples, f"exists=1 x. {method}_outlier(x)": 400}
+        for sentence, wanted in entries.items():
+            estimated(sentence, SIZE, 1)  # loads the kernels
+            row, our_time = timed(estimated, sentence, SIZE, wanted)
+            tallies = [[row.successes, wanted - row.successes], [theirs, THEIR_SAMPLES - theirs]]
             assert fisher_exact(tallies).pvalue > 1e-4, tallies
-            each, their_each = our_time / samples, their_time / THEIR_SAMPLES
-            shares = f"{ours / samples:.4f}, {theirs / THEIR_SAMPLES:.4f}"
+            each, their_each = our_time / wanted, their_time / THEIR_SAMPLES
+            shares = f"{row.probability:.4f}, {theirs / THEIR_SAMPLES:.4f}"
             speeds = duration(each), duration(their_each), ratio(their_each / each)
-            yield method, model, shares, *speeds, target
+            yield (
+                method,
+                row.route or "whole matrices",
+                shares,
+                *speeds,
+                target if row.route else "",
+            )
 
 
 def reach():
@@ -66,13 +73,14 @@ def reach():
         ll.count(sentence, "edge-order", 5)
         result, took = timed(ll.count, sentence, "edge-order", size)
         yield f"count {sentence}", size, f"{float(result.rows[0].probability):.10f}", duration(took)
-    found, took = timed(estimated, "single", "edge-order", 10**6, 100)
-    yield "estimate has_single_outlier", "1,000,000", f"{found} of 100 samples", duration(took)
+    for sentence, size in (("has_single_outlier", 10**6), ("has_complete_outlier", 10**4)):
+        row, took = timed(estimated, sentence, size, 50)
+        yield f"estimate {sentence}", f"{size:,}", f"{row.successes} of 50", duration(took)
 
 
 def main():
-    print(f"One sample at n = {SIZE:,}, in CPU time:\n")
-    columns = ["linkage", "model", "estimates", "limitlaw", "fastcluster", "ratio", "target"]
+    print(f"One sample of edge-order at n = {SIZE:,}, in CPU time:\n")
+    columns = ["linkage", "route", "estimates", "limitlaw", "fastcluster", "ratio", "target"]
     print_table(columns, list(races()))
     print_table(["on edge-order", "n", "answer", "CPU time"], list(reach()))
 

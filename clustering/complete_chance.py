@@ -1,4 +1,4 @@
-"""The exact chance that a uniform edge order has a complete-linkage outlier.
+"""The chance that a uniform edge order has a complete-linkage outlier: exactly, and by sampling.
 
 Reveal the edges shortest first. Two clusters merge when their last edge appears, so what follows
 depends only on the clusters' sizes and on how many edges between each two are still unseen.
@@ -10,7 +10,25 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 from operator import itemgetter
+from typing import Any
 
+import numpy as np
+from numba import njit
+
+from limitlaw.structures.kernels import (
+    CELL,
+    FALSE,
+    SIZE,
+    STOP,
+    STOPPED,
+    TRUE,
+    Call,
+    Frame,
+    Kernel,
+    array_argument,
+    is_set,
+)
+from limitlaw.structures.randomness import next_below, state_of
 from limitlaw.structures.stop import Stop
 
 #: Each further element costs about ten times as much.
@@ -59,3 +77,62 @@ def _renumbered(rows: list[list[int]]) -> _State:
     keys = list(map(sorted, rows))
     in_order = itemgetter(*sorted(range(len(rows)), key=keys.__getitem__))
     return tuple(map(in_order, in_order(rows)))
+
+
+def sampler_memory(size: int) -> int:
+    return size * (size // 8 + 5)
+
+
+def bind_sampler(size: int, stop: Stop) -> Call:
+    seen = np.empty((size, size // 8 + 1), np.uint8)
+    return _sample.bind(size, stop, seen, np.empty(size, np.uint32))
+
+
+@njit(inline="always")
+def _bit(x: Any, y: Any) -> tuple[Any, Any]:
+    """The byte of an edge in the matrix of bits, and its mask."""
+    row, column = np.uint64(max(x, y)), np.uint64(min(x, y))
+    return (row, column >> np.uint64(3)), np.uint8(1 << (column & np.uint64(7)))
+
+
+@njit
+def _all_seen(seen: Any, following: Any, a: Any, b: Any) -> bool:
+    """Whether every edge between two clusters has appeared. `following` keeps each as a cycle."""
+    x, y = a, b
+    while True:
+        byte, mask = _bit(x, y)
+        if not seen[byte] & mask:
+            return False
+        y = np.uint64(following[y])
+        if y == b:
+            x = np.uint64(following[x])
+            if x == a:
+                return True
+
+
+@Kernel
+def _sample(frame: Frame) -> int:
+    """Draw edges, shortest first, until no element is alone or two clusters are left."""
+    size, state = frame[SIZE], state_of(frame[CELL])
+    seen = array_argument(frame, 0, (size, size // 8 + 1), np.uint8)
+    following = array_argument(frame, 1, size, np.uint32)
+    for element in range(size):
+        if is_set(frame[STOP]):
+            return STOPPED
+        following[element] = element
+        seen[element, : element // 8 + 1] = 0
+    clusters = alone = size
+    while clusters > 2 and alone:
+        if is_set(frame[STOP]):
+            return STOPPED
+        state, x = next_below(state, size)
+        state, y = next_below(state, size)
+        byte, mask = _bit(x, y)
+        if x == y or seen[byte] & mask:
+            continue
+        seen[byte] |= mask
+        if _all_seen(seen, following, x, y):
+            alone -= (following[x] == x) + (following[y] == y)
+            following[x], following[y] = following[y], following[x]
+            clusters -= 1
+    return TRUE if size > 1 and alone else FALSE

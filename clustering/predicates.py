@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from types import ModuleType
 
 from numpy.typing import ArrayLike
 
@@ -28,6 +29,19 @@ def _deciding_tie(method: str, structure: Structure, stop: Stop) -> str | None:
 
 def _is_uniform_order(largest: int, model: Model, size: int) -> bool:
     return isinstance(model, EdgeOrder | IidDistances) and 1 <= size <= largest
+
+
+def _shortcuts(exact_name: str, chance: ModuleType) -> tuple[Shortcut, ...]:
+    countable = partial(_is_uniform_order, chance.LARGEST_EXACT)
+    return (
+        Shortcut(exact_name, countable, count=chance.exact_chance),
+        Shortcut(
+            "shortest edges only",
+            partial(_is_uniform_order, LARGEST_SIZE),
+            sample=chance.bind_sampler,
+            memory=chance.sampler_memory,
+        ),
+    )
 
 
 def _outlier(method: str) -> Predicate:
@@ -63,30 +77,9 @@ PREDICATES = (
         _outlier("single"),
         definition="exists w. w != x and (forall t. t != x -> d(x,w) <= d(x,t)) and "
         "forall t. path[a, b. d(a,b) <= d(x,w)](x, t)",
-        shortcuts=(
-            Shortcut(
-                "connectedness integral",
-                partial(_is_uniform_order, single_chance.LARGEST_EXACT),
-                count=single_chance.exact_chance,
-            ),
-            Shortcut(
-                "shortest edges only",
-                partial(_is_uniform_order, LARGEST_SIZE),
-                sample=single_chance.bind_sampler,
-                memory=single_chance.sampler_memory,
-            ),
-        ),
+        shortcuts=_shortcuts("connectedness integral", single_chance),
     ),
-    replace(
-        _outlier("complete"),
-        shortcuts=(
-            Shortcut(
-                "chain on unseen edges",
-                partial(_is_uniform_order, complete_chance.LARGEST_EXACT),
-                count=complete_chance.exact_chance,
-            ),
-        ),
-    ),
+    replace(_outlier("complete"), shortcuts=_shortcuts("chain on unseen edges", complete_chance)),
     _outlier("average"),
     replace(_height("single"), definition="path[a, b. d(a,b) <= d(u,v)](x, y)"),
     _height("complete"),

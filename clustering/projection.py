@@ -34,7 +34,5 @@ def plane_view(structure: Structure) -> View:
         return View(places, ("principal coordinate 1", "principal coordinate 2"))
     components, spread = PCA(2, svd_solver="full"), np.ptp(rows, axis=0).max()
     places[order] = components.fit_transform(rows[order] / spread) * spread
-    first, second = (
-        f"{share:.1%} of variance" for share in components.explained_variance_ratio_
-    )
+    first, second = (f"{share:.1%} of variance" for share in components.explained_variance_ratio_)
     return View(places, (f"principal component 1 ({first})", f"principal component 2 ({second})"))

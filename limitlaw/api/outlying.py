@@ -177,7 +177,7 @@ def _chance(
     if route and route.shortcut.count and size <= _LARGEST_COUNTED[method]:
         return Chance(size, "exact", float(stop.run(partial(route.shortcut.count, size, stop))))
     if samples is None:
-        drawn = size * math.log(size) / 2 if method == "single" else size**2 / 2
+        drawn = {"single": 5 * size, "complete": 2 * size**1.5, "average": size**2 / 2}[method]
         samples = int(np.clip(_DISTANCES_DRAWN / drawn, _FEWEST_SAMPLES, _MOST_SAMPLES))
     seen = tally(question, model, size, samples=samples, seed=seed, stop=stop, progress=progress)
     if not seen.samples:

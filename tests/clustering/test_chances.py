@@ -2,9 +2,11 @@
 
 import math
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
+import limitlaw as ll
 from limitlaw.api.inputs import as_question
 from limitlaw.clustering import complete_chance, single_chance
 from limitlaw.logic.intervals import clopper_pearson
@@ -51,13 +53,32 @@ def test_the_integral_equals_a_chain_on_cluster_sizes():
     assert single_chance.exact_chance(size, Stop()) == chances[1, size - 1]
 
 
-@pytest.mark.parametrize("size", [1, 2, 3, 4, 7, 50])
-def test_drawing_only_the_shortest_edges_has_the_exact_chance(size):
-    question = asked("has_single_outlier", EdgeOrder())
+@pytest.mark.parametrize(
+    ("name", "size"), [*product(ROUTES, [1, 2, 3, 4, 7]), ("has_single_outlier", 50)]
+)
+def test_drawing_only_the_shortest_edges_has_the_exact_chance(name, size):
+    question = asked(name, EdgeOrder())
     seen = tally(question, EdgeOrder(), size, samples=100_000, seed=1, stop=Stop())
     low, high = clopper_pearson(seen.successes, seen.samples, 0.9999)
     assert seen.route == "shortest edges only"
-    assert low <= single_chance.exact_chance(size, Stop()) <= high
+    assert low <= ROUTES[name].exact_chance(size, Stop()) <= high
+
+
+def test_the_shortest_edges_agree_with_whole_matrices_past_the_exact_sizes():
+    rows = [
+        ll.estimate(sentence, "iid-distances", 12, samples=200_000, seed=1, confidence=0.99).rows[0]
+        for sentence in ("has_complete_outlier", "exists=1 x. complete_outlier(x)")
+    ]
+    assert [row.route for row in rows] == ["shortest edges only", None]
+    assert max(row.low for row in rows) < min(row.high for row in rows)
+
+
+@pytest.mark.parametrize("linkage", ["single", "complete"])
+@pytest.mark.parametrize("size", [3, 4, 5])
+def test_enumeration_agrees_with_the_routes(linkage, size):
+    (row,) = ll.count(f"exists=1 x. {linkage}_outlier(x)", "edge-order", size).rows
+    assert row.route is None
+    assert row.probability == EXACT[f"has_{linkage}_outlier"][size]
 
 
 def test_a_million_elements_are_sampled_in_linear_memory():
@@ -96,5 +117,5 @@ def test_every_route_heeds_a_stop():
     for route in ROUTES.values():
         with pytest.raises(Stopped):
             route.exact_chance(9, stop)
-    with pytest.raises(Stopped):
-        single_chance.bind_sampler(9, stop)()
+        with pytest.raises(Stopped):
+            route.bind_sampler(9, stop)()

@@ -28,7 +28,9 @@ def test_the_chance_for_random_distances_is_exact_at_small_sizes(method):
 def test_the_chance_is_otherwise_sampled_from_a_printed_seed():
     result = ll.outliers(ll.points(blobs(each=3)), "complete", samples=50_000, seed=4)
     assert (result.evidence, result.chance.evidence) == ("exact", "sampled")
-    assert result.chance.low < APPROXIMATE["has_complete_outlier"][9] < result.chance.high
+    assert result.chance.low < result.chance.probability < result.chance.high
+    exact = APPROXIMATE["has_complete_outlier"][9]
+    assert result.chance.probability == pytest.approx(exact, abs=0.0025)  # four standard errors
     assert "of 50,000 samples" in str(result)
     assert "seed 4" in str(result)
 

@@ -163,8 +163,10 @@ class KMeans(_Centred):
 
     def _notes(self) -> Sequence[str]:
         tried = ", ".join(f"{k}: {score:.3f}" for k, score in self.silhouettes.items())
-        choice = [f"The number of clusters has the highest silhouette of {tried}."]
-        return [*choice * (len(self.silhouettes) > 1), *super()._notes()]
+        choice = f"Mean silhouettes by number of clusters, of which the highest won: {tried}."
+        if max(self.silhouettes, default=0) == len(self.clusters) < len(self.labels) - 1:
+            choice += " That is the last one tried; --max-clusters tries more."
+        return [*[choice] * (len(self.silhouettes) > 1), *super()._notes()]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
