@@ -7,6 +7,7 @@ samples gives the same row.
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from math import inf
 
 from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.question import Question
@@ -45,6 +46,11 @@ class Ladder:
     def readings(self) -> tuple[Reading, ...]:
         tallies = sorted((n, s.tally.samples, s.tally.successes) for n, s in self._series.items())
         return tuple(Reading(*tally) for tally in tallies if tally[1])
+
+    def pace(self, size: int) -> float:
+        """One thread's seconds for a sample at this size; infinite until one is finished."""
+        series = self._series.get(size)
+        return series.timed_seconds / series.timed_draws if series and series.timed_draws else inf
 
     def sample(self, sizes: Sequence[int], samples: int, stop: Stop) -> None:
         """Take exactly this many samples at each size, unless stopped."""

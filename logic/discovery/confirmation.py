@@ -6,13 +6,16 @@ from itertools import pairwise
 
 from limitlaw.logic.asymptotics.ladder import RUNGS, Ladder
 from limitlaw.logic.asymptotics.trends import BETWEEN, UNCLEAR, Reading, classify
+from limitlaw.logic.runner import checked_jobs
+from limitlaw.structures.errors import Stopped
 from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.structures.stop import TIMEOUT, Stop
 
 #: The smallest size to confirm at that leaves a tenfold range of sizes below it.
 SMALLEST_SIZE = 200
 #: Each size gets the samples that fill this many bytes, within these bounds.
-_BYTES, _FEWEST, _MOST = 300_000_000, 400, 4_000
+_BYTES, _FEWEST, _MOST = 300_000_000, 300, 4_000
+_PACED_SIZE = 46
 
 
 @dataclass(frozen=True)
@@ -28,14 +31,28 @@ class Finding:
     rows: tuple[Reading, ...]
 
 
+def pace_of(ladder: Ladder, stop: Stop) -> float:
+    """The seconds for a sample at a modest size, so that cheap survivors can go first."""
+    ladder.sample([_PACED_SIZE], _FEWEST, stop)
+    return ladder.pace(_PACED_SIZE)
+
+
 def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
-    """The finding, if the probability stays between 0 and 1 up to `size`. Raises `Stopped`."""
-    sizes = [n for n in RUNGS if 10 <= n < size]
+    """The finding, if the probability stays between 0 and 1 up to `size`.
+
+    Raises `Stopped` when the time is up, or clearly will be before that size is sampled.
+    """
+    # Most impostors show themselves between the first two.
+    sizes = list(dict.fromkeys([_PACED_SIZE, 100, *(n for n in RUNGS if 10 <= n < size)]))
 
     def is_steady(n: int, times: int = 1) -> bool:
         ladder.sample([n], times * _samples(ladder.model, n), stop)
         stop.check()
-        return not any(_moves(a, b) for a, b in pairwise(ladder.readings))
+        if any(_moves(a, b) for a, b in pairwise(ladder.readings)):
+            return False
+        if _PACED_SIZE < n < size and _least_seconds(ladder, n, size) > stop.remaining:
+            raise Stopped(TIMEOUT)
+        return True
 
     if not all(map(is_steady, sizes)):
         return None
@@ -50,6 +67,13 @@ def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
 
 def _samples(model: Model, size: int) -> int:
     return max(_FEWEST, min(_MOST, _BYTES // max(1, model.memory(size))))
+
+
+def _least_seconds(ladder: Ladder, sampled: int, size: int) -> float:
+    """A low forecast for `size`: the cost grows as it has so far, but no faster than n^2."""
+    power = math.log(ladder.pace(sampled) / ladder.pace(_PACED_SIZE), sampled / _PACED_SIZE)
+    each = ladder.pace(sampled) * (size / sampled) ** min(power, 2)
+    return each * _samples(ladder.model, size) / checked_jobs(ladder.jobs)
 
 
 def _moves(a: Reading, b: Reading) -> bool:

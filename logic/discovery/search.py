@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.proofs import obeys_a_law
 from limitlaw.logic.checker import check
 from limitlaw.logic.discovery.bank import Bank, Words, drawn, shares
-from limitlaw.logic.discovery.confirmation import Finding, confirmed
+from limitlaw.logic.discovery.confirmation import Finding, confirmed, pace_of
 from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Progress
@@ -26,9 +28,12 @@ _SCREENING = {18: 4, 36: 4}
 MARGIN = 0.03
 #: Survivors that differ on no more of the largest bank than this are taken for one sentence.
 _ALIKE = 0.03
-#: The part of the time left that one survivor may take.
-_TURN = 0.25
+#: The part of the time left that one survivor may take to show its pace, and to be judged.
+_GLANCE, _TURN = 0.05, 0.7
 _BATCH = 250_000
+
+#: A sentence that passed the screens, with its truth on the largest bank.
+Survivor = tuple[Ladder, Words]
 
 
 @dataclass
@@ -72,9 +77,10 @@ class Search:
                     if self.progress is not None:
                         doing = f"{level.variables} variables, {level.atoms} atoms"
                         self.progress(doing, len(self.findings), most)
-                    for question, truth in self.stop.run(lambda: self._screen(rows, level)):  # noqa: B023
+                    survivors = self.stop.run(partial(self._screen, rows, level))
+                    for ladder, truth in sorted(survivors, key=self._pace):
                         if len(self.findings) < most and not self.stop.reason:
-                            self._judge(question, truth)
+                            self._judge(ladder, truth)
                 self.coverage.complete.append(level)
 
     def _truth(self, size: int, rows: Rows, level: Level) -> Words:
@@ -86,28 +92,22 @@ class Search:
             self._banks[size] = Bank.of(self.alphabet, structures, self.stop)
         return self._banks[size].truth(rows, level.variables, self.stop)
 
-    def _screen(self, rows: Rows, level: Level) -> list[tuple[Question, Words]]:
-        """The survivors, steadiest first, each with its truth on the largest bank."""
+    def _screen(self, rows: Rows, level: Level) -> list[Survivor]:
         merging = [self._truth(size, rows, level) for size in _MERGING]
         new = list(self._unseen(np.hstack(merging)))
-        history = shares(merging[-1][new])[:, None]
-        left, history = rows[new][_is_open(history)], history[_is_open(history)]
+        left = rows[new][_is_open(merging[-1][new])]
         lawful = np.array([obeys_a_law(self._question(r, level), self.model) for r in left], bool)
-        left, history = left[~lawful], history[~lawful]
+        left = left[~lawful]
         for size in _SCREENING:
             truth = self._truth(size, left, level)
-            history = np.column_stack([history, shares(truth)])
-            kept = _is_open(history)
-            left, history, truth = left[kept], history[kept], truth[kept]
+            left, truth = left[_is_open(truth)], truth[_is_open(truth)]
         self.coverage.covered += len(rows)
         self.coverage.distinct += len(new)
         self.coverage.proved += int(lawful.sum())
         self.coverage.survivors += len(left)
         self.coverage.unconfirmed += len(left)
-        drift = np.ptp(np.log(history / (1 - history)), axis=1)
-        return [
-            (self._question(left[i], level), truth[i]) for i in np.argsort(drift, kind="stable")
-        ]
+        ladders = (Ladder(self._question(r, level), self.model, self.seed, self.jobs) for r in left)
+        return list(zip(ladders, truth, strict=True))
 
     def _unseen(self, truth: Words) -> Iterator[int]:
         """The first sentence of each new class. A sentence and its negation are of one class."""
@@ -120,9 +120,12 @@ class Search:
         self.stop.check()
         return check(self.alphabet.sentence(row, level), self.model.signature, self.vocabulary)
 
-    def _judge(self, question: Question, truth: Words) -> None:
+    def _pace(self, survivor: Survivor) -> float:
+        with share(self.stop, _GLANCE) as stop:
+            return pace_of(survivor[0], stop)
+
+    def _judge(self, ladder: Ladder, truth: Words) -> None:
         if all(_ALIKE < shares(truth ^ found) < 1 - _ALIKE for found in self._found):
-            ladder = Ladder(question, self.model, self.seed, self.jobs)
             try:
                 with share(self.stop, _TURN) as stop:
                     finding = confirmed(ladder, self.size, stop)
@@ -134,6 +137,5 @@ class Search:
         self.coverage.unconfirmed -= 1
 
 
-def _is_open(history: np.ndarray) -> np.ndarray:
-    """Which sentences are still away from 0 and 1 at the last size."""
-    return np.abs(history[:, -1] - 0.5) <= 0.5 - MARGIN
+def _is_open(truth: Words) -> NDArray[np.bool_]:
+    return np.abs(shares(truth) - 0.5) <= 0.5 - MARGIN

@@ -78,7 +78,7 @@ class Alphabet:
         return cls(relations, terms, tuple(atoms))
 
     def batches(self, level: Level, most: int) -> Iterator[Rows]:
-        """The level's sentences, about `most` at a time."""
+        """The level's sentences, about `most` at a time, with fewest alternations first."""
         wanted = set(range(level.variables))
         usable = [i for i, atom in enumerate(self.atoms) if wanted.issuperset(atom.axes)]
         choices = (
@@ -90,7 +90,9 @@ class Alphabet:
         while chosen := list(islice(choices, max(1, most // len(forms)))):
             rows = np.tile(forms.astype(np.int32), (len(chosen), 1, 1))
             rows[:, :, LITERALS:] += 2 * np.array(chosen, np.int32)[:, places]
-            yield rows.reshape(-1, forms.shape[1])
+            rows = rows.reshape(-1, forms.shape[1])
+            changes = (rows[:, PREFIX] ^ rows[:, PREFIX] << 1) % 2**level.variables
+            yield rows[np.argsort(np.bitwise_count(changes), kind="stable")]
 
     def sentence(self, row: Rows, level: Level) -> Formula:
         prefix, outer, inner, *codes = row.tolist()
