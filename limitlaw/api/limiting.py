@@ -28,6 +28,7 @@ from limitlaw.plots.limits import draw_limit
 from limitlaw.structures.errors import LimitlawError, require_integer
 from limitlaw.structures.model import Model
 from limitlaw.structures.randomness import checked_seed
+from limitlaw.structures.resampling import Resampling
 from limitlaw.structures.stop import INTERRUPT, Stop
 
 if TYPE_CHECKING:
@@ -153,6 +154,8 @@ def limit(
 def growing_model(model: ModelLike, parameters: Parameters) -> Model:
     """A model that can be drawn at every size."""
     source = as_model(model, parameters, trial_size=5)
+    if isinstance(source, Resampling):
+        raise LimitlawError(f"{source} ends at the size of its data, so use estimate on it.")
     source.density(100)  # refuses the symbol p
     return source
 

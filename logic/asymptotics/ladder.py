@@ -48,9 +48,12 @@ class Ladder:
         return tuple(Reading(*tally) for tally in tallies if tally[1])
 
     def pace(self, size: int) -> float:
-        """One thread's seconds for a sample at this size; infinite until one is finished."""
-        series = self._series.get(size)
-        return series.timed_seconds / series.timed_draws if series and series.timed_draws else inf
+        """The seconds that each further sample adds; infinite until one is finished."""
+        if not self._samples(size):
+            return inf
+        series = self._series[size]
+        series.wanted = series.tally.samples + MOST_SAMPLES
+        return series.seconds_left() / MOST_SAMPLES
 
     def sample(self, sizes: Sequence[int], samples: int, stop: Stop) -> None:
         """Take exactly this many samples at each size, unless stopped."""

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from limitlaw.logic.asymptotics.ladder import RUNGS, Ladder
 from limitlaw.logic.asymptotics.trends import BETWEEN, UNCLEAR, Reading, classify
-from limitlaw.logic.runner import checked_jobs
 from limitlaw.structures.errors import Stopped
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import TIMEOUT, Stop
@@ -73,7 +72,7 @@ def _least_seconds(ladder: Ladder, sampled: int, size: int) -> float:
     """A low forecast for `size`: the cost grows as it has so far, but no faster than n^2."""
     power = math.log(ladder.pace(sampled) / ladder.pace(_PACED_SIZE), sampled / _PACED_SIZE)
     each = ladder.pace(sampled) * (size / sampled) ** min(power, 2)
-    return each * _samples(ladder.model, size) / checked_jobs(ladder.jobs)
+    return each * _samples(ladder.model, size)
 
 
 def _moves(a: Reading, b: Reading) -> bool:
