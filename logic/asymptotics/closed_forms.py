@@ -14,6 +14,8 @@ from sympy.polys.matrices import DomainMatrix
 
 N = sympy.Symbol("n", integer=True, positive=True)
 MOST_PARAMETERS = 7
+#: A chance fit can have a vast root, whose gamma function would take minutes to write out.
+_LOWEST_ROOT = -100
 
 #: Exact rational probabilities at consecutive sizes, in order.
 Counts = Mapping[int, Any]
@@ -78,7 +80,7 @@ def _product_forms(values: Counts) -> Iterator[tuple[Any, Any]]:
         rate = top.LC() / bottom.LC()
         if (len(zeros), len(poles)) != (top.degree(), bottom.degree()) or rate <= 0:
             continue
-        if any(root >= first for root in zeros + poles):
+        if not all(_LOWEST_ROOT <= root < first for root in zeros + poles):
             continue
         gammas = sympy.Mul(*(sympy.gamma(N - zero) for zero in zeros))
         shape = rate**N * gammas / sympy.Mul(*(sympy.gamma(N - pole) for pole in poles))

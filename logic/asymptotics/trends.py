@@ -119,7 +119,7 @@ def _pooled(rows: Sequence[Reading]) -> list[Reading]:
 def _alternation(rows: Sequence[Reading]) -> tuple[Reading, Reading] | None:
     """Large neighbouring sizes that differ by more than chance and a smooth curve explain."""
     pairs = [(a, b) for a, b in pairwise(rows) if b.n == a.n + 1 and a.n >= 20]
-    for a, b in reversed(pairs[-3:]):
+    for a, b in reversed(pairs):
         p = (a.successes + b.successes) / (a.samples + b.samples)
         error = math.sqrt(p * (1 - p) * (1 / a.samples + 1 / b.samples))
         if abs(a.probability - b.probability) > 4 * error + 20 * p * (1 - p) / a.n:
