@@ -120,7 +120,11 @@ def test_refusals():
         ll.enumerate("barcode", 9, using="meets")
     with pytest.raises(TooLarge, match="n = 9"):
         ll.enumerate("graph", 10)
-    for using, message in (("meets_all", "a sentence"), ("", "at least one"), ("meet", "Did you mean")):
+    for using, message in (
+        ("meets_all", "a sentence"),
+        ("", "at least one"),
+        ("meet", "Did you mean"),
+    ):
         with pytest.raises(ll.LimitlawError, match=message):
             ll.enumerate("barcode", 3, using=using)
 

@@ -43,7 +43,7 @@ def least_relabelling(structure):
 
 
 def form_of(structure):
-    kernel, words = canonical_form(structure, structure.signature.names, Stop())
+    kernel, words = canonical_form(structure, Stop())
     kernel()
     return tuple(words)
 

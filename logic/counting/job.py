@@ -15,7 +15,6 @@ from limitlaw.logic.evaluation import evaluate, solutions
 from limitlaw.logic.native.engine import compile_question
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Executor, Progress, run
-from limitlaw.logic.syntax import And, Atom, Exists, Formula, fresh_name
 from limitlaw.logic.vocabulary import Predicate
 from limitlaw.structures.enumeration.canonical import canonical_form
 from limitlaw.structures.enumeration.cases import HEADS, Cases, Cursor
@@ -84,8 +83,10 @@ class CensusJob:
         return _Worker(self, stop)
 
 
-def _bound_call(question: Question, buffers: Structure, stop: Stop) -> Call:
-    return compile_question(question, buffers, 0.5).bind(buffers, stop)
+def _bound_call(
+    question: Question, buffers: Structure, stop: Stop, rows: NDArray[np.int32] | None = None
+) -> Call:
+    return compile_question(question, buffers, density=0.5).bind(buffers, stop, rows)
 
 
 class _Worker:
@@ -109,7 +110,7 @@ class _Worker:
         except StepFailed:
             raise self._failure() from None
 
-    def _compiled(self, question: Question) -> Call:
+    def _compiled(self, question: Question, rows: NDArray[np.int32] | None = None) -> Call:
         """The question's kernel, after adding steps that fill the tables of its predicates."""
         predicates = (replace(p, kernel=partial(self._kernel, p)) for p in question.predicates)
         native = replace(question, predicates=tuple(predicates))
@@ -117,7 +118,7 @@ class _Worker:
         assert filled is not None
         self.buffers, kernels = filled
         self.steps += [(Role.COMPUTE, kernel) for kernel in kernels]
-        return _bound_call(question, self.buffers, self.stop)
+        return _bound_call(question, self.buffers, self.stop, rows)
 
     def _kernel(
         self, predicate: Predicate, buffers: Structure, table: Dense | BitRows, stop: Stop
@@ -141,30 +142,18 @@ class _Worker:
 
     def _canonical_form(self) -> NDArray[np.int64]:
         """Add the steps that tabulate the relations and find their form; return its words."""
-        size, queries = self.buffers.size, self.job.relations
-        symbols = tuple(Symbol(str(i), len(query.variables)) for i, query in enumerate(queries))
-        reduct = blank_structure(Signature("relations", symbols), size)
-        for symbol, query in zip(symbols, queries, strict=True):
-            markers = self._new_markers(symbol.arity)
-            marked = (Atom(m.name, (x,)) for m, x in zip(markers, query.variables, strict=True))
-            assert isinstance(query.body, Formula)
-            sentence = query.about(Exists(query.variables, And((*marked, query.body))))
-            test = self._compiled(replace(sentence, signature=query.signature.extended(*markers)))
-            names = [marker.name for marker in markers]
-            self.steps.append(
-                (Role.COMPUTE, tabulator(reduct, symbol.name, self.buffers, names, test))
-            )
-        kernel, form = canonical_form(reduct, reduct.signature.names, self.stop)
+        size, tables = self.buffers.size, {}
+        for query in self.job.relations:
+            arity = len(query.variables)
+            tuples, table = np.zeros((size**arity, arity), np.int32), BitRows.empty(size, arity)
+            listing = self._compiled(query, tuples)
+            filling = tabulator(table, tuples, cell_of(listing), self.stop)
+            self.steps += [(Role.COMPUTE, listing), (Role.COMPUTE, filling)]
+            tables[Symbol(str(len(tables)), arity)] = table
+        reduct = Structure(Signature("relations", ()), size, {}).extended(tables)
+        kernel, form = canonical_form(reduct, self.stop)
         self.steps.append((Role.COMPUTE, kernel))
         return form
-
-    def _new_markers(self, number: int) -> list[Symbol]:
-        markers = []
-        for _ in range(number):
-            # No name in the language has a space.
-            markers.append(Symbol(fresh_name("is at", self.buffers.signature.__contains__), 1))
-            self.buffers = self.buffers.extended({markers[-1]: BitRows.empty(self.buffers.size, 1)})
-        return markers
 
     def _failure(self) -> BaseException:
         if self.errors:

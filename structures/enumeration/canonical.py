@@ -6,7 +6,7 @@ a colour of its own. Every branch ends in a numbering, and the form is the least
 Two elements that can be swapped lead to the same tables, so only one of them is tried.
 """
 
-from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -33,13 +33,12 @@ from limitlaw.structures.tables import words_for
 
 #: Every tuple of every relation is a fact, true or not. Its row has the address of the word that
 #: holds it, the number of its relation's first fact, its arity, and its elements.
-WORD_ADDRESS, _BASE, ARITY, ELEMENTS = range(4)
+_WORD_ADDRESS, _BASE, _ARITY, _ELEMENTS = range(4)
 _MIXER = 0x2545F4914F6CDD1D
 
 
-def fact_table(structure: Structure, names: Sequence[str]) -> NDArray[np.int64]:
-    """The facts of these relations, which are rows of bits on fewer than 64 elements."""
-    arities = [structure.signature[name].arity for name in names]
+def _fact_table(structure: Structure) -> NDArray[np.int64]:
+    names, arities = structure.signature.names, [s.arity for s in structure.signature.symbols]
     rows: list[list[int]] = []
     for name, arity in zip(names, arities, strict=True):
         address, base = structure.tables[name].buffers[0].ctypes.data, len(rows)
@@ -47,24 +46,20 @@ def fact_table(structure: Structure, names: Sequence[str]) -> NDArray[np.int64]:
         for number, elements in enumerate(product(range(structure.size), repeat=arity)):
             word = address + 8 * (number // structure.size)
             rows.append([word, base, arity, *elements, *padding])
-    return np.array(rows, np.int64).reshape(-1, ELEMENTS + max(arities))
-
-
-@njit(inline="always")
-def last_element(facts: Any, fact: int) -> int:
-    return facts[fact, ELEMENTS + facts[fact, ARITY] - 1]
+    return np.array(rows, np.int64).reshape(-1, _ELEMENTS + max(arities))
 
 
 @njit
 def _holds(facts: Any, fact: int) -> int:
-    return words_at(facts[fact, WORD_ADDRESS], 1)[0] >> last_element(facts, fact) & 1
+    last = facts[fact, _ELEMENTS + facts[fact, _ARITY] - 1]
+    return words_at(facts[fact, _WORD_ADDRESS], 1)[0] >> last & 1
 
 
 @njit
 def _image(facts: Any, fact: int, mapping: Any) -> int:
     number = 0
-    for place in range(facts[fact, ARITY]):
-        number = number * len(mapping) + mapping[facts[fact, ELEMENTS + place]]
+    for place in range(facts[fact, _ARITY]):
+        number = number * len(mapping) + mapping[facts[fact, _ELEMENTS + place]]
     return facts[fact, _BASE] + number
 
 
@@ -81,10 +76,10 @@ def _refine(colours: Any, facts: Any, true: Any, digests: Any) -> int:
             digests[x] = 0
         for fact in true:
             digest = _image(facts, fact, colours) + 1
-            for place in range(facts[fact, ARITY]):
+            for place in range(facts[fact, _ARITY]):
                 digest *= _MIXER
                 digest ^= digest >> 29
-                digests[facts[fact, ELEMENTS + place]] += digest
+                digests[facts[fact, _ELEMENTS + place]] += digest
         for x in range(size):
             digests[x] = colours[x] << 56 | digests[x] >> 8 & (1 << 56) - 1
         changed, shared = False, size
@@ -165,11 +160,13 @@ def _canonical_form(frame: Frame) -> int:
     return TRUE
 
 
-def canonical_form(
-    structure: Structure, names: Sequence[str], stop: Stop
-) -> tuple[Call, NDArray[np.int64]]:
-    """A kernel that rereads these relations on each call, and the words that it writes."""
-    size, facts = structure.size, fact_table(structure, names)
+def canonical_form(structure: Structure, stop: Stop) -> tuple[Call, NDArray[np.int64]]:
+    """A kernel that rereads the structure on each call, and the words that it writes.
+
+    The structure has fewer than 64 elements, and its tables are rows of bits.
+    """
+    size, facts = structure.size, _fact_table(structure)
     shapes = ((2, words_for(len(facts))), (size + 1, size), (3, size + 1), len(facts))
     forms, *scratch = (np.zeros(shape, np.int64) for shape in shapes)
-    return _canonical_form.bind(size, stop, facts, *facts.shape, forms, *scratch), forms[0]
+    kernel = _canonical_form.bind(size, stop, facts, *facts.shape, forms, *scratch)
+    return replace(kernel, owners=(kernel.owners, structure)), forms[0]

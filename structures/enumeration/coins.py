@@ -138,7 +138,7 @@ def classes(signature: Signature, size: int, stop: Stop) -> Tosses:
     """One structure of each class, those with the fewest heads first."""
     cases = extensions(signature, size, stop)
     cursor = cases.cursor(stop)
-    kernel, form = canonical_form(cursor.structure, signature.names, stop)
+    kernel, form = canonical_form(cursor.structure, stop)
     taker = CensusTaker(cursor, [(Role.COMPUTE, kernel)], [form], class_count(signature, size))
     census = taker(range(cases.count))
     parent, added = np.divmod(census.first, 1 << cases.fresh)
