@@ -83,6 +83,8 @@ def test_known_answers(name, size):
 @pytest.mark.parametrize(
     ("sentence", "model", "size", "expected"),
     [
+        # Written so that no shortcut applies, and no order is skipped.
+        ("count(x. complete_outlier(x)) > 0", "edge-order", 6, Fraction(115_228, 945_945)),
         ("meets_all", "barcode", 8, Fraction(2, 3)),
         ("no_nesting", "barcode", 10, Fraction(math.comb(20, 10) // 11, 654_729_075)),
         ("triangle_free", "graph", 9, Fraction(246_348_115, 2**36)),  # OEIS A213434
@@ -176,7 +178,7 @@ def test_a_symbolic_p_gives_a_polynomial():
         ("0", 0),
         ("0.1", sympy.Rational(1, 10)),
         ("n^(-1/2)", 1 / sympy.sqrt(3)),
-        ("log(n)/n", sympy.log(3) / 3),
+        ("(log(n)+1/2)/n", (sympy.log(3) + sympy.S.Half) / 3),
     ],
 )
 def test_p_in_terms_of_n_is_exact(text, value):
@@ -289,6 +291,11 @@ def test_an_error_in_a_python_predicate_reaches_the_caller():
 def test_past_its_reach_it_refuses_with_the_number_of_cases(model, size, message):
     with pytest.raises(TooLarge, match=message):
         ll.count("true", model, [1, size])
+
+
+def test_a_refusal_knows_how_far_a_shortcut_reaches():
+    with pytest.raises(TooLarge, match="within reach is n = 10"):
+        ll.count("has_complete_outlier", "edge-order", 1000)
 
 
 def test_the_largest_weights_do_not_overflow():

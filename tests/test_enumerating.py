@@ -2,7 +2,7 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 import networkx as nx
 import numpy as np
@@ -65,6 +65,13 @@ def test_only_structures_that_satisfy_the_sentence_are_counted_and_listed():
 def test_the_first_of_billions_come_at_once():
     result = ll.enumerate("edge-order", 6)
     assert (result.classes, next(iter(result)).weight) == (1_816_214_400, 720)
+
+
+def test_orders_that_were_settled_together_are_listed_one_by_one():
+    found = list(islice(ll.enumerate("edge-order", 6, given="not shortest_two_touch"), 100))
+    assert len({in_one_line(one.structure) for one in found}) == 100
+    assert {one.weight for one in found} == {720}
+    assert not any(ll.holds("shortest_two_touch", one.structure) for one in found)
 
 
 def test_a_cut_down_class_has_the_weight_of_all_that_it_confuses():

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 R = TypeVar("R")
 
-_LONGEST_FRACTION = 100
+_LONGEST_CELL = 60
 
 
 @dataclass(frozen=True)
@@ -82,17 +82,15 @@ class Count(Result):
     def report(self) -> Report:
         inputs = {"model": self.model, "where": self.where, "given": self.given}
         facts = {name: text for name, text in inputs.items() if text is not None}
-        columns, rows = self._table()
-        notes = self.notes
-        shortened = [[_shortened(cell) for cell in row] for row in rows]
-        if shortened != rows:
-            notes = (
-                "Long fractions are shortened here; --json and --csv give every digit.",
-                *notes,
-            )
-        return Report(
-            self.sentence, {**facts, "evidence": self.evidence}, columns, shortened, notes
-        )
+        columns, whole = self._table()
+        rows, notes = [list(map(_shortened, row)) for row in whole], list(self.notes)
+        if rows != whole:
+            notes.insert(0, "Long fractions are shortened here; --json and --csv give every digit.")
+        # A long polynomial goes last, so that it pushes no other column off the screen.
+        cells = list(zip(columns, *rows, strict=True))
+        cells.sort(key=lambda column: any(len(str(cell)) > _LONGEST_CELL for cell in column))
+        heading, *body = zip(*(c for c in cells if set(c[1:]) != {None}), strict=True)
+        return Report(self.sentence, {**facts, "evidence": self.evidence}, heading, body, notes)
 
     def _table(self) -> tuple[list[str], list[list[object]]]:
         records = [record for row in self.rows for record in self._records(row)]
@@ -124,11 +122,11 @@ class Count(Result):
 
 
 def _decimal(exact: Exact | None) -> float | None:
-    return None if exact is None or exact.free_symbols else float(exact.evalf(20))
+    return None if exact is None or exact.free_symbols else float(exact.evalf(20, maxn=1000))
 
 
 def _shortened(cell: object) -> object:
-    parts = cell.split("/") if isinstance(cell, str) and len(cell) > _LONGEST_FRACTION else []
+    parts = cell.split("/") if isinstance(cell, str) and len(cell) > _LONGEST_CELL else []
     if len(parts) != 2 or not all(map(str.isdigit, parts)):
         return cell
     return "/".join(f"{p[:8]}…({len(p):,} digits)" if len(p) > 24 else p for p in parts)

@@ -114,6 +114,8 @@ class Enumeration(Result):
             total = sum(row.classes for row in self.rows)
             part = f"{len(drawn)} of " * (len(drawn) < total)
             title = f"{self.model}: {part}{total:,} class{'es' * (total != 1)}"
+            title += f" under {', '.join(self.using)}" if self.using else ""
+            title += f", given {self.given}" if self.given else ""
         return plotted(partial(draw_gallery, panels, title), ax, path)
 
 

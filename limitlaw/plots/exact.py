@@ -8,6 +8,7 @@ import numpy as np
 
 from limitlaw.logic.chance import numeric_term, value_at
 from limitlaw.plots.canvas import literal
+from limitlaw.plots.curves import scale_x, show_legend
 from limitlaw.structures.errors import LimitlawError
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
     from limitlaw.api.counting import Count, CountRow
 
-_MOST_IN_LEGEND, _STEPS_IN_P = 12, 200
+_STEPS_IN_P = 100
 
 
 def draw_count(result: "Count", ax: "Axes") -> None:
@@ -32,8 +33,7 @@ def draw_count(result: "Count", ax: "Axes") -> None:
         _draw_against(swept[0] if swept else "n", rows, swept, ax)
     if not result.is_numeric:
         ax.set_ylim(-0.03, 1.03)
-    if 0 < len(ax.get_legend_handles_labels()[1]) <= _MOST_IN_LEGEND:
-        ax.legend()
+    show_legend(ax)
     conditions = (("where", result.where), ("given", result.given))
     setting = result.model + "".join(f", {word} {text}" for word, text in conditions if text)
     ax.set_title(f"{literal(result.sentence, 70)}\n{literal(setting, 70)}", fontsize="medium")
@@ -60,8 +60,7 @@ def _draw_against_p(rows: list["CountRow"], swept: list[str], ax: "Axes") -> Non
     for row in rows:
         exact = row.probability if row.mean is None else row.mean
         if exact is not None and not exact.is_infinite:
-            above, below = (sympy.Poly(side, sympy.Symbol("p")) for side in exact.as_numer_denom())
-            heights = [float(above.eval(p) / below.eval(p)) for p in grid]
+            heights = [float(exact.xreplace({sympy.Symbol("p"): p})) for p in grid]
             ax.plot(np.array(grid, float), heights, label=_label(_coordinates(row, swept)))
     ax.set(xlabel="p", xlim=(0, 1))
 
@@ -75,8 +74,7 @@ def _draw_against(name: str, rows: list["CountRow"], swept: list[str], ax: "Axes
     for label, points in curves.items():
         ax.plot(*np.array(sorted(points), float).T, marker="o", markersize=4, label=label)
     ax.set_xlabel(literal(name))
-    if name == "n":
-        ax.locator_params(axis="x", integer=True)
+    scale_x([place for points in curves.values() for place, _ in points], ax)
 
 
 def _draw_distributions(rows: list["CountRow"], ax: "Axes") -> None:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.logic.counting.exact import Exact, Masses, printable
+from limitlaw.logic.counting.exact import Exact, Masses
 from limitlaw.logic.counting.job import CensusJob, Workforce
 from limitlaw.logic.counting.pruning import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
@@ -21,7 +21,7 @@ from limitlaw.structures.structure import Structure
 
 #: The most tuples, over all the chosen relations, that a canonical form is computed from.
 MOST_TUPLES = 1_024
-_CASES_BETWEEN_YIELDS = 1 << 16
+_CASES_BETWEEN_YIELDS = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Classes:
         cursor = self.job.cases.cursor(stop)
         for index, weights in self._whole(stop) if self.by_form is None else self._cut_down():
             stop.check()
-            probability = printable(self.masses.of(weights))
+            probability = self.masses.final(self.masses.of(weights))
             yield IsomorphismClass(cursor.case(index), sum(weights.values()), probability)
 
     def _whole(self, stop: Stop) -> Iterator[tuple[int, dict[int, int]]]:
@@ -70,9 +70,12 @@ class Classes:
         while left:
             batch, remaining = remaining[:length], remaining[length:]
             census = stop.run(partial(worker, batch))[1]
-            left, length = left - len(census), min(2 * length, _CASES_BETWEEN_YIELDS)
-            for (heads, index), weight in zip(census.keys.tolist(), census.weights, strict=True):
-                yield index, {heads: int(weight)}
+            left, length = left - census.cases.sum(), min(2 * length, _CASES_BETWEEN_YIELDS)
+            # A row is a run of cases that were settled together, all of one weight.
+            columns = (census.keys[:, 0], census.first, census.cases, census.weights)
+            for heads, first, cases, weight in zip(*map(np.ndarray.tolist, columns), strict=True):
+                for index in range(first, first + cases):
+                    yield index, {heads: weight // cases}
 
     def _cut_down(self) -> Iterator[tuple[int, dict[int, int]]]:
         assert self.by_heads is not None and self.by_form is not None
@@ -105,7 +108,8 @@ class ClassPlan:
         job = CensusJob(self.space.cases(stop, distinct=True), self.given, (), self.relations)
         if self.given is None and not self.relations:
             return Classes(masses, job, job.cases.count, self.space.labelled_count)
-        census = workforce.census(settled_if_it_pays(job, stop))
+        job = settled_if_it_pays(job, stop)
+        census = workforce.census(job)
         found = Classes(masses, job, int(census.cases.sum()), int(census.weights.sum()))
         if not self.relations:
             return found

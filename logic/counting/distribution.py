@@ -13,7 +13,6 @@ from limitlaw.logic.counting.exact import (
     exact_value,
     outermost_counts,
     printable,
-    quotient,
 )
 from limitlaw.logic.counting.job import CensusJob, Workforce
 from limitlaw.logic.counting.pruning import settled_if_it_pays
@@ -104,25 +103,46 @@ class Plan:
 
 
 def _normalised(weights: Mapping[Exact, Counter[int]], masses: Masses, stop: Stop) -> Distribution:
-    import sympy
-
-    whole, parts = masses.of(sum(weights.values(), Counter())), {}
+    whole, parts, chances = masses.of(sum(weights.values(), Counter())), {}, {}
     for value in sorted(weights, key=lambda value: value.evalf(_DIGITS_COMPARED)):
         stop.check()
         parts[value] = masses.of(weights[value])
-    if not parts:
-        return Distribution({}, None, None, whole)
-    probabilities = {value: printable(quotient(part, whole)) for value, part in parts.items()}
+        chances[value] = _quotient(parts[value], whole)
     if infinite := [value for value in parts if value.is_infinite]:
-        return Distribution(probabilities, infinite[0] if len(infinite) == 1 else None, None, whole)
-    first, second = (
-        sympy.expand(sympy.Add(*(value**power * part for value, part in parts.items())))
-        for power in (1, 2)
-    )
-    variance = quotient(sympy.expand(second * whole - first**2), whole**2)
+        mean, variance = infinite[0] if len(infinite) == 1 else None, None
+    elif not parts:
+        mean = variance = None
+    elif all(value.is_Rational for value in parts):
+        first, second = _moment(parts, 1), _moment(parts, 2)
+        mean, variance = _quotient(first, whole), _quotient(second * whole - first**2, whole**2)
+    else:
+        mean = _moment(chances, 1)
+        variance = _moment(chances, 2) - mean**2
     return Distribution(
-        probabilities, printable(quotient(first, whole)), printable(variance), printable(whole)
+        {printable(value): masses.final(chance) for value, chance in chances.items()},
+        None if mean is None else masses.final(mean),
+        None if variance is None else masses.final(variance),
+        masses.final(whole),
     )
+
+
+def _moment(weights: Mapping[Exact, Exact], power: int) -> Exact:
+    import sympy
+
+    return sympy.Add(*(value**power * weight for value, weight in weights.items()))
+
+
+def _quotient(part: Exact, whole: Exact) -> Exact:
+    """Of rationals or of polynomials in p, in lowest terms."""
+    import sympy
+
+    if part.is_Rational and whole.is_Rational:
+        return part / whole
+    above, below = (sympy.Poly(side, sympy.Symbol("p"), domain="QQ") for side in (part, whole))
+    above, below = above.cancel(below, include=True)
+    # The denominator has no root between 0 and 1, and reads best when it is positive there.
+    sign = sympy.sign(below.eval(sympy.S.Half))
+    return (sign * above).as_expr() / (sign * below).as_expr()
 
 
 def _by_shortcut(route: Route, size: int, stop: Stop) -> Distribution:
@@ -154,10 +174,14 @@ def plan_count(
         return asked if where is None else restricted(asked, asked_of(where, listed))
 
     question, given = prepared(question), None if given is None else prepared(given)
-    if given is None and (route := find_route(question, listed, size, "count")):
+
+    def shortcut_at(size: int) -> Route | None:
+        return find_route(question, listed, size, "count") if given is None else None
+
+    if route := shortcut_at(size):
         return Plan(question, None, size, route)
     questions = [question] if given is None else [question, given]
-    return Plan(question, given, size, space_within_reach(listed, size, questions))
+    return Plan(question, given, size, space_within_reach(listed, size, questions, shortcut_at))
 
 
 def counting_cost(question: Question, model: Model, size: int) -> int | None:

@@ -78,12 +78,18 @@ def exact_chance(chance: Chance, size: int) -> Exact:
             return sympy.Rational(value)
         case Expression(term):
             chance.at(size)  # names a p that is undefined or negative
-            return sympy.Max(0, sympy.Min(1, exact_value(term, size, {})))
+            value = exact_value(term, size, {})
+            # As written, it has fewer terms than with its logarithms split.
+            value = value if value.is_Rational else _symbolic(term, size)
+            return sympy.Max(0, sympy.Min(1, value))
     return sympy.Symbol("p")
 
 
 class Masses:
-    """The probability of one labelled structure, which depends only on its number of heads."""
+    """The probability of labelled structures, which depends only on their numbers of heads.
+
+    An irrational p stays a symbol until `final`, since multiplying out its powers can take minutes.
+    """
 
     def __init__(self, space: Space) -> None:
         self.coins, self.labelled = space.coins, space.labelled_count
@@ -91,7 +97,7 @@ class Masses:
         self.p = None if chance is None else exact_chance(chance, space.size)
 
     def of(self, weights: Mapping[int, int]) -> Exact:
-        """The probability of so many labelled structures with each number of heads."""
+        """Of so many structures with each number of heads: a rational, or a polynomial in p."""
         import sympy
 
         if self.p is None:
@@ -100,25 +106,17 @@ class Masses:
             true, whole = self.p.p, self.p.q
             terms = (w * true**k * (whole - true) ** (self.coins - k) for k, w in weights.items())
             return sympy.Rational(sum(terms), whole**self.coins)
-        # The coefficient of each power of p in the sum of w p^k (1 - p)^(coins - k).
-        coefficients = [
-            sum(
-                (-1) ** (power - k) * math.comb(self.coins - k, power - k) * w
-                for k, w in weights.items()
-                if k <= power
-            )
-            for power in range(self.coins + 1)
-        ]
-        return sympy.Add(*(c * self.p**power for power, c in enumerate(coefficients)))
+        coefficients = [0] * (self.coins + 1)
+        for heads, weight in weights.items():
+            tails = self.coins - heads
+            for more in range(tails + 1):
+                coefficients[heads + more] += weight * (-1) ** more * math.comb(tails, more)
+        return sympy.Poly(coefficients[::-1], sympy.Symbol("p")).as_expr()
 
+    def final(self, value: Exact) -> Exact:
+        import sympy
 
-def quotient(part: Exact, whole: Exact) -> Exact:
-    """In lowest terms, if they are polynomials in p."""
-    import sympy
-
-    if whole == 1:
-        return part
-    return sympy.cancel(part / whole) if whole.free_symbols else part / whole
+        return printable(value if self.p is None else value.xreplace({sympy.Symbol("p"): self.p}))
 
 
 def printable(value: Exact) -> Exact:

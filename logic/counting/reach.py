@@ -1,7 +1,8 @@
 """Which models and sizes can be counted, and the refusal of the others."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from limitlaw.logic.question import Question
@@ -61,6 +62,7 @@ def space_within_reach(
     model: Model,
     size: int,
     questions: Sequence[Question],
+    shortcut_at: Callable[[int], object] = lambda _: None,
     *,
     distinct: bool = False,
     forms: bool = False,
@@ -88,7 +90,8 @@ def space_within_reach(
         return None
 
     if problem := obstacle(space):
-        largest = next(n for n in range(size + 1) if obstacle(Space(model, n))) - 1
+        listed = next(n for n in range(size + 1) if obstacle(Space(model, n))) - 1
+        largest = listed + bisect(range(listed + 1, size), False, key=lambda n: not shortcut_at(n))
         raise TooLarge(
             f"{model} at n = {size:,} {problem}. The largest size within reach is n = {largest}. "
             + _ELSEWHERE
