@@ -24,7 +24,7 @@ from .api.extending import term as term
 from .api.grounding import to_sympy as to_sympy
 from .api.grounding import to_z3 as to_z3
 from .api.grouping import cluster as cluster
-from .api.hierarchies import dendrogram as dendrogram
+from .api.grouping import dendrogram as dendrogram
 from .api.images import image_cloud as image_cloud
 from .api.language import explain as explain
 from .api.language import model as model

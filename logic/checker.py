@@ -16,6 +16,7 @@ from limitlaw.logic.parser import parse
 from limitlaw.logic.question import Question
 from limitlaw.logic.sorts import check_comparison, check_number, missing_symbol_advice
 from limitlaw.logic.syntax import (
+    TRUE,
     Argument,
     Arithmetic,
     Atom,
@@ -58,7 +59,10 @@ class _Scope:
     #: The definition being expanded, if any.
     within: str | None = None
     rename: bool = False
+    in_built_in: bool = False
     depth: int = 0
+    #: A definition is being checked by itself, so those that it uses need no expanding.
+    trial: bool = False
 
 
 def check(
@@ -121,11 +125,11 @@ class _Checker:
     def expression(self, tree: Node, scope: _Scope, wanted: type[Node] | None) -> Any:
         """The checked tree. `wanted` is Formula or Term, or None at the top, which takes both."""
         self.expanded += 1
-        require_small(self.expanded // 4)  # each definition is also checked once by itself
+        require_small(self.expanded // 4)  # uses of definitions count here, and leave no node
         match tree:
             case Let(name, parameters, definition, body):
                 closure = _Closure(parameters, definition, scope.definitions)
-                self.expand(name, closure, parameters, scope)
+                self.expand(name, closure, parameters, replace(scope, trial=True))
                 known = {**scope.definitions, name: closure}
                 return self.expression(body, replace(scope, definitions=known), wanted)
             case Name(name):
@@ -250,6 +254,8 @@ class _Checker:
             raise SentenceError(f"{name} is true or false, not a term. {fix}", name)
         resolved = tuple(self.argument(argument, scope) for argument in arguments)
         if isinstance(meaning, _Closure):
+            if scope.trial and not meaning.built_in:
+                return TRUE
             return self.expand(name, meaning, resolved, scope)
         return (Entry if is_term else Atom)(meaning.name, resolved)
 
@@ -288,12 +294,15 @@ class _Checker:
     ) -> Formula:
         variables = dict(zip(closure.parameters, arguments, strict=True))
         rename = scope.rename or bool(variables)
-        inner = _Scope(variables, closure.definitions, name, rename, scope.depth + closure.built_in)
+        depth = scope.depth + closure.built_in
+        inner = _Scope(
+            variables, closure.definitions, name, rename, closure.built_in, depth, scope.trial
+        )
         require_shallow(inner.depth)
         try:
             return self.expression(closure.body, inner, Formula)
         except SentenceError as error:
-            if not closure.built_in:
+            if not closure.built_in or scope.in_built_in:
                 raise
             # Point at what the user wrote, not into the catalogue.
             raise SentenceError(f"{name} cannot be used. {error.problem}", name) from None

@@ -80,8 +80,9 @@ class _Style:
                 ends = self.listed((tail, head), ", "), self.listed((start, end), ",")
                 return self.form("path[{}. {}]({})", ends[0], self.show(step, _LOOSEST), ends[1])
             case Let(name, parameters, definition, body):
-                parts = Atom(name, parameters), definition
-                defined = [self.show(part, _LOOSEST) for part in parts]
+                defined = [
+                    self.show(part, _LOOSEST) for part in (Atom(name, parameters), definition)
+                ]
                 return self.form("let {} := {}; {}", *defined, self.show(body))
             case Count(variables, body):
                 counted = self.listed(variables, ", "), self.show(body, _LOOSEST)
@@ -98,10 +99,10 @@ class _Style:
                 return "-" + self.show(operand, _level(tree))
             case Arithmetic(function, (operand,)):
                 return self.form(function + "({})", self.show(operand, _LOOSEST))
-        if (operator := _infix(tree)) is None:
+        if (infix := _infix(tree)) is None:
             # Nodes that the planner adds print themselves.
             return tree.describe()  # type: ignore[attr-defined]
-        return self._operands(tree, operator, last)
+        return self._operands(tree, infix, last)
 
     def _number(self, text: str) -> str:
         return re.sub(r"[eE](.+)", self.forms.get("exponent", r"\g<0>"), text)

@@ -9,9 +9,9 @@ from limitlaw.logic.question import Question
 from limitlaw.logic.rewrite.canonical import is_symmetric
 from limitlaw.logic.rewrite.normal_form import normal_form
 from limitlaw.logic.syntax import Atom
-from limitlaw.logic.vocabulary import Definition, Vocabulary
+from limitlaw.logic.vocabulary import Definition, Predicate, Vocabulary
 from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.signature import Signature, Sort, Symbol
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import relation_of_tuples
@@ -23,12 +23,14 @@ def relation_question(name: str, signature: Signature, vocabulary: Vocabulary) -
     arity = (
         len(meaning.parameters) if isinstance(meaning, Definition) else getattr(meaning, "arity", 1)
     )
-    atom = Atom(name, tuple(f"x{position + 1}" for position in range(arity)))
-    question = check(atom, signature, vocabulary, allow_free=True) if arity else None
-    if question is None or question.is_numeric:
-        kind = "sentence" if question is None else "term"
+    is_term = (isinstance(meaning, Symbol) and meaning.sort is not Sort.RELATION) or (
+        isinstance(meaning, Predicate) and meaning.scale_of is not None
+    )
+    if is_term or not arity:
+        kind = "term" if is_term else "sentence"
         raise LimitlawError(f"{name} is a {kind}; choose relations, such as nearest or meets.")
-    return question
+    atom = Atom(name, tuple(f"x{position + 1}" for position in range(arity)))
+    return check(atom, signature, vocabulary, allow_free=True)
 
 
 def reduct(
@@ -45,7 +47,7 @@ def reduct(
         question = relation_question(name, structure.signature, vocabulary)
         arity = len(question.variables)
         normal = normal_form(question.body, question.signature)
-        symmetric = arity == 2 and is_symmetric(normal, *question.variables, question.signature)
+        symmetric = arity == 2 and is_symmetric(normal, "x1", "x2", question.signature)
         symbol = Symbol(name, arity, symmetric=symmetric)
         tuples = solutions(question, structure, stop)
         tables[symbol] = relation_of_tuples(structure.size, arity, tuples)

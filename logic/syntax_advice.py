@@ -26,6 +26,7 @@ _HABITS = {
 }
 _WORDS = {"implies": "->", "iff": "<->", "all": "forall", "some": "exists", "for": "forall"}
 _SPELLED_OUT = ("forall", "exists", "distinct", "and", "or", "not", "let")
+_OPEN_QUANTIFIER = r"(forall|exists|∀|∃)[<>=≤≥\w\s,']*$"
 _COMPARISONS = ("<", "<=", "=", "!=", ">=", ">", "≤", "≥", "≠")
 
 
@@ -57,16 +58,15 @@ def _advice(source: str, start: int, found: str, expected: set[str]) -> str:
             return guess.strip()
     if not source[: start + len(found)].strip():
         return "Give a sentence, such as: exists x. forall y. meets(x,y)"
-    if re.search(r"(forall|exists|∀|∃)[<>=≤≥\d\s]*(distinct\s)?[\w\s,']*[\w']\s*$", before[-200:]):
-        if "DOT" in expected:
-            return "List the variables with commas and end them with a dot: forall x, y. ..."
+    if ("DOT" in expected or not expected) and re.search(_OPEN_QUANTIFIER, before[-200:]):
+        return "List the variables with commas and end them with a dot: forall x, y. ..."
     if found in _COMPARISONS and "AND" in expected:
         return "Comparisons do not chain. Write a < b and b < c."
-    if "__ANON_0" in expected and re.search(r"let\b[^;=]*$", before[-200:]):
+    if re.search(r"\blet\b[^;=]*$", before[-200:]):
         return "A definition has the form: let name(x,y) := ...;"
     for opening, closing in ("()", "[]"):
         unclosed = before.count(opening) - before.count(closing)
-        if unclosed > 0 and found in ("", ";") and "AND" in expected:
+        if unclosed > 0 and found in ("", ";") and "NUMBER" not in expected:
             return f"Add the missing {closing}."
         if unclosed <= 0 and found == closing:
             return f"It closes nothing; remove it or add the {opening}."

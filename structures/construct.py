@@ -95,7 +95,7 @@ def distances(matrix: ArrayLike, labels: Labels = None) -> Structure:
 
 
 def barcode(pairs: ArrayLike, labels: Labels = None) -> Structure:
-    """Half-open bars [birth, death). Bars of length zero are dropped; the rest keep their labels."""
+    """Half-open bars [birth, death). Those of length zero are dropped; labels are kept."""
     bars = real_array(pairs, "Births and deaths")
     if bars.size == 0:
         bars = bars.reshape(0, 2)
@@ -151,7 +151,7 @@ def relations(tables: "Mapping[str, nx.Graph | ArrayLike]", labels: Labels = Non
     if not isinstance(tables, Mapping) or not tables:
         raise LimitlawError("Give the relations by name, such as {'R': matrix}.")
     nodes = next((list(table) for table in tables.values() if _is_networkx(table)), None)
-    symbols, built = [], dict[str, Table]()
+    symbols, built = list[Symbol](), dict[str, Table]()
     for name, source in tables.items():
         if not (isinstance(name, str) and name.isidentifier()):
             raise LimitlawError(f"{name!r} cannot name a relation; use letters, digits and _.")

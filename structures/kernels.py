@@ -48,10 +48,15 @@ class Call:
         words = [size, stop.flag.ctypes.data, 0, *map(_as_word, arguments)]
         return cls(address, np.array(words, np.int64), stop, (owner, *arguments))
 
+    @cached_property
+    def _prepared(self) -> tuple[Callable[[int], int], int, NDArray[np.uint64]]:
+        return _C_FUNCTION(self.address), self.frame.ctypes.data, self.frame.view(np.uint64)
+
     def __call__(self, key: int = 0) -> int:
         """Run without the GIL and return the status; raise `Stopped` if it was cut short."""
-        self.frame.view(np.uint64)[CELL] = key
-        status = _C_FUNCTION(self.address)(self.frame.ctypes.data)
+        function, address, words = self._prepared
+        words[CELL] = key
+        status = function(address)
         if status == STOPPED:
             raise Stopped(self.stop.reason)
         return status
@@ -130,4 +135,4 @@ def array_argument(frame: Frame, position: int, shape: Any, dtype: Any) -> Any:
 
 @njit(inline="always")
 def float_argument(frame: Frame, position: int) -> float:
-    return np.int64(frame[ARGUMENTS + position]).view(np.float64)  # type: ignore[return-value]
+    return np.int64(frame[ARGUMENTS + position]).view(np.float64)

@@ -35,7 +35,7 @@ def blank_structure(signature: Signature, size: int) -> Structure:
 
 @dataclass(frozen=True)
 class EdgeOrder(Model):
-    """A uniform linear order on the edges, as the ranks 1, ..., n(n-1)/2. O(n^2) time and memory."""
+    """A uniform linear order on the edges, as ranks from 1. O(n^2) time and memory."""
 
     def __str__(self) -> str:
         return "edge-order"

@@ -232,7 +232,7 @@ def sparse_graph(frame: Frame) -> int:
 
 @Kernel
 def coin_for_each_tuple(frame: Frame) -> int:
-    """Arguments: bit rows, how many rows, p, and a number that sets this relation's stream apart."""
+    """Arguments: bit rows, how many rows, p, and a number that sets this stream apart."""
     size, p = frame[SIZE], float_argument(frame, 2)
     state = state_of(frame[CELL] ^ frame[ARGUMENTS + 3])
     rows = array_argument(frame, 0, (frame[ARGUMENTS + 1], (size + 63) // 64), np.uint64)

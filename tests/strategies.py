@@ -23,7 +23,7 @@ generators = st.integers(0, 2**32).map(random.Random)
 
 
 def random_structure(rng, kind, size):
-    """A structure with ties, zero distances, equal bars and infinite deaths, more often than not."""
+    """More often than not it has ties, zero distances, equal bars or infinite deaths."""
     numbers = np.random.default_rng(rng.getrandbits(32))
     spread = rng.choice([2, 4, 12, 10**6])
     density = rng.choice([0.03, 0.2, 0.5, 0.5, 0.95])

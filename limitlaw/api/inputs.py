@@ -96,6 +96,17 @@ def as_condition(
     return question
 
 
+def as_names(using: str | Iterable[str]) -> tuple[str, ...]:
+    """
+    >>> as_names("inside, before,inside")
+    ('inside', 'before')
+    """
+    text = using if isinstance(using, str) else ",".join(using)
+    if not (names := tuple(dict.fromkeys(text.replace(",", " ").split()))):
+        raise LimitlawError("Name at least one relation, such as nearest or meets.")
+    return names
+
+
 def as_sizes(sizes: Sizes) -> tuple[int, ...]:
     """
     >>> as_sizes("3..5, 10")
@@ -106,7 +117,7 @@ def as_sizes(sizes: Sizes) -> tuple[int, ...]:
     elif isinstance(sizes, Integral) or not isinstance(sizes, Iterable):
         sizes = [sizes]  # type: ignore[list-item]
     unique = dict[int, None]()
-    for size in sizes:  # type: ignore[union-attr]
+    for size in sizes:
         unique[require_integer("n", size, 0)] = None
         if len(unique) > MOST_SIZES:
             raise TooLarge(f"At most {MOST_SIZES:,} sizes can be asked for at once.")

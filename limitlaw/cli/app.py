@@ -1,5 +1,7 @@
 """The `limitlaw` program. Only the command that is asked for is imported, to start quickly."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -65,7 +67,11 @@ def _application(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # Collecting among numba's many objects, as they load and at exit, is a quarter of a short run.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         _application(arguments)(arguments, prog_name="limitlaw")
     except SystemExit as exit_:

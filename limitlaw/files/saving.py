@@ -12,6 +12,9 @@ from limitlaw.structures.errors import LimitlawError
 
 Destination = str | PathLike[str]
 
+#: /dev/stdout may lead to an ordinary file, which is being written and must not be replaced.
+_DEVICES = (Path("/dev"), Path("/dev/fd"))
+
 
 def require_writable(path: Destination, *inputs: Destination) -> None:
     """Refuse, before any long work, a path that cannot be written or that is an input."""
@@ -30,8 +33,8 @@ def replacing(path: Destination) -> Iterator[BinaryIO]:
     require_writable(path)
     target = Path(path).expanduser()
     try:
-        if target.exists() and not target.is_file():
-            with target.open("wb") as device:
+        if target.parent in _DEVICES or (target.exists() and not target.is_file()):
+            with target.open("ab") as device:
                 yield device
             return
         target = target.resolve()

@@ -10,7 +10,9 @@ from llvmlite import ir
 
 from limitlaw.structures.kernels import ARGUMENTS, SIZE, STOP
 
-Value = Block = Type = Any
+Value = Any
+Block = Any
+Type = Any
 
 BIT, RANK, INTEGER, REAL = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.DoubleType()
 FRAME = INTEGER.as_pointer()

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 #: A list is followed when it holds at most this share of the elements.
 _SHORT = 16
-_LONGEST_NEAR = 256
+_LONGEST_NEAR = 64
 #: Sorting for a window costs about as much as scanning this many words for each element.
 _SCANS_BEFORE_SORTING = 4
 
@@ -52,6 +52,28 @@ def _upward(emit: Emitter, key: Value, above: bool) -> Value:
 
 
 @dataclass(frozen=True)
+class _NearRow:
+    """A row's elements within `short`, with their keys. `long` is a limit that gave too many."""
+
+    epoch: Value
+    length: Value
+    short: Value
+    long: Value
+    elements: Value
+    keys: Value
+
+    @classmethod
+    def of(cls, emit: Emitter, key: Hashable, row: Value, room: int) -> "_NearRow":
+        def array(name: str, kind: Any, width: int) -> Value:
+            whole = emit.array((name, key), kind, lambda size: size * width)
+            return emit.at(whole, emit.mul(row, INTEGER(width)))
+
+        counts, reals = array("counts", INTEGER, 2), array("keys", REAL, room + 2)
+        cells = counts, emit.at(counts, 1), reals, emit.at(reals, 1)
+        return cls(*cells, array("near", RANK, room), emit.at(reals, 2))
+
+
+@dataclass(frozen=True)
 class _Appender:
     elements: Value
     length: Value
@@ -66,41 +88,36 @@ class _Appender:
 
 
 def _near(translator: "Translator", near: p.Near, variable: str, context: Context) -> Listing:
-    """Each row keeps the elements within the largest limit so far that gave a short list.
-
-    It also keeps the least limit that gave a long one, so as not to try that again.
-    """
     emit, within = translator.emit, near.within
     room = min(_LONGEST_NEAR, translator.target.capacity // _SHORT)
     key = shape(within.term, {near.row: 0, variable: 1}, translator.target.signature), within.above
-    row, limit = context.element(near.row), translator.key(within.limit, context)
-    counts, limits, kept = _near_row(emit, key, row, room)
-    with emit.if_then(emit.compare("!=", emit.read(counts, 0), memos.epoch(emit))):
-        emit.store(memos.epoch(emit), emit.at(counts, 0))
-        emit.store(REAL(math.nan), emit.at(limits, 0))
-        emit.store(REAL(math.inf), emit.at(limits, 1))
-    wanted = _upward(emit, limit, within.above)
-    covered = emit.compare("<=", wanted, emit.read(limits, 0))
-    with emit.if_then(emit.and_(emit.not_(covered), emit.less(wanted, emit.read(limits, 1)))):
+    element, limit = context.element(near.row), translator.key(within.limit, context)
+    row, wanted = _NearRow.of(emit, key, element, room), _upward(emit, limit, within.above)
+    with emit.if_then(emit.compare("!=", emit.load(row.epoch), memos.epoch(emit))):
+        emit.store(memos.epoch(emit), row.epoch)
+        emit.store(REAL(math.nan), row.short)
+        emit.store(REAL(math.inf), row.long)
+    covered = emit.compare("<=", wanted, emit.load(row.short))
+    with emit.if_then(emit.and_(emit.not_(covered), emit.less(wanted, emit.load(row.long)))):
         refill = _near_refiller(translator, near, variable, key, room, limit.type)
-        emit.call(refill, [emit.frame, row, limit])
-    usable = emit.compare("<=", wanted, emit.read(limits, 0))
-    length = emit.select(usable, emit.read(counts, 1), INTEGER(0))
+        emit.call(refill, [emit.frame, element, limit])
+    usable = emit.compare("<=", wanted, emit.load(row.short))
     # An inner loop may refill this row, so the walk has its own copy.
-    copy = emit.local_array(RANK, room)
-    with emit.counting(length) as index:
-        emit.store(emit.read(kept, index), emit.at(copy, index))
-    return Listing(copy, length, usable)
-
-
-def _near_row(emit: Emitter, key: Hashable, row: Value, room: int) -> tuple[Value, Value, Value]:
-    """(epoch, length), (short limit, long limit), and the elements."""
-
-    def array(name: str, kind: Any, width: int) -> Value:
-        whole = emit.array((name, key), kind, lambda size: size * width)
-        return emit.at(whole, emit.mul(row, INTEGER(width)))
-
-    return array("counts", INTEGER, 2), array("limits", REAL, 2), array("near", RANK, room)
+    copy, length = emit.local_array(RANK, room), emit.variable(INTEGER(0))
+    # The best so far only tightens, so what it rules out can leave the row for good.
+    tightens = not p.is_pure(within.limit)
+    with emit.if_then(usable):
+        with emit.counting(emit.load(row.length)) as index:
+            listed, value = emit.read(row.elements, index), emit.read(row.keys, index)
+            place = emit.increase(length, emit.zext(emit.compare("<=", value, wanted), INTEGER))
+            emit.store(listed, emit.at(copy, place))
+            if tightens:
+                emit.store(listed, emit.at(row.elements, place))
+                emit.store(value, emit.at(row.keys, place))
+        if tightens:
+            emit.store(emit.load(length), row.length)
+            emit.store(wanted, row.short)
+    return Listing(copy, emit.load(length), usable)
 
 
 def _near_refiller(
@@ -110,22 +127,24 @@ def _near_refiller(
     if ("near", key) in unit.functions:
         return unit.functions["near", key]
     emit = Emitter(unit, ir.VoidType(), INTEGER, kind)
-    row, limit = emit.parameters
-    counts, limits, kept = _near_row(emit, key, row, room)
+    translator, (element, limit) = replace(caller, emit=emit), emit.parameters
+    row, given = _NearRow.of(emit, key, element, room), Name("limit")
     state = _Appender(emit.local_array(RANK, room + 1), emit.variable(INTEGER(0)), room)
-    given = Name("limit")
+    context = Context({near.row: element}, {given: limit}, None, state)
     guard = Compare("<=", given, within.term) if within.above else Compare("<=", within.term, given)
-    scan = p.Loop(variable, (guard,), (p.Emit((variable,)),))
-    replace(caller, emit=emit).run(scan, Context({near.row: row}, {given: limit}, None, state))
+    translator.run(p.Loop(variable, (guard,), (p.Emit((variable,)),)), context)
     length, wanted = emit.load(state.length), _upward(emit, limit, within.above)
-    with emit.if_else(emit.less(INTEGER(room), length)) as (long, short):
-        with long:
-            emit.store(wanted, emit.at(limits, 1))
-        with short:
-            emit.store(wanted, emit.at(limits, 0))
-            emit.store(length, emit.at(counts, 1))
+    with emit.if_else(emit.less(INTEGER(room), length)) as (too_many, few):
+        with too_many:
+            emit.store(wanted, row.long)
+        with few:
+            emit.store(wanted, row.short)
+            emit.store(length, row.length)
             with emit.counting(length) as index:
-                emit.store(emit.read(state.elements, index), emit.at(kept, index))
+                listed = context.binding(variable, emit.read_element(state.elements, index))
+                value = _upward(emit, translator.key(within.term, listed), within.above)
+                emit.store(emit.read(state.elements, index), emit.at(row.elements, index))
+                emit.store(value, emit.at(row.keys, index))
     emit.ret_void()
     unit.functions["near", key] = emit.finish()
     return emit.function

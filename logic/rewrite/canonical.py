@@ -19,7 +19,7 @@ def shape(tree: Node, names: Mapping[str, Hashable], signature: Signature) -> Ha
             isinstance(part, Compare) and part.operator in ("=", "!=")
         )
         return (
-            type(part),
+            type(part).__name__,
             part.attributes,
             len(part.bound),
             frozenset(arguments) if symmetric or isinstance(part, Equal) else tuple(arguments),

@@ -29,8 +29,10 @@ from limitlaw.logic.syntax import (
     Implies,
     N,
     Not,
+    Number,
     Or,
     Path,
+    Term,
     Truth,
     fresh_name,
     substitute,
@@ -154,7 +156,7 @@ class Normaliser:
             case Atom(name, (x, y)) if x == y and self.signature[name].hollow:
                 result = FALSE
             case Atom(name, arguments) | Entry(name, arguments) if self.signature[name].symmetric:
-                return type(tree)(name, tuple(sorted(arguments, key=repr)))  # type: ignore[call-arg]
+                return type(tree)(name, tuple(sorted(arguments, key=repr)))
             case Path(_, _, _, start, end) if start == end:
                 result = TRUE
             case Count(variables, body):
@@ -231,13 +233,40 @@ class Normaliser:
         outside = [part for part in conjuncts(body) if variable not in part.free]
         return conjunction([*outside, Counting(">=", number, variable, inner)])
 
-    @staticmethod
-    def _comparison(operator: str, left: N, right: N) -> Formula:
+    def _comparison(self, operator: str, left: Term, right: Term) -> Formula:
         if left == right:
             return Truth(operator in ("<=", "=", ">="))
         if operator in (">", ">="):
-            return Compare(operator.replace(">", "<"), right, left)  # type: ignore[arg-type]
-        return Compare(operator, left, right)  # type: ignore[arg-type]
+            operator, left, right = operator.replace(">", "<"), right, left
+        quantified = self._as_quantifier(operator, left, right)
+        return Compare(operator, left, right) if quantified is None else quantified
+
+    def _as_quantifier(self, operator: str, left: Term, right: Term) -> Formula | None:
+        """A count against a whole number needs counting only that far."""
+        match left, right:
+            case (Count(variables, body), Number(text)) | (Number(text), Count(variables, body)):
+                if not text.isdigit() or len(text) > 15:
+                    return None
+            case _:
+                return None
+
+        def at_least(number: int) -> Formula | None:
+            if number == 1:
+                return self.exists(variables, body)
+            if number and len(variables) > 1:
+                return None
+            return self._at_least(number, variables[0], body)
+
+        if operator in ("=", "!="):
+            enough, too_many = at_least(int(text)), at_least(int(text) + 1)
+            if enough is None or too_many is None:
+                return None
+            exactly = conjunction([enough, negation(too_many)])
+            return exactly if operator == "=" else negation(exactly)
+        if isinstance(right, Count):
+            return at_least(int(text) + (operator == "<"))
+        too_many = at_least(int(text) + (operator == "<="))
+        return None if too_many is None else negation(too_many)
 
 
 def _iff(left: Formula, right: Formula) -> Formula:

@@ -34,5 +34,5 @@ def relativise(tree: N, variable: str, kept: Formula) -> N:
             premise = guards[0] if len(guards) == 1 else And(guards)
             return inner.with_children(lambda body: Implies(premise, body))
         case Exists() | Counting() | Count() | Path():
-            return inner.with_children(lambda body: And((*guards, body)))
+            return inner.with_children(lambda body: And((*guards, body)))  # type: ignore[return-value]
     return inner

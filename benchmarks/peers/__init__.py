@@ -1,0 +1,1 @@
+"""Other ways to evaluate the sentences of `benchmarks.evaluation`."""
