@@ -129,7 +129,7 @@ def _square_frame(frame: Any) -> tuple[Any, Sequence[str], tuple[str, ...]]:
 
 
 def _of_frame(frame: Any, kind: str) -> Structure:
-    numeric = frame.astype({name: int for name, dtype in frame.dtypes.items() if dtype.kind == "b"})
+    numeric = frame.astype(float) if all(dtype.kind == "b" for dtype in frame.dtypes) else frame
     found = readers.of_sheet(sheet_of_frame(numeric), readers.Wanted(kind))
     assert isinstance(found, Structure)
     return found

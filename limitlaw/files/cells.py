@@ -100,9 +100,19 @@ def listed(names: Iterable[object], most: int = 8) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def left_out(columns: Sequence[str]) -> tuple[str, ...]:
     """The note that names columns which were not used."""
     return (f"Columns left out: {listed(columns)}.",) if columns else ()
+
+
+def near_twins(words: Iterable[str], what: str) -> list[str]:
+    """A note on the first two words that differ only as a slip in typing would make them."""
+    spelling = dict[str, str]()
+    for word in dict.fromkeys(words):
+        folded = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+        if (other := spelling.setdefault(folded, word)) != word:
+            return [f"{quoted(other)} and {quoted(word)} are different {what}."]
+    return []

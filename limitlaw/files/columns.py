@@ -1,14 +1,22 @@
 """A table's columns as unary symbols of a structure, and the join by label that brings them."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from limitlaw.clustering.predicates import ENTRIES
-from limitlaw.files.cells import MISSING, Role, counted, is_whole, label_in, listed, quoted
+from limitlaw.files.cells import (
+    MISSING,
+    Role,
+    counted,
+    is_whole,
+    label_in,
+    listed,
+    near_twins,
+    quoted,
+)
 from limitlaw.files.sheet import Sheet
 from limitlaw.logic.catalogue import CATALOGUE
 from limitlaw.logic.parser import is_name
@@ -124,12 +132,7 @@ def _doubts(sheet: Sheet, column: int, name: str, words: Sequence[str]) -> list[
     if not sheet.wordy[column] and sheet.words[:, column].any():
         row = int(sheet.words[:, column].argmax())
         return [f"{name} is text, since {sheet.place(row)} has {quoted(sheet.text[row, column])}."]
-    spelling = dict[str, str]()
-    for word in dict.fromkeys(words):
-        folded = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
-        if (other := spelling.setdefault(folded, word)) != word:
-            return [f"In {name}, {quoted(other)} and {quoted(word)} are different values."]
-    return []
+    return near_twins(words, f"values of {name}")
 
 
 def _names(structure: Structure, sheet: Sheet, columns: Sequence[int]) -> list[str]:

@@ -4,6 +4,7 @@ A row with numbers in it is taken for either only on strong evidence, since a ro
 was skipped would go unnoticed.
 """
 
+import re
 from collections.abc import Sequence
 from statistics import mode
 
@@ -72,6 +73,8 @@ def _is_title(rows: Sequence[list[str]], width: int, delimiter: str) -> bool:
     if numbers := sum(map(is_number, row)):
         prose = delimiter == " " and 2 * numbers < len(row) != width
         return prose and numbers != sum(map(is_number, rows[-1]))
+    if delimiter != " " and not any(" " in cell for cell in row) and len(row) == width - 1:
+        return False
     if len(row) == width - 1:
         return not _are_row_names([cells[0] for cells in below]) and _is_even(below)
     if len(row) > width:
@@ -117,7 +120,10 @@ def _has_header(sheet: Sheet, headed: Sheet) -> bool:
             return True
         if headed.roles[0] is Role.ID and not first_column[0].startswith(names[0][:-1]):
             return True
-        if set(names[1:]) == set(first_column) and len(names) == headed.height + 1:
+        # Any symmetric matrix has its first row in its first column, even with a damaged corner.
+        corner = not names[0] or (is_word(names[0]) and not re.search(r"[\d#]", names[0]))
+        labels = headed.wordy[0] or is_whole(headed.numbers[:, 0])
+        if corner and labels and sorted(names[1:]) == sorted(set(first_column)):
             return True
         if not names[0] and (headed.wordy[0] or counts_rows(headed.numbers[:, 0])):
             return all(names[1:]) and not any("." in name for name in names)

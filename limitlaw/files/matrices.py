@@ -26,7 +26,7 @@ def label_column(sheet: Sheet) -> int | None:
         return 0
     if sheet.header and extra and (sheet.roles[0] or set(sheet.header[1:]) == {*sheet.labels(0)}):
         return 0 if sheet.roles[0] is not Role.COORDINATE else None
-    if sheet.header and sheet.wordy.any():
+    if sheet.wordy.any() and (sheet.header or sheet.wordy[-1]):
         return int(sheet.wordy.argmax())
     numbered = extra and sheet.height > 2 and counts_rows(sheet.numbers[:, 0])
     return 0 if numbered and not sheet.numbers[:, 1:].diagonal().any() else None
@@ -52,18 +52,24 @@ def names_its_rows(sheet: Sheet) -> bool:
     return 2 * sum(name in labels for name in names) > len(names)
 
 
+def is_mostly_symmetric(block: Floats) -> bool:
+    """Pairs of zeros do not count, since any sparse table has them."""
+    compared = np.triu((block != 0) | (block.T != 0), 1)
+    with np.errstate(all="ignore"):
+        agreeing = np.isclose(block, block.T, rtol=1e-3) & compared
+    return bool(2 * agreeing.sum() > compared.sum())
+
+
 def looks_like_matrix(block: Floats) -> bool:
     """Whether these numbers are a distance or similarity matrix, even a damaged one."""
     size = min(block.shape)
     corner = block[:size, :size]
-    compared = np.triu((corner != 0) | (corner.T != 0), 1)
-    mirrored = np.isclose(corner, corner.T, rtol=1e-3) & compared
-    symmetric = 2 * mirrored.sum() > compared.sum()
+    symmetric = is_mostly_symmetric(corner)
     if block.shape == corner.shape:
         return symmetric or any(2 * (corner.diagonal() == x).sum() > size for x in (0, 1))
     if size < 3:
         return False
-    if symmetric and (size > 3 or np.ptp(corner.diagonal()) == 0):
+    if symmetric and (size > 3 or (corner.diagonal() == corner[0, 0]).all()):
         return True
     # With a row or a column lost, the zeros of the diagonal still run down and to the right.
     zeros = np.argwhere(block == 0)

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.files.cells import Role, counted, label_in, left_out, quoted
+from limitlaw.files.cells import Role, counted, label_in, left_out, near_twins, quoted
 from limitlaw.files.sheet import Sheet
 from limitlaw.files.source import SHRINK
 from limitlaw.structures import construct
@@ -63,7 +63,7 @@ def end_columns(sheet: Sheet) -> list[int]:
         raise LimitlawError("A list of pairs has two labels in each row, and this has one column.")
     columns = data_columns(sheet)
     values = sheet.having(Role.DISTANCE) if len(columns) > 2 else []
-    wordy = [column for column in columns if sheet.wordy[column]]
+    wordy = [column for column in columns if sheet.wordy[column]][:2]
     others = [column for column in columns if column not in values[-1:]]
     return named_ends(sheet) or (wordy if len(wordy) == 2 else others[:2])
 
@@ -73,7 +73,8 @@ def read_long_list(sheet: Sheet) -> Structure:
     sheet.require_rectangular()
     ends = end_columns(sheet)
     others = [column for column in data_columns(sheet) if column not in ends]
-    chosen = [column for column in others if sheet.roles[column] is Role.DISTANCE] or others
+    numeric = [column for column in others if not sheet.wordy[column]] or others
+    chosen = [column for column in others if sheet.roles[column] is Role.DISTANCE] or numeric
     if len(chosen) != 1:
         raise LimitlawError("Name exactly one column distance, beside the two that have labels.")
     for column in ends:
@@ -116,7 +117,7 @@ def read_edge_list(sheet: Sheet, kind: str) -> Structure:
         raise LimitlawError(f"The edge in {sheet.place(row)} is missing its second end.")
     for row in np.flatnonzero(pairs.ends[:, 0] == pairs.ends[:, 1])[:1]:
         raise LimitlawError(f"There is a loop in {sheet.place(row)}, and a {kind} has none.")
-    notes = ["Read as an edge list.", *sheet.notes]
+    notes = ["Read as an edge list.", *sheet.notes, *near_twins(pairs.labels, "labels")]
     notes += left_out([sheet.name(column) for column in data_columns(sheet) if column not in ends])
     if isolated := size - len(np.unique(edges)):
         notes.append(f"{counted(isolated, 'label')} stood alone, with no edge.")

@@ -21,7 +21,8 @@ _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -> Structure:
     """`labels`, if given, take the place of the table's own."""
     sheet.require_rectangular()
-    filled = [k for k in range(sheet.width) if not (sheet.height and sheet.missing[:, k].all())]
+    empty = sheet.missing.all(axis=0) & ~sheet.wordy & (sheet.height > 0)
+    filled = np.flatnonzero(~empty).tolist()
     ids = [column for column in filled if _is_id(sheet, column)]
     others = [column for column in filled if column not in ids]
     along = [k for k in others if sheet.wordy[k] or _is_class(sheet, k)]
@@ -57,7 +58,8 @@ def _is_id(sheet: Sheet, column: int) -> bool:
     if sheet.roles[column] is not Role.ID:
         return False
     # A column called NO or index may be a measurement; one called id never is.
-    return "id" in sheet.name(column).casefold() or is_whole(numbers[~np.isnan(numbers)])
+    certain = "id" in sheet.name(column).casefold() or sheet.words[:, column].any()
+    return bool(certain) or is_whole(numbers[~np.isnan(numbers)])
 
 
 def _is_class(sheet: Sheet, column: int) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from limitlaw.clustering.metrics import metric_named
 from limitlaw.files import diagrams, graph_files, matrices, pairs, recognition, triangles
-from limitlaw.files.cells import Floats, is_whole
+from limitlaw.files.cells import Floats, Role, is_whole
 from limitlaw.files.delimited import lines_of, require_clear_commas, sheet_of
 from limitlaw.files.diagrams import Diagrams
 from limitlaw.files.point_tables import read_points
@@ -107,7 +107,7 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
 
 def of_sheet(sheet: Sheet, wanted: Wanted) -> Structure | Diagrams:
     readings = [] if wanted.kind else recognition.readings(sheet)
-    if len(readings) > 1 and "graph" not in readings:
+    if not wanted.kind and len(readings) != 1 and "graph" not in readings:
         sheet.require_rectangular()
     match kind := wanted.one_of(readings):
         case "distances":
@@ -129,12 +129,12 @@ def _distances(sheet: Sheet, *, insisted: bool) -> Structure:
         if _is_long_list(sheet, block):
             other = "If it is an edge list, use --as graph."
             return pairs.read_long_list(sheet)
-        other = _other_readings(block)
+        other = "" if matrices.names_its_rows(sheet) else _other_readings(block)
         structure = matrices.read_square(sheet)
     except TooLarge:
         raise
     except LimitlawError as error:
-        raise error if insisted else LimitlawError(f"{error} {other}") from None
+        raise error if insisted else LimitlawError(f"{error} {other}".strip()) from None
     adjacency = not insisted and len(block) > 2 and _is_binary(block)
     return structure.noted(*["For an adjacency matrix, use --as graph."] * adjacency)
 
@@ -147,8 +147,7 @@ def _is_long_list(sheet: Sheet, block: Floats) -> bool:
     columns = pairs.data_columns(sheet)
     if len(columns) != 3 or not is_whole(sheet.numbers[:, pairs.end_columns(sheet)]):
         return False
-    distances_named = sheet.header is not None and bool(sheet.roles[columns[-1]])
-    return distances_named or not matrices.looks_like_matrix(block)
+    return bool(sheet.having(Role.DISTANCE)) or not matrices.looks_like_matrix(block)
 
 
 def _is_binary(block: Floats) -> bool:
@@ -189,7 +188,8 @@ def _of_declared(
     sheet = sheet_of(lines, headed=True, titled=False)
     if sheet.header is None:
         raise LimitlawError("There is no header under its first line.")
-    sheet = replace(sheet, categorical=frozenset([0] if sheet.header[0] == "label" else []))
+    labels = range(sheet.width)[: 2 if kind in ("graph", "tournament") else 1]
+    sheet = replace(sheet, categorical=frozenset(labels))
     metric = wanted.metric or (detail if kind == "points" else None)
     found = (
         matrices.read_square(sheet)
@@ -242,7 +242,7 @@ def _of_array(array: Floats, wanted: Wanted) -> Structure | Diagrams:
     if array.ndim == 1:
         condensed = math.isqrt(1 + 8 * len(array)) ** 2 == 1 + 8 * len(array)
         readings = ["distances"] * condensed + ["points"]
-    elif array.shape == (0, 0) or (array.size and matrices.looks_like_matrix(array)):
+    elif array.shape == (0, 0) or recognition.is_bare_matrix(array):
         readings = ["distances"]
     else:
         readings = recognition.bare_readings(array) if array.size else ["points", "barcode"]

@@ -21,8 +21,8 @@ _GENERIC = re.compile(r"(v|col|column|var)?[ _]?\d+|[a-dijuvw]|start|end|left|ri
 def readings(sheet: Sheet) -> list[str]:
     if matrices.names_its_rows(sheet):
         return ["distances"]
-    if sheet.having(Role.BIRTH) and sheet.having(Role.DEATH):
-        return ["barcode"]
+    if found := _bar_readings(sheet):
+        return found
     if named_ends(sheet):
         return _named_pair_readings(sheet)
     if triangles.slope(sheet) and (sheet.height > 2 or sheet.missing[0, -1] or sheet.wordy[0]):
@@ -30,7 +30,7 @@ def readings(sheet: Sheet) -> list[str]:
     if found := _pair_readings(sheet):
         return found
     block = sheet.numbers[:, matrices.entry_columns(sheet)]
-    if is_matrix(sheet, block):
+    if _is_matrix(sheet, block):
         return ["distances"]
     if sheet.wordy.all():
         return []
@@ -41,13 +41,21 @@ def readings(sheet: Sheet) -> list[str]:
     return bare_readings(sheet.numbers[:, columns])
 
 
-def is_matrix(sheet: Sheet, block: Floats) -> bool:
+def _is_matrix(sheet: Sheet, block: Floats) -> bool:
     if not block.size or np.isnan(block).all():
         return False
     if sheet.having(Role.COORDINATE) or len(block) == 1:
         # Named coordinates are points, unless the names are the labels of a flawless matrix.
         return np.array_equal(block, block.T) and not block.diagonal().any()
-    return matrices.looks_like_matrix(block)
+    return matrices.looks_like_matrix(block) if sheet.wordy.any() else is_bare_matrix(block)
+
+
+def is_bare_matrix(block: Floats) -> bool:
+    """As many bars as columns can have a diagonal of zeros, but are not symmetric."""
+    if not block.size or not matrices.looks_like_matrix(block):
+        return False
+    bars = block.shape in [(3, 3), (4, 4)] and _look_like_bars(block)
+    return not bars or matrices.is_mostly_symmetric(block)
 
 
 def _has_telling_header(sheet: Sheet) -> bool:
@@ -75,28 +83,34 @@ def _pair_readings(sheet: Sheet) -> list[str]:
     if len(columns) < 2 or not sheet.height:
         return []
     ends = end_columns(sheet)
-    wordy = sheet.wordy[ends]
+    wordy, shared = sheet.wordy[ends], _share_labels(sheet, ends)
     if len(columns) == 2:
-        mixed = sheet.header is None and wordy.any() and _share_labels(sheet, ends)
-        return ["graph"] if wordy.all() or mixed else []
-    if sheet.having(Role.DISTANCE) and len(columns) == 3 and sheet.name(columns[0]) != "x":
-        lone_pair = sheet.height == 1 and wordy.all()
-        if lone_pair or (
-            _share_labels(sheet, ends) and (wordy.all() or is_whole(sheet.numbers[:, ends]))
-        ):
+        return ["graph"] if wordy.all() or (wordy.any() and shared and not sheet.header) else []
+    values = [column for column in columns if column not in ends and not sheet.wordy[column]]
+    if any(sheet.roles[column] is Role.DISTANCE for column in values):
+        if wordy.all() and (shared or len(values) == 1):
             return ["distances"]
-    if not wordy.all() or sheet.wordy[columns].sum() > 2:
+        if shared and len(values) == 1 and is_whole(sheet.numbers[:, ends]):
+            return ["distances"] if Pairs.of(sheet).is_complete else ["distances", "points"]
+    if not wordy.all() or not values:
         return []
-    if not _share_labels(sheet, ends):
+    if not shared:
         return ["points", "graph"] if sheet.header is None and len(columns) == 3 else []
-    if len(columns) > 3:
-        return (
-            ["distances", "points", "graph"] if sheet.having(Role.DISTANCE) else ["points", "graph"]
-        )
-    name = sheet.name(next(column for column in columns if column not in ends)).casefold()
-    if re.search("simil|corr|score|weight", name):
-        return ["distances", "graph"]
-    return ["distances"] if Pairs.of(sheet).is_complete else ["distances", "graph"]
+    if len(values) > 1:
+        return ["points", "graph"]
+    weights = re.search("simil|corr|score|weight", sheet.name(values[0]), re.IGNORECASE)
+    return ["distances"] if Pairs.of(sheet).is_complete and not weights else ["distances", "graph"]
+
+
+def _bar_readings(sheet: Sheet) -> list[str]:
+    """The readings of a table whose header speaks of births or deaths."""
+    ends = sheet.having(Role.BIRTH, Role.DEATH)
+    exact = [k for k in ends if sheet.name(k).casefold() in ("birth", "death")]
+    others = [k for k in data_columns(sheet) if not (sheet.wordy[k] or sheet.roles[k])]
+    both = sheet.having(Role.BIRTH) and sheet.having(Role.DEATH)
+    if both and (len(exact) == 2 or not others):
+        return ["barcode"]
+    return ["points", "barcode"] if both or (exact and len(others) < 2) else []
 
 
 def _share_labels(sheet: Sheet, ends: list[int]) -> bool:
@@ -131,7 +145,7 @@ def _look_like_bars(numbers: Floats) -> bool:
     """Whether all but a few rows are `[[field] dimension] birth death`."""
     if not are_dimensions(np.nan_to_num(numbers[:, :-2])):
         return False
-    if numbers.shape[1] == 4 and not (numbers[:, 0] == numbers[0, 0]).all():
+    if numbers.shape[1] == 4 and not (numbers[:, 0] == numbers[:1, 0]).all():
         return False
     birth, death = numbers[:, -2:].T
     backwards, forwards = (death < birth).sum(), (birth < death).sum()

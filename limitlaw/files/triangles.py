@@ -80,8 +80,10 @@ def _is_diagonal(sheet: Sheet, edge: Floats, values: Floats, insisted: bool) -> 
     if 2 * (edge == 0).sum() > len(edge):
         return True
     if _first_entry(sheet):
-        names = {name for name in (sheet.header or ())[1:] if name}
-        return not (names - {*sheet.labels(0)} or (sheet.titles and (edge != 1).any()))
+        rows, header = {"", *sheet.labels(0)}, sheet.header or ()
+        corner = rows <= {"", *header}
+        rowless = {*header[corner:]} - rows
+        return not (rowless or (sheet.titles and not header and (edge != 1).any()))
     similar = (edge == 1).all() and values.max() == 1 and values.min() < 1
     return bool(similar and not insisted)
 

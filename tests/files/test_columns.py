@@ -1,0 +1,108 @@
+import pandas as pd
+import pytest
+
+import limitlaw as ll
+from limitlaw.api.reading import with_columns
+from limitlaw.logic.parser import is_name
+from limitlaw.structures.signature import Sort
+
+DATA = ll.distances([1, 2, 3], labels=["a", "b", "c"])
+FRAME = pd.DataFrame(
+    {"sample": list("czab"), "site": ["gut", "ear", "gut", "skin"], "age": [3, 9, 1, 2]}
+)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "sample\tsite\tage\nc\tgut\t3\nz\tear\t9\na\tgut\t1\nb\tskin\t2\n",
+        "site,age,plot\ngut,3,c\ngut,1,a\nskin,2,b\n",
+        "Our samples\n\nid;site;age\na;gut;1,0\nb;skin;2,0\nc;gut;3,0\n",
+        "site age\na gut 1\nb skin 2\nc gut 3\n",
+        "#SampleID\tsite\tage\n#q2:types\tcategorical\tnumeric\n"
+        "# a remark\na\tgut\t1\nb\tskin\t2\nc\tgut\t3\n",
+        FRAME,
+        FRAME.set_index("sample"),
+        {"site": ["gut", "skin", "gut"], "age": [1, 2, 3]},
+        {"site": {"c": "gut", "b": "skin", "a": "gut"}, "age": FRAME.set_index("sample")["age"]},
+    ],
+)
+def test_columns_are_joined_by_label(file, table):
+    joined = with_columns(DATA, file(table) if isinstance(table, str) else table)
+    assert joined.signature.names == ("d", "site", "age")
+    assert (joined["site"].tolist(), joined["age"].tolist()) == (["gut", "skin", "gut"], [1, 2, 3])
+    assert ll.holds('site("a") = site("c") and site("b") = "skin" and age("a") < age("b")', joined)
+
+
+def test_qiime_types_keep_digits_as_text(file):
+    text = "sample-id\tcage\tdays\n#q2:types\tcategorical\tnumeric\na\t01\t5\nb\t1\t6\nc\t2\t7\n"
+    joined = with_columns(DATA, file(text))
+    assert (joined["cage"].tolist(), joined.signature["days"].sort) == (
+        ["01", "1", "2"],
+        Sort.VALUE,
+    )
+
+
+def test_all_text_columns_share_their_categories():
+    joined = with_columns(with_columns(DATA, {"home": list("xyz")}), {"work": list("zyw")})
+    assert joined.signature["home"].categories == joined.signature["work"].categories
+    assert (joined["home"].tolist(), joined["work"].tolist()) == (list("xyz"), list("zyw"))
+    assert ll.holds("exists=1 x. home(x) = work(x)", joined)
+
+
+def test_column_names_become_usable_and_hide_nothing():
+    headers = ["body site", "body_site", "d", "death", "E", "nearest", "2nd", "not", "%", "µg/ml"]
+    joined = with_columns(DATA, {name: [7, 8, 9] for name in headers})
+    assert joined.signature.names[1:] == (
+        *("body_site_", "body_site", "d_", "death_", "E_", "nearest_"),
+        *("_2nd", "not_", "column_10", "µg_ml"),
+    )
+    assert all(map(is_name, joined.signature.names))
+    assert joined["d"].tolist() == DATA["d"].tolist()
+    assert "The column 'd' is called d_." in joined.notes
+
+
+@pytest.mark.parametrize("column", ["site", "age"])
+def test_a_missing_value_is_an_error_only_where_it_is_used(file, column):
+    joined = with_columns(DATA, file("id,site,age,sex\na,gut,1,f\nb,,NA,m\nc,gut,3,f\nz,gut,1,\n"))
+    assert ll.holds('exists x. sex(x) = "m"', joined)
+    with pytest.raises(ll.LimitlawError, match=f"{column} has no value for 'b'"):
+        ll.holds(f"exists x, y. {column}(x) = {column}(y)", joined)
+
+
+def test_likely_slips_are_pointed_out(file):
+    joined = with_columns(DATA, file("id,site,age\na,gut,1\nb,Gut,two\nc,gut,3\n"))
+    assert "'gut' and 'Gut' are different values of site." in joined.notes
+    assert "age is text, since row 2 (line 3, 'b') has 'two'." in joined.notes
+
+
+def test_long_serial_numbers_stay_distinct(file):
+    rows = "".join(f"{label},1234567890123456789{k}\n" for k, label in enumerate("abc"))
+    assert len(set(with_columns(DATA, file("id,serial\n" + rows))["serial"])) == 3
+
+
+def test_row_numbers_do_not_stand_in_for_ids():
+    unlabelled = ll.distances([1, 2, 3])
+    assert with_columns(unlabelled, pd.DataFrame({"age": [2, 0, 1]}))["age"].tolist() == [2, 0, 1]
+    with pytest.raises(ll.LimitlawError, match="no row for the label '0'"):
+        with_columns(unlabelled, pd.DataFrame({"id": [1, 2, 3], "age": [5, 6, 7]}))
+
+
+@pytest.mark.parametrize(
+    ("table", "words"),
+    [
+        ("id,site\na,gut\nB,gut\nc,gut\n", "no row for the label 'b' under id. Did you mean B?"),
+        ("id,site\na,gut\nb,gut\nc,gut\nb,ear\n", "'b' is repeated"),
+        ("a,gut\nb,gut\nc,gut\n", "first row must be a header"),
+        ("id,site,age\na,gut,1\nb,2\nc,gut,3\n", "ragged: row 2"),
+        ("", "empty"),
+        ({"site": ["gut"]}, "1 values for 3 elements"),
+        ({"site": {"a": "gut"}}, "no value for the label 'b'"),
+        ({"site": "gut"}, "must be a list"),
+        (7, "path, a DataFrame or a mapping"),
+    ],
+)
+def test_a_faulty_table_is_refused(file, table, words):
+    with pytest.raises(ll.LimitlawError) as refused:
+        with_columns(DATA, file(table) if isinstance(table, str) else table)
+    assert words in str(refused.value)

@@ -1,0 +1,108 @@
+import networkx as nx
+import pytest
+
+import limitlaw as ll
+
+
+def edges(structure):
+    return {"".join(sorted(edge)) for edge in structure.to_networkx("E").edges}
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("a b\nb c\n", None),
+        ("a b\nb a\nb c\n", None),
+        ("source,target\na,b\nb,c\n", None),
+        ("Source,Target,Weight\na,b,0.5\nb,c,2\n", None),
+        ("weight,to,from\n0.5,b,a\n2,c,b\n", None),
+        (",from,to\n1,a,b\n2,b,c\n", None),
+        ("gene1\tgene2\na\tb\nb\tc\n", None),
+        ("a b {}\nb c {'weight': 3, 'colour': 'red'}\n", None),
+        ("a b 0.5\nb c 2\n", "graph"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "graph"),
+    ],
+)
+def test_every_form_gives_the_same_graph(read, text, kind):
+    structure = read(text, kind)
+    assert (structure.kind, structure.labels, edges(structure)) == (
+        "graph",
+        tuple("abc"),
+        {"ab", "bc"},
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("0 1\n1 2\n", "graph"),
+        ("0.0e+00 1.0e+00\n1.0e+00 2.0e+00\n", "graph"),
+        ("# Nodes: 3\n# FromNodeId\tToNodeId\n0\t1\n1\t2\n", None),
+        ("0 1 0\n1 0 1\n0 1 0\n", "graph"),
+    ],
+)
+def test_vertices_may_be_numbers(read, text, kind):
+    assert edges(read(text, kind)) == {"01", "12"}
+
+
+def test_a_label_alone_is_an_isolated_vertex(read):
+    structure = read("a b\nb c\nz\n")
+    assert (structure.labels, edges(structure)) == (tuple("abcz"), {"ab", "bc"})
+    assert "1 label stood alone, with no edge." in structure.notes
+
+
+def test_labels_that_differ_only_in_case_are_pointed_out(read):
+    assert "'Ada' and 'ada' are different labels." in read("Ada Bo\nBo Cy\nCy ada\n").notes
+
+
+def test_a_tournament_runs_from_winner_to_loser(read):
+    expected = [[False, True, False], [False, False, True], [True, False, False]]
+    assert read("loser,winner\nb,a\nc,b\na,c\n")["E"].tolist() == expected
+    assert read("a b\nb c\nc a\n", "tournament")["E"].tolist() == expected
+    assert read("0,1,0\n0,0,1\n1,0,0\n", "tournament")["E"].tolist() == expected
+
+
+def test_graph6_agrees_with_networkx(read):
+    petersen = nx.petersen_graph()
+    expected = nx.to_numpy_array(petersen).tolist()
+    assert read(nx.to_graph6_bytes(petersen))["E"].tolist() == expected
+    assert read(nx.to_graph6_bytes(petersen, header=False), name="p.g6")["E"].tolist() == expected
+
+
+def test_graphml_brings_its_node_attributes(tmp_path):
+    graph = nx.MultiGraph([("a", "b"), ("a", "b")])
+    graph.add_nodes_from([("a", {"club": "x", "age": 3}), ("b", {"club": "y", "age": 4})])
+    graph.add_edge("a", "b", weight=2)
+    nx.write_graphml(graph, tmp_path / "g.graphml")
+    structure = ll.read(tmp_path / "g.graphml")
+    assert (structure["club"].tolist(), structure["age"].tolist()) == (["x", "y"], [3, 4])
+    assert "Left out 2 parallel edges." in structure.notes
+    assert "Edge attributes left out: weight." in structure.notes
+
+
+@pytest.mark.parametrize(
+    ("arcs", "kind"), [(["ab", "bc", "ca"], "tournament"), (["ab", "bc"], "relations")]
+)
+def test_directed_graphml_keeps_its_directions(tmp_path, arcs, kind):
+    nx.write_graphml(nx.DiGraph(map(tuple, arcs)), tmp_path / "g.graphml")
+    structure = ll.read(tmp_path / "g.graphml")
+    assert (structure.kind, ["".join(arc) for arc in structure.to_networkx().edges]) == (kind, arcs)
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "words"),
+    [
+        ("a b\nb b\n", "g.txt", "loop in row 2"),
+        ("a b\nb c\nc\nc d\n", "g.txt", "row 3 (line 3, 'c') is missing its second end"),
+        ("a b\nb New York\nb c\n", "g.txt", "ragged: row 2"),
+        ("employee,manager\nAda,Ben\nBen,Cai\n", "g.csv", "may be a header, or an edge"),
+        ("Zed\nAda Ben\nBen Cai\n", "g.txt", "may be a title, or part of the graph"),
+        ("winner,loser\na,b\nb,c\n", "g.csv", "between 'a' and 'c', and this has neither"),
+        ("Bw\nBw\n", "g.g6", "2 graphs"),
+        ("~~~~~~~~", "g.g6", "cut short"),
+        ("<graphml>", "g.graphml", "not valid GraphML"),
+        ('<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "g.graphml", "entities"),
+    ],
+)
+def test_a_faulty_graph_is_refused_with_the_place_of_the_fault(refusal, text, name, words):
+    assert words in refusal(text, name=name)

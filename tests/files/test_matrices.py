@@ -1,0 +1,179 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import limitlaw as ll
+from tests.strategies import generators
+
+MATRIX = [[0, 1.5, 2, 3], [1.5, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]]
+ROWS = ["0,1.5,2,3", "1.5,0,4,5", "2,4,0,6", "3,5,6,0"]
+
+
+def square(labels="ABCD"):
+    return "".join(f"{label},{row}\n" for label, row in zip(labels, ROWS, strict=True))
+
+
+BARE = "\n".join(ROWS) + "\n"
+LABELLED = {
+    "empty corner": ",A,B,C,D\n" + square(),
+    "named corner": "town,A,B,C,D\n" + square(),
+    "R's write.csv": '"","A","B","C","D"\n' + square(['"A"', '"B"', '"C"', '"D"']),
+    "R's write.table": ('"A","B","C","D"\n' + square(['"A"', '"B"', '"C"', '"D"'])).replace(
+        ",", " "
+    ),
+    "QIIME 1": ("#OTU ID,A,B,C,D\n" + square()).replace(",", "\t"),
+    "row labels only": square(),
+    "header only": "A,B,C,D\n" + BARE,
+    "row numbers beside a header": ",A,B,C,D\n" + square("0123"),
+    "R's default column names": ",V1,V2,V3,V4\n" + square(),
+    "pandas' default column names": ",0,1,2,3\n" + square(),
+    "columns in another order": ",D,A,C,B\nA,3,0,2,1.5\nB,5,1.5,4,0\nC,6,2,0,4\nD,0,3,6,5\n",
+    "labels last": "A,B,C,D,\n0,1.5,2,3,A\n1.5,0,4,5,B\n2,4,0,6,C\n3,5,6,0,D\n",
+    "lower": "A\nB,1.5\nC,2,4\nD,3,5,6\n",
+    "lower with diagonal": "A,0\nB,1.5,0\nC,2,4,0\nD,3,5,6,0\n",
+    "lower with header": ",A,B,C,D\nA,,,,\nB,1.5,,,\nC,2,4,,\nD,3,5,6,\n",
+    "lower filled with NA": ",A,B,C,D\nA,0,NA,NA,NA\nB,1.5,0,NA,NA\nC,2,4,0,NA\nD,3,5,6,0\n",
+    "lower as R prints it": "    A   B   C\nB 1.5\nC 2.0 4.0\nD 3.0 5.0 6.0\n",
+    "lower under a header alone": "A,B,C,D\n0\n1.5,0\n2,4,0\n3,5,6,0\n",
+    "upper": ",A,B,C,D\nA,,1.5,2,3\nB,,,4,5\nC,,,,6\nD,,,,\n",
+    "upper with diagonal": ",A,B,C,D\nA,0,1.5,2,3\nB,,0,4,5\nC,,,0,6\nD,,,,0\n",
+    "upper without its last row": ",B,C,D\nA,1.5,2,3\nB,,4,5\nC,,,6\n",
+    "upper pushed left": "A 1.5 2 3\nB 4 5\nC 6\nD\n",
+    "PHYLIP": "   4\n" + square().replace(",", "  "),
+    "PHYLIP lower": "4\nA\nB 1.5\nC 2 4\nD 3 5 6\n",
+    "PHYLIP wrapped": "4\nA 0 1.5\n 2 3\nB 1.5 0\n 4 5\nC 2 4\n 0 6\nD 3 5\n 6 0\n",
+    "long": "a,b,distance\nA,B,1.5\nA,C,2\nA,D,3\nB,C,4\nB,D,5\nC,D,6\n",
+    "long without a header": "A B 1.5\nA C 2\nA D 3\nB C 4\nB D 5\nC D 6\n",
+    "long with remarks": "a,b,dist,note\nA,B,1.5,x\nA,C,2,x\nA,D,3,y\nB,C,4,x\nB,D,5,x\nC,D,6,x\n",
+    "melted by R": ",Var1,Var2,value\n"
+    + "".join(
+        f"{4 * x + y + 1},{'ABCD'[x]},{'ABCD'[y]},{MATRIX[x][y]}\n" for x, y in np.ndindex(4, 4)
+    ),
+}
+UNLABELLED = {
+    "square": BARE,
+    "pandas": ",0,1,2,3\n" + square("0123"),
+    "pandas without an index": "0,1,2,3\n" + BARE,
+    "pandas without a header": square("0123"),
+    "lower": "1.5\n2,4\n3,5,6\n",
+    "lower as Ripser has it": "\n1.5,\n2,4,\n3,5,6,\n",
+    "lower with diagonal": "0\n1.5 0\n2 4 0\n3 5 6 0\n",
+    "upper": "1.5 2 3\n4 5\n6\n",
+    "upper in place": ",1.5,2,3\n,,4,5\n,,,6\n",
+    "upper in place with diagonal": "0,1.5,2,3\n,0,4,5\n,,0,6\n,,,0\n",
+    "long": "i,j,distance\n0,1,1.5\n0,2,2\n0,3,3\n1,2,4\n1,3,5\n2,3,6\n",
+    "PHYLIP with numbers for names": "4\n" + square("0123").replace(",", " "),
+}
+
+
+@pytest.mark.parametrize("kind", [None, "distances"])
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [pytest.param(text, "ABCD", id=form) for form, text in LABELLED.items()]
+    + [pytest.param(text, "0123", id=f"unlabelled {form}") for form, text in UNLABELLED.items()],
+)
+def test_every_form_gives_the_same_matrix(read, text, labels, kind):
+    structure = read(text, kind)
+    assert (structure["d"].tolist(), structure.labels) == (MATRIX, tuple(labels))
+    assert structure.coordinates is None
+
+
+@pytest.mark.parametrize("corner", ["", "id", "plot"])
+def test_numbers_can_be_labels(read, corner):
+    structure = read(f"{corner},101,7,30,4\n" + square([101, 7, 30, 4]))
+    assert (structure["d"].tolist(), structure.labels) == (MATRIX, ("101", "7", "30", "4"))
+
+
+def test_columns_that_r_renamed_still_match_their_rows(read):
+    structure = read(",New.York,X2b\nNew York,0,1\n2b,1,0\n")
+    assert structure.labels == ("New York", "2b")
+
+
+def test_strict_phylip_names_may_have_spaces(read):
+    structure = read("3\nSquir Monk\nTaxon 2   1.5\nJpn Macaq 2.0 4.0\n")
+    assert structure.labels == ("Squir Monk", "Taxon 2", "Jpn Macaq")
+    assert structure["d"][2].tolist() == [2, 4, 0]
+
+
+def test_rounding_does_not_break_symmetry(read):
+    assert read(f"0,0.3\n{0.1 + 0.2},0\n")["d"].tolist() == [[0, 0.3], [0.3, 0]]
+
+
+def test_a_flawless_matrix_is_distances_whatever_its_header(read):
+    structure = read("x,y,z\n0,1,2\n1,0,3\n2,3,0\n")
+    assert (structure.labels, structure.coordinates) == (("x", "y", "z"), None)
+
+
+def test_a_triangle_whose_long_side_is_all_ones_can_be_a_path(read):
+    assert read("1\n2,1\n3,2,1\n")["d"][0].tolist() == [0, 1, 2, 3]
+
+
+def test_one_zero_is_one_element(read):
+    assert read("0\n")["d"].tolist() == [[0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("0,1\n5,0\n", "row 2, column 1 is 5.0, but its mirror image is 1.0"),
+        ("0,1,2\n5,0,3\n7,8,0\n", "must be symmetric"),
+        ("1,0.5,0.2\n0.5,1,0.3\n0.2,0.3,1\n", "similarity"),
+        (",A,B\nA,1,0.5\nB,0.5,1\n", "similarity"),
+        ("1\n0.5,1\n0.2,0.3,1\n", "similarity"),
+        ("A,1\nB,0.5,1\nC,0.2,0.3,1\n", "similarity"),
+        ("4,1,2\n1,9,3\n2,3,5\n", "diagonal must be 0"),
+        (
+            square().replace("B,1.5,0,4", "B,1.5,0,"),
+            "row 2 (line 2, 'B') under column 4 is missing",
+        ),
+        (BARE.replace("0,4,5", "0,NA,5"), "row 2 (line 2) under column 3 is missing"),
+        (BARE.replace("0,1.5", "NA,1.5"), "row 1 (line 1) under column 1 is missing"),
+        (BARE.replace("0,1.5", ",1.5"), "row 1 (line 1) under column 1 is missing"),
+        (BARE.replace("0,1.5", "about 0,1.5"), "'about 0', which is not a number"),
+        (square().replace(",4", ",-4"), "row 'B', column 'C' is negative"),
+        (square("ABCB"), "'B' is repeated, in rows 2 and 4"),
+        (square().replace(",4,0,6", ",4,0"), "ragged: row 3 (line 3, 'C')"),
+        (square().replace(",4,0,6", ",4,0,6,7"), "ragged: row 3 (line 3, 'C')"),
+        (BARE.replace("2,4,0,6\n", ""), "3 rows and 4 columns"),
+        (",A,B,C,D\n" + square("ABCE"), "The row 'E' has no column"),
+        (",A,B,C,D\n" + square().rpartition("D")[0], "The column 'D' has no row"),
+        (",A,B,C,C\n" + square(), "'C' heads two columns"),
+        ("1\n2,3\n4,5\n7,8,9,10\n1,2,3,4,5\n", "row 3 (line 3) has 2 numbers, and should have 3"),
+        (",B,A,C\nA,0,,\nB,1,0,\nC,2,3,0\n", "in the order of its rows"),
+        ("5\nA\nB 1.5\nC 2 4\n", "promises 5 rows, and there are 3"),
+        ("a,b,distance\nA,B,1\nA,C,2\n", "between 'B' and 'C' is missing"),
+        ("a,b,distance\nA,B,1\nB,C,1\nA,C,2\nA,B,3\n", "'A' and 'B' have two different distances"),
+        ("a,b,distance\nA,B,1\nB,A,2\n", "must be symmetric"),
+    ],
+)
+def test_a_faulty_matrix_is_refused_with_the_place_of_the_fault(refusal, text, words):
+    assert words in refusal(text)
+
+
+@settings(max_examples=300)
+@given(generators, st.integers(4, 7))
+def test_a_damaged_matrix_is_never_read_as_something_else(tmp_path_factory, rng, size):
+    cells = [["0"] * size for _ in range(size)]
+    for x, y in zip(*np.triu_indices(size, 1), strict=True):
+        cells[x][y] = cells[y][x] = f"{rng.uniform(1, 9):.3f}"
+    labels = [f"s{x}" for x in range(size)]
+    labelled, headed = rng.random() < 0.5, rng.random() < 0.5
+    x, y = rng.randrange(size), rng.randrange(size)
+    match rng.choice(["cell", "cell", "row", "column", "short", "long"]):
+        case "cell":
+            cells[x][y] = rng.choice(["", "NA", "-1", "77", "oops", "inf"])
+        case "row":
+            cells[x] = None
+        case "column":
+            cells = [row[:y] + row[y + 1 :] for row in cells]
+        case "short":
+            del cells[x][y]
+        case "long":
+            cells[x].insert(y, "77")
+    rows = [[label] * labelled + row for label, row in zip(labels, cells, strict=True) if row]
+    rows = [[""] * labelled + labels] * headed + rows
+    path = tmp_path_factory.getbasetemp() / "damaged.csv"
+    path.write_text("\n".join(map(rng.choice(",\t;").join, rows)))
+    with pytest.raises(ll.LimitlawError):
+        ll.read(path)

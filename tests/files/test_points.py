@@ -1,0 +1,102 @@
+import pytest
+
+POINTS = [[0.5, 2], [4, 1.5], [3, 7], [1, 1]]
+
+
+def table(header, ids, after=""):
+    rows = [f"{name},{x},{y}{after}" for name, (x, y) in zip(ids, POINTS, strict=True)]
+    return "\n".join([header, *rows])
+
+
+@pytest.mark.parametrize(
+    ("header", "ids"),
+    [
+        ("name,x,y", "abcd"),
+        ("plant,height,width", "abcd"),
+        ("", "abcd"),
+        (",x,y", "0123"),
+        (",0,1", "0123"),
+        (",x,y", "9274"),
+        ('"","x","y"', "1234"),
+        ("x,y", "1234"),
+        ("X,height,width", "1234"),
+        ("Unnamed: 0,x,y", "0123"),
+        ("id,x,y", "9274"),
+        ("SampleID,x,y", "9274"),
+        ("patient_id,x,y", "9274"),
+        ("No.,x,y", "9274"),
+        ("#,x,y", "1234"),
+        ("# id,x,y", "9274"),
+        ("plant,height,width", "1234"),
+        ("", "1234"),
+        ("name,x,y", ["1_2", "NA", "inf", "1e5"]),
+    ],
+)
+def test_an_id_column_labels_the_points_and_is_no_coordinate(read, header, ids):
+    structure = read(table(header, ids), "points")
+    assert (structure.coordinates.tolist(), structure.labels) == (POINTS, tuple(ids))
+
+
+def test_a_long_run_of_numbers_is_an_id_in_any_column_and_order(read):
+    structure = read(
+        "size,tree,age\n" + "".join(f"{k * k},{100 + k * 3 % 8},{2 * k}\n" for k in range(8))
+    )
+    assert structure.coordinates.shape == (8, 2)
+    assert structure.labels[:2] == ("100", "103")
+
+
+def test_a_named_coordinate_may_count_upwards(read):
+    assert read("x,y\n0,5\n1,7\n2,2\n").coordinates[:, 0].tolist() == [0, 1, 2]
+
+
+def test_row_numbers_yield_to_names(read):
+    structure = read(",name,x\n0,a,0.5\n1,b,2\n2,c,9\n")
+    assert (structure.labels, structure.coordinates.shape) == (("a", "b", "c"), (3, 1))
+
+
+def test_text_and_class_columns_come_along(read):
+    structure = read("site,x,cluster,y,spare\ngut,0,1,0,\nskin,3,1,4,\ngut,1,2,1,\nskin,5,2,5,\n")
+    assert structure.labels == ("0", "1", "2", "3")
+    assert structure["d"][0, 1] == 5
+    assert structure["site"].tolist() == ["gut", "skin", "gut", "skin"]
+    assert structure["cluster"].tolist() == [1, 1, 2, 2]
+    assert structure.notes == (
+        "Coordinates: x, y.",
+        "Kept as columns, not coordinates: site, cluster.",
+        "Columns left out: spare.",
+    )
+
+
+def test_years_can_head_the_coordinates(read):
+    structure = read("country,2001,2002,2003\nA,1,5,2\nB,7,3,4\n")
+    assert (structure.labels, structure.coordinates.shape) == (("A", "B"), (2, 3))
+
+
+def test_the_metric_is_the_users_choice(read):
+    assert read("x,y\n0,0\n3,4\n", metric="manhattan")["d"][0, 1] == 7
+
+
+def test_one_column_is_points_on_a_line(read):
+    structure = read("1000.1\n1000.2\n1000.3\n")
+    assert structure["d"][0, 1] == structure["d"][1, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (table("name,x,y", "abca"), "'a' is repeated, in rows 1 and 4"),
+        (table("plant,x,y", "abca"), "'a' is repeated, in rows 1 and 4"),
+        (table("id,x,y", "1231"), "'1' is repeated"),
+        (table("name,x,y", ["a", "", "c", "d"]), "no label in row 2 (line 3)"),
+        (table("name,x,y", "abcd").replace("3,7", "3,"), "row 3 (line 4, 'c') under y is missing"),
+        (table("name,x,y", "abcd").replace("3,7", "3"), "ragged: row 3 (line 4, 'c')"),
+        (table("name,x,y", "abcd").replace("3,7", "3,7,8"), "ragged: row 3 (line 4, 'c')"),
+        (table("name,x,y", "abcd").replace("3,7", "3,<7"), "'<7', which is not a number"),
+        (table("", "abcd").replace("0.5", "half"), "'half', which is not a number"),
+        (table("name,x,y", ["a", "b", "c", "Total"]), "summary"),
+        ("name,x,y\nunits,cm,cm\na,1,2\nb,3,4\n", "'cm', which is not a number"),
+        ("1,5,3\n2,1,4\n3,9,9\n4,2,0\n", "may number the rows"),
+    ],
+)
+def test_a_faulty_point_table_is_refused_with_the_place_of_the_fault(refusal, text, words):
+    assert words in refusal(text, "points")
