@@ -77,10 +77,11 @@ def kmeans(cloud: Cloud, count: int, restarts: int, seed: int, stop: Stop) -> Fi
     return cloud.restored(min(fits, key=lambda fit: fit.objective))
 
 
-def silhouette(structure: Structure, fit: Fit) -> float:
+def silhouette(structure: Structure, fit: Fit, stop: Stop) -> float:
     """Rousseeuw's mean silhouette width, for from 2 to n - 1 clusters."""
     from sklearn.metrics import silhouette_score
 
+    stop.check()
     order = label_order(structure.labels)
     distances = structure["d"][np.ix_(order, order)]
     return float(silhouette_score(distances, fit.assignment[order], metric="precomputed"))

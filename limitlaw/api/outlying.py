@@ -1,4 +1,4 @@
-"""`outliers`: by dendrogram, by neighbours and by DBSCAN, and how often random distances have one."""
+"""`outliers`: by dendrogram, neighbours or DBSCAN, and how often random distances have one."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -99,7 +99,8 @@ class Outliers(Result):
 
     def report(self) -> Report:
         facts = {"data": self.data, "evidence": self.evidence, "rule": self.rule}
-        notes = [*filter(None, [self.tie, self.chance and self.chance.sentence]), *self.notes]
+        chance = self.chance.sentence if self.chance else None
+        notes = [*filter(None, [self.tie, chance]), *self.notes]
         rows = [(label, self.scores[label]) for label in self.outliers]
         title = f"Outliers ({self.method}): {listed(self.outliers)}"
         return Report(title, facts, ("outlier", self.score) if rows else (), rows, notes)

@@ -84,15 +84,14 @@ def draw_clusters(
     view, area = plane_view(structure), float(np.clip(4000 / structure.size, 3, 36))
     marked = np.zeros(structure.size, bool) if marked is None else marked
     shades = to_rgba_array(_colours(assignment), strength)
-    ax.scatter(*view.places[~marked].T, s=area, c=shades[~marked], linewidths=0)
+    x, y = view.places.T
+    ax.scatter(x[~marked], y[~marked], s=area, c=shades[~marked], linewidths=0)
     if marked.any():
-        crosses = view.places[marked].T
-        ax.scatter(*crosses, s=max(area, 20), c=_OUTLIER, marker="x", linewidths=1.2, label=meaning)
+        ax.scatter(x[marked], y[marked], max(area, 20), _OUTLIER, marker="x", label=meaning)
         ax.legend(fontsize=8)
-    for x in range(structure.size):
-        if structure.size <= _MOST_POINTS_NAMED or (marked[x] and marked.sum() <= 5):
-            label = literal(structure.labels[x], _LONGEST_LABEL)
-            ax.annotate(label, view.places[x], (4, 4), textcoords="offset points", fontsize=7)
+    for i in np.flatnonzero((structure.size <= _MOST_POINTS_NAMED) | marked & (marked.sum() <= 5)):
+        label = literal(structure.labels[i], _LONGEST_LABEL)
+        ax.annotate(label, (x[i], y[i]), (4, 4), textcoords="offset points", fontsize=7)
     ax.set(xlabel=view.axes[0], ylabel=view.axes[1])
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.08)

@@ -16,7 +16,7 @@ COMBINE = {"single": min, "complete": max, "average": lambda gaps: sum(gaps) / l
 
 
 def valid_trees(exact, method, clusters):
-    """By the textbook, in fractions: each way to finish, as pair -> height. First by label first."""
+    """Each way to finish by the textbook, as pair -> height. The first goes by label."""
     if len(clusters) == 1:
         yield {}
         return

@@ -1,4 +1,4 @@
-"""The result of a linkage: a dendrogram with one cut, which can be cut again, drawn and exported."""
+"""The result of a linkage: a cut dendrogram, which can be cut again, drawn and exported."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace

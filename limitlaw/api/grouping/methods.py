@@ -155,7 +155,9 @@ def _kmeans(
         count: centres.kmeans(cloud, count, **starts, stop=stop)
         for count in _counts_to_try(cloud, clusters, max_clusters)
     }
-    scores = {k: centres.silhouette(structure, fits[k]) for k in fits if 1 < k < structure.size}
+    scores = {
+        k: centres.silhouette(structure, fits[k], stop) for k in fits if 1 < k < structure.size
+    }
     best = fits[max(fits, key=lambda count: scores.get(count, 0))]
     about = _about_fit(structure, "kmeans", best)
     return KMeans(**about, **starts, inertia=best.objective, silhouettes=scores)

@@ -23,7 +23,7 @@ _MOST_LISTED = 30
 
 def listed(items: Sequence[object]) -> str:
     """The items in a line, cut short if there are many."""
-    more = f", and {len(items) - _MOST_LISTED:,} more" * (len(items) > _MOST_LISTED)
+    more = f", and {len(items) - _MOST_LISTED:,} more (see --csv)" * (len(items) > _MOST_LISTED)
     return ", ".join(map(shown, items[:_MOST_LISTED])) + more or "none"
 
 
