@@ -143,7 +143,11 @@ def _fuzzy_from(points: Floats, centres: Floats, fuzzifier: float, stop: Stop) -
     while True:
         stop.check()
         squares, previous, rounds = cdist(points, centres, "sqeuclidean"), memberships, rounds + 1
-        logs = log_softmax(np.log(np.maximum(squares, 1e-300)) / (1 - fuzzifier), axis=1)
+        # A point that lies at a centre belongs to no other.
+        at_centre = squares == 0
+        pulls = np.log(np.where(at_centre, 1, squares)) / (1 - fuzzifier)
+        pulls[at_centre.any(axis=1, keepdims=True) & ~at_centre] = -np.inf
+        logs = log_softmax(pulls, axis=1)
         memberships = np.exp(logs)
         converged = bool(np.abs(memberships - previous).max() <= SETTLED)
         if converged or rounds == MOST_ROUNDS:

@@ -241,7 +241,7 @@ def _by_neighbours(
         score, options = "neighbours", {"neighbours": k, "radius": radius}
     else:
         if k >= size:
-            raise LimitlawError(f"No element has {k:,} others, since n is {size:,}. Ask for fewer.")
+            raise LimitlawError(f"--neighbours is {k:,}; to rank, it must be below n = {size:,}.")
         top = math.ceil(size / 20) if top is None else require_integer("top", top, 1)
         distances = _by_label(structure, density.neighbour_distances(structure, k, stop))
         scores = dict(sorted(distances.items(), key=lambda item: -item[1]))

@@ -71,6 +71,12 @@ def test_extreme_fuzzifiers_still_give_memberships(fuzzifier):
     assert [sum(row) for row in result.memberships.values()] == pytest.approx([1] * 36)
 
 
+@pytest.mark.parametrize("fuzzifier", [2, 1000])
+def test_a_point_at_a_centre_belongs_to_no_other(fuzzifier):
+    result = ll.cluster(ll.points([0, 0, 4]), "fuzzy", clusters=2, fuzzifier=fuzzifier)
+    assert result.memberships == {"0": (1, 0), "1": (1, 0), "2": (0, 1)}
+
+
 def between_two_clusters(place, labels="abcdefghij"):
     rows = [0, 0.2, 0.4, 1, place, 3, 3.6, 3.8, 4, 9]
     return ll.cluster(ll.points(rows, labels=labels), "dbscan", radius=1.1, min_points=4)

@@ -63,7 +63,7 @@ def test_dbscan_noise():
 @pytest.mark.parametrize(
     ("method", "options", "message"),
     [
-        ("neighbours", {"neighbours": 4}, "No element has 4 others"),
+        ("neighbours", {"neighbours": 4}, "must be below n = 4"),
         ("neighbours", {"neighbours": 0}, "at least 1"),
         ("neighbours", {"radius": 1, "top": 1}, "not both"),
         ("single", {"radius": 1}, "does not use --radius"),
