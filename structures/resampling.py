@@ -10,23 +10,16 @@ import numpy as np
 from numba import njit
 
 from limitlaw.structures.errors import LimitlawError, suggestion
-from limitlaw.structures.kernels import (
-    ARGUMENTS,
-    CELL,
-    SIZE,
-    STOP,
-    STOPPED,
-    TRUE,
-    Frame,
-    Kernel,
-    array_argument,
-)
+from limitlaw.structures.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
 from limitlaw.structures.model import Model, Sampler
-from limitlaw.structures.samplers import fill_permutation
+from limitlaw.structures.randomness import next_word, state_of
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import BitRows, Table, empty_table
+from limitlaw.structures.tables import Table, empty_table
+
+_u64 = np.uint64
+_LOW = _u64(2**32 - 1)
 
 
 @dataclass(frozen=True)
@@ -85,7 +78,7 @@ class Shuffle(Resampling):
         return self.data.signature.extended(*self.fixed)
 
     def memory(self, size: int) -> int:
-        return 12 * size
+        return 10 * size
 
     def require_fit(self, size: int) -> None:
         if size != self.data.size:
@@ -97,10 +90,9 @@ class Shuffle(Resampling):
     def sampler(self, size: int, stop: Stop) -> Sampler:
         self.require_fit(size)
         symbol, original = self.data.signature[self.column], self.data.tables[self.column]
-        shuffled = empty_table(symbol, size)
-        width = 0 if isinstance(original, BitRows) else original.buffers[0].itemsize
+        shuffled, entries = empty_table(symbol, size), original.to_numpy()
         call = _shuffle.bind(
-            size, stop, *shuffled.buffers, *original.buffers, width, np.zeros(size, np.int32)
+            size, stop, entries, *shuffled.buffers, entries.itemsize, np.zeros(size, bool)
         )
         # The column keeps its place in the signature.
         whole = self.data.extended(self.fixed)
@@ -108,32 +100,42 @@ class Shuffle(Resampling):
         return Sampler(replace(whole, tables=tables), (call,))
 
 
-@njit
-def _gather(frame: Frame, order: Any, dtype: Any) -> None:
-    shuffled = array_argument(frame, 0, len(order), dtype)
-    original = array_argument(frame, 1, len(order), dtype)
-    for x in range(len(order)):
-        shuffled[x] = original[np.uint32(order[x] - 1)]
+@njit(error_model="numpy")
+def _permute(frame: Frame, position: int, dtype: Any) -> Any:
+    """The first argument in a uniform order, written to another by Fisher and Yates inside out.
+
+    Each half of a random word gives one place, by Lemire's multiply and reject.
+    """
+    size, state, x = _u64(frame[SIZE]), state_of(frame[CELL]), _u64(0)
+    original = array_argument(frame, 0, size, dtype)
+    shuffled = array_argument(frame, position, size, dtype)
+    while x < size:
+        state, word = next_word(state)
+        for half in (word & _LOW, word >> _u64(32)):
+            bound = x + _u64(1)
+            product = half * bound
+            low = product & _LOW
+            if x < size and (low >= bound or low >= _u64(2**32) % bound):
+                other = product >> _u64(32)
+                shuffled[x] = shuffled[other]
+                shuffled[other] = original[x]
+                x = bound
+    return shuffled
 
 
 @Kernel
 def _shuffle(frame: Frame) -> int:
-    """Arguments: the column to fill, the original, an entry's bytes (0 for a bit), and scratch."""
-    size, width = frame[SIZE], frame[ARGUMENTS + 2]
-    order = array_argument(frame, 3, size, np.int32)
-    if not fill_permutation(order, frame[CELL], frame[STOP]):
-        return STOPPED
+    """Arguments: the column's entries, the table to fill, an entry's bytes, and n spare bytes."""
+    width = frame[ARGUMENTS + 2]
     if width == 4:
-        _gather(frame, order, np.int32)
+        _permute(frame, 1, np.int32)
     elif width == 8:
-        _gather(frame, order, np.float64)
+        _permute(frame, 1, np.float64)
     else:
-        shuffled = array_argument(frame, 0, (size + 63) // 64, np.int64)
-        original = array_argument(frame, 1, (size + 63) // 64, np.int64)
-        shuffled[:] = 0
-        for x in range(size):
-            y = order[x] - 1
-            shuffled[x >> 6] |= (original[y >> 6] >> (y & 63) & 1) << (x & 63)
+        words = array_argument(frame, 1, (frame[SIZE] + 63) // 64, np.int64)
+        words[:] = 0
+        for x, bit in enumerate(_permute(frame, 3, np.uint8)):
+            words[x >> 6] |= np.int64(bit) << (x & 63)
     return TRUE
 
 

@@ -80,7 +80,8 @@ class Setting:
         condition = as_filter(self.where, whole, self.predicates, self.parameters)
         kept = stop.run(lambda: where_data(whole, condition, stop, self.engine))
         caveats = caveats_of(condition, whole, stop)
-        return replace(result, data=data_summary(kept), caveats=caveats), kept
+        notes = tuple(f"--where: {note}" for note in logic_notes(condition))
+        return replace(result, data=data_summary(kept), caveats=caveats, notes=notes), kept
 
     def prepared(
         self, result: R, question: Question, structure: Structure, stop: Stop
@@ -92,7 +93,8 @@ class Setting:
 
             plan = compile_question(question, prepared).explain()
         caveats = (*dict.fromkeys(result.caveats + caveats_of(question, structure, stop)),)
-        return replace(result, caveats=caveats, plan=plan, notes=logic_notes(question)), prepared
+        notes = logic_notes(question) + result.notes
+        return replace(result, caveats=caveats, plan=plan, notes=notes), prepared
 
 
 def caveats_of(question: Question, structure: Structure, stop: Stop) -> tuple[str, ...]:

@@ -33,7 +33,7 @@ def as_filter(
 
 def where_model(
     model: Model, formula: Sentence, predicates: Predicates = (), parameters: Parameters = None
-) -> Model:
+) -> Filtered:
     """The model that draws from `model`, then keeps the elements that satisfy `formula`."""
     condition = as_filter(formula, model.signature, predicates, parameters)
     values = as_parameters(parameters)

@@ -11,12 +11,13 @@ from limitlaw.api.inputs import Parameters, as_question
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, shown
+from limitlaw.logic.arithmetic import Undefined
 from limitlaw.logic.diagnostics import SentenceError
 from limitlaw.logic.intervals import clopper_pearson
 from limitlaw.logic.question import Question
 from limitlaw.logic.sampling import tally
 from limitlaw.logic.significance import p_value, tail_counts
-from limitlaw.logic.syntax import Node
+from limitlaw.logic.syntax import Compare, Entry, Node, subnodes
 from limitlaw.logic.vocabulary import Definition, Predicate
 from limitlaw.plots.curves import binned
 from limitlaw.structures.errors import LimitlawError
@@ -99,6 +100,16 @@ def _bins(times: Mapping[float, int]) -> list[tuple[str, int]]:
     return [*rows[: -math.inf in times], *middle, *rows[len(rows) - (math.inf in times) :]]
 
 
+def _uses_values(question: Question) -> bool:
+    """Whether some entry of a table is used otherwise than by comparing it with another."""
+    parts = list(subnodes(question.body))
+    compared = sum(
+        isinstance(part, Compare) and all(isinstance(side, Entry) for side in part.children)
+        for part in parts
+    )
+    return sum(isinstance(part, Entry) for part in parts) > 2 * compared
+
+
 @dataclass(frozen=True)
 class Hypothesis:
     """A model at a size, with the question as the model is asked it."""
@@ -132,11 +143,34 @@ class Against:
         # A subsample asks whether the kept elements are special, so it draws from them all.
         subsample = isinstance(self.model, str) and re.match(r"\s*subsample", self.model, re.I)
         source = whole if subsample else kept
-        trial_size = whole.size if self.size is None else self.size
-        model = as_model(self.model, self.parameters, trial_size=trial_size, data=source)
-        if model.signature.kind != kept.kind:
+        model = self._model_like(source, whole.size)
+        size, notes, asked = kept.size, [], [self._asked_of(model, question.written)]
+        synthetic = not isinstance(model, Resampling)
+        if isinstance(model, Resampling) and model.data is source:
+            if subsample and size == whole.size and self.size is None:
+                notes.append("Every subsample is the whole data. Choose a part with --where.")
+        elif where is not None:
+            try:
+                model = where_model(model, where, self.predicates, self.parameters)
+            except SentenceError:
+                if isinstance(model, Rips):
+                    raise
+                notes.append("The model lacks what --where asks: it stands for the kept part.")
+            else:
+                size, asked = whole.size, [*asked, model.condition]
+        if synthetic and any(map(_uses_values, asked)):
+            notes.append("This uses values: it is fair only if the model is on the data's scale.")
+        size = size if self.size is None else self.size
+        if isinstance(model, Resampling):
+            model.require_fit(size)
+        return Hypothesis(model, size, asked[0], tuple(notes))
+
+    def _model_like(self, data: Structure, size: int) -> Model:
+        trial_size = size if self.size is None else self.size
+        model = as_model(self.model, self.parameters, trial_size=trial_size, data=data)
+        if model.signature.kind != data.kind:
             raise LimitlawError(
-                f"The data's kind is {kept.kind} and the model's is {model.signature.kind}, so "
+                f"The data's kind is {data.kind} and the model's is {model.signature.kind}, so "
                 "they cannot be compared. Choose a model of the data's kind."
             )
         if isinstance(model, Rips) and self.size is None:
@@ -144,25 +178,7 @@ class Against:
                 "The n of rips counts points, and a barcode does not say how many there were. "
                 "Give the number with -n."
             )
-        size, notes = kept.size, []
-        if isinstance(model, Resampling) and model.data is source:
-            if subsample and size == whole.size and self.size is None:
-                notes.append("Every subsample is the whole data. Choose a part with --where.")
-        elif where is not None:
-            try:
-                model, size = (
-                    where_model(model, where, self.predicates, self.parameters),
-                    whole.size,
-                )
-            except SentenceError:
-                if isinstance(model, Rips):
-                    raise
-                notes.append(
-                    "The model lacks what --where asks about: it stands for the kept part."
-                )
-        size = size if self.size is None else self.size
-        model.require_fit(size)
-        return Hypothesis(model, size, self._asked_of(model, question.written), tuple(notes))
+        return model
 
     def _asked_of(self, model: Model, tree: Node) -> Question:
         # A shuffle alone keeps the elements that labels name.
@@ -176,18 +192,21 @@ class Against:
         self, hypothesis: Hypothesis, observed: bool | float, slack: float, stop: Stop
     ) -> Null:
         """Sample the model, and place `observed`, whose rounding error is `slack`, among them."""
-        question, model = hypothesis.question, hypothesis.model
-        with progress_bar(self.progress) as progress:
-            drawn = tally(
-                question,
-                model,
-                hypothesis.size,
-                samples=self.samples,
-                seed=self.seed,
-                stop=stop,
-                jobs=self.jobs,
-                progress=progress,
-            )
+        question, model, size = hypothesis.question, hypothesis.model, hypothesis.size
+        try:
+            with progress_bar(self.progress) as progress:
+                drawn = tally(
+                    question,
+                    model,
+                    size,
+                    samples=self.samples,
+                    seed=self.seed,
+                    stop=stop,
+                    jobs=self.jobs,
+                    progress=progress,
+                )
+        except Undefined as error:
+            raise Undefined(f"In a sample of the model, {error}") from None
         samples, tail, mean = drawn.samples, None, None
         if question.is_numeric:
             tail, values = self.tail or "upper", dict(drawn.values)
@@ -200,7 +219,7 @@ class Against:
         low, high = clopper_pearson(extreme, samples)
         return Null(
             model=str(model),
-            n=hypothesis.size,
+            n=size,
             seed=self.seed,
             samples=samples,
             tail=tail,

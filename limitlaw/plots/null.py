@@ -28,7 +28,8 @@ def draw_null(
     else:
         draw_histogram({v: t for v, t in times.items() if math.isfinite(v)}, ax, "model")
         place = observed if math.isfinite(observed) else math.nan
-        ax.axvline(place, color=_OBSERVED, label=f"observed: {observed:.6g}")
-        ax.legend()
+        ax.axvline(place, ymax=0.87, color=_OBSERVED, label=f"observed: {observed:.6g}")
+        ax.legend(loc="upper center", ncols=2, frameon=False)
+    ax.margins(y=0.18)
     ax.set_xlabel(literal(asked))
     ax.set_title(literal(title), fontsize="medium")
