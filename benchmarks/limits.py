@@ -43,7 +43,7 @@ def calibrate(cases, timeout, seed):
         rows.append(
             (known.name, f"`{known.model}`", truth, *found, took, grade(result, known.limit))
         )
-    columns = "sentence model known evidence limit trend".split()
+    columns = ["sentence", "model", "known", "evidence", "limit", "trend"]
     print_table([*columns, "largest n", "time", "grade"], rows)
     grades = Counter(row[-1] for row in rows)
     print(

@@ -1,8 +1,8 @@
 """Conjecturing a limit: exact counts at small n, a closed form through them, and its tests."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import inf
 from typing import Any
 
 from limitlaw.logic.asymptotics.closed_forms import ClosedForm, confirmed_forms, fitted_forms
@@ -18,8 +18,8 @@ from limitlaw.structures.stop import TIMEOUT, Stop
 _LARGEST_COUNTED, _FEW_CASES = 12, 5_000_000
 #: A form must agree with this many samples at this many times the largest counted size, or more.
 _CONFIRMING_SAMPLES, _MUCH_LARGER = 1_000, 8
-#: A count shows its pace after this many seconds.
-_PACED_AFTER = 1.0
+#: A count that prunes goes unevenly, so its pace is judged only after this part of its time.
+_PACED_AFTER = 0.3
 
 
 @dataclass(frozen=True)
@@ -52,20 +52,16 @@ class Counter:
         while self.count_next(stop, _FEW_CASES):
             pass
 
-    def count_next(self, stop: Stop, most_cases: float = float("inf")) -> bool:
+    def count_next(self, stop: Stop, most_cases: float = inf) -> bool:
         """Whether one more size was counted. It is given up once it is seen to need too long."""
-        size, marks = len(self.counts) + 1, list[tuple[float, int]]()
+        size, allowed = len(self.counts) + 1, stop.remaining
 
         def watch(description: str, done: int, total: int) -> None:
             if self.progress is not None:
                 self.progress(description, done, total)
-            if done and not marks:
-                marks.append((time.monotonic(), done))
-            for began, first in marks:
-                seconds = time.monotonic() - began
-                is_late = (total - done) * seconds > 2 * (done - first) * own.remaining
-                if seconds > _PACED_AFTER and is_late:
-                    own.set(TIMEOUT)
+            used = 1 - stop.remaining / allowed if 0 < allowed < inf else 0
+            if used > _PACED_AFTER and done < total * used / 3:
+                own.set(TIMEOUT)
 
         try:
             cost = counting_cost(self.question, self.model, size)

@@ -15,6 +15,7 @@ from limitlaw.logic.asymptotics.trends import (
     UNCLEAR,
     ZERO,
     Reading,
+    Trend,
     classify,
 )
 from limitlaw.logic.chance import value_at
@@ -32,6 +33,8 @@ PROVED, CONJECTURED, ESTIMATED = "proved", "conjectured", "estimated"
 
 #: What is sampled to show beside a proof, and for how many seconds a size at most.
 _SHOWN_SIZES, _SHOWN_SAMPLES, _SHOWN_SECONDS = (10, 100, 1000), 200, 1.5
+#: The ladder is climbed in stages, each with this part of the time left.
+_STAGES = (0.1, 0.3, 0.9)
 #: A trend that was already clear one rung below this size or a larger one ends the ladder early.
 _SETTLING_SIZE = 1_000
 #: The samples at each size in which a part of the sentence is looked for, true and false.
@@ -91,32 +94,33 @@ class Inquiry:
         ladder = self._ladder(question)
         counter = Counter(question, self.model, self.jobs, self.progress)
         largest = max(_constants(question.body), default=0)
+        # Small sizes say nothing of a sentence that waits for n to pass a number.
         if not uses_numbers(question):
             with share(self.stop, 0.3) as stop:
                 counter.count_cheap_sizes(stop)
-
-        def conjectured(rows: Sequence[Reading]) -> "Conjecture | None":
-            # Counts at sizes too small for a counting quantifier say nothing about it.
-            return counter.conjecture(rows) if largest < len(counter.counts) else None
-
-        rows = self._sample(ladder, 0.3)
-        if conjectured(rows) is None and counter.is_promising(rows):
-            with share(self.stop, 0.8) as stop:
-                counter.count_next(stop)
-        if conjectured(rows) is None and not _is_settled(rows):
-            rows = self._sample(ladder, 0.9)
-        conjecture, trend = conjectured(rows), classify(rows)
-        estimated = Verdict(ESTIMATED, None, trend.name, trend.reason, rows, counter.counts)
+        may_fit, may_count, conjecture = largest < len(counter.counts), True, None
+        for stage, fraction in enumerate(_STAGES):
+            rows = self._sample(ladder, fraction)
+            conjecture = counter.conjecture(rows) if may_fit else None
+            if may_fit and may_count and conjecture is None and counter.is_promising(rows):
+                with share(self.stop, 0.85) as stop:
+                    counter.count_next(stop)
+                may_count, conjecture = False, counter.conjecture(rows)
+            if conjecture or self.sizes or self.stop.reason or (stage and _is_settled(rows)):
+                break
+        trend = classify(rows)
         is_claim = conjecture is not None or trend.name != UNCLEAR
         if is_claim and (doubt := self._doubt(question, rows, largest)):
-            estimated = replace(estimated, trend=UNCLEAR, reason=doubt)
+            trend = Trend(UNCLEAR, doubt)
         elif conjecture is not None:
             limit, reason = conjecture.form.limit, conjecture.reason(rows[-1].n)
             if trend.name in (UNCLEAR, name := _trend_to(limit)):
                 return Verdict(
                     CONJECTURED, str(limit), name, reason, rows, counter.counts, conjecture
                 )
-        return replace(estimated, reason=estimated.reason + _extent(rows))
+            trend = Trend(UNCLEAR, f"The samples fit {conjecture.form} but not its limit {limit}.")
+        reason = trend.reason + _extent(rows)
+        return Verdict(ESTIMATED, None, trend.name, reason, rows, counter.counts)
 
     def _doubt(self, question: Question, rows: Sequence[Reading], largest: float) -> str | None:
         """Why the samples may have missed something that the sentence says."""
