@@ -1,7 +1,7 @@
 """Exact counts beside plain Python enumeration and the model counter Ganak, on one core.
 
-Run `python -m benchmarks.counting`. With `--long`, Ganak may take ten minutes a row, and the
-largest size of each model is timed on every core.
+Run `python -m benchmarks.counting`. `--long` adds the largest size of each model, which
+takes some minutes.
 
 Both peers are written by hand for one sentence, and are given the symmetry that is easy to see:
 bars are in order of birth, and one edge is fixed as the longest. Ganak's time leaves out the
@@ -15,11 +15,10 @@ from fractions import Fraction
 from functools import partial
 from itertools import combinations, permutations, product
 
+from pyganak import Counter
+
 import limitlaw as ll
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.structures.errors import Stopped
-from limitlaw.structures.processes import call_stoppably
-from limitlaw.structures.stop import Stop
 
 
 def python_farthest_mutual(n):
@@ -118,9 +117,7 @@ def ground_triangle_free(n):
 
 
 def ganak(ground, n):
-    """The probability and the seconds, after a small count to warm the process."""
-    from pyganak import Counter
-
+    """The probability and the seconds, after a small count to warm it."""
     for size in (4, n):
         clauses, total = ground(size)
         began, counter = time.process_time(), Counter()
@@ -138,18 +135,12 @@ def counted(sentence, model, n, jobs=1):
     return ll.count(sentence, model, n, jobs=jobs, progress=False).rows[0]
 
 
-def compared(sentence, model, n, peer, patience):
-    """A peer runs in a process of its own, so that it can be stopped."""
+def compared(peer, sentence, model, n, how):
     answer = counted(sentence, model, n).probability
     ours = seconds(partial(counted, sentence, model, n))
-    cells = [f"`{sentence}`", n, answer, duration(ours)]
-    try:
-        with Stop(patience) as stop:
-            theirs, took = call_stoppably(*peer, stop)
-    except Stopped:
-        return [*cells, f"stopped after {patience} s", ""]
+    theirs, took = peer(how, n)
     assert theirs == answer, (sentence, n, theirs, answer)
-    return [*cells, duration(took), ratio(took / ours)]
+    return f"`{sentence}`", n, answer, duration(ours), duration(took), ratio(took / ours)
 
 
 def reach(sizes):
@@ -193,13 +184,10 @@ def main():
     for name, peer, rows in (("Python", python, AGAINST_PYTHON), ("Ganak", ganak, AGAINST_GANAK)):
         print_table(
             ["Sentence", "n", "Probability", "`count`", name, "Times faster"],
-            [compared(*row, (peer, (how, row[2])), 600 if long else 40) for *row, how in rows],
+            [compared(peer, *row) for row in rows],
         )
     print_table(["Sentence", "Model", "n", "Cases", "Every core"], list(reach(QUICK + LONG * long)))
 
 
 if __name__ == "__main__":
-    # The peers' process finds their functions by this module's name.
-    from benchmarks import counting
-
-    counting.main()
+    main()

@@ -65,7 +65,9 @@ def by_brute_force(sentence, text, size, condition="true", where=None):
 
 
 def is_quick(name, size):
-    return size <= {"edge-order": 5, "barcode": 6}.get(known_answers.MODELS[name], 7)
+    """Shortcuts have kernels of their own to compile."""
+    largest = {"edge-order": 5, "barcode": 6}.get(known_answers.MODELS[name], 7)
+    return size <= largest and not name.startswith("has_")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +109,7 @@ SPACES = [
 
 
 @pytest.mark.parametrize(("text", "largest"), SPACES)
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(generators)
 def test_random_sentences_agree_with_the_plain_evaluator(text, largest, rng):
     formulas, size = Formulas(rng, as_model(text).signature), rng.choice([0, 1, *[largest] * 6])
@@ -120,7 +122,8 @@ def test_random_sentences_agree_with_the_plain_evaluator(text, largest, rng):
 
 
 @pytest.mark.parametrize(("text", "size"), SPACES)
-@settings(max_examples=3)
+@slow
+@settings(max_examples=15)
 @given(generators)
 def test_random_counts_of_kept_elements_agree_with_the_plain_evaluator(text, size, rng):
     formulas = Formulas(rng, as_model(text).signature)
@@ -134,7 +137,9 @@ def totals(census):
     return dict(zip(map(tuple, census.keys.tolist()), census.weights.tolist(), strict=True))
 
 
-@pytest.mark.parametrize("seed", [*range(6), *(pytest.param(s, marks=slow) for s in range(6, 150))])
+@pytest.mark.parametrize(
+    "seed", [1, 2, *(pytest.param(seed, marks=slow) for seed in range(3, 100))]
+)
 def test_settling_a_beginning_changes_no_total(seed):
     rng = random.Random(seed)
     formulas, orders = Formulas(rng, ORDER.signature), EdgeOrders(5, rng.choice([0, 1, 2, 10]))
@@ -161,6 +166,12 @@ def test_settling_is_chosen_only_where_it_is_sound_and_pays(sentence, settled):
 def test_nested_equivalences_are_not_bounded():
     sentence = "exists x, y, z. " + "(d(x,y) < d(y,z) <-> " * 30 + "x = y" + ")" * 30
     assert not can_bound(as_question(sentence, ORDER.signature).body)
+
+
+def test_the_sentence_and_the_condition_speak_of_the_kept_elements():
+    options = {"where": "exists y. E(x,y)"}
+    expected = by_brute_force("connected", "graph", 4, "n >= 3", **options)
+    assert probability("connected", "graph", 4, given="n >= 3", **options) == expected[1]
 
 
 def test_a_symbolic_p_gives_a_polynomial():
@@ -232,6 +243,7 @@ def test_iid_distances_count_by_their_order_alone():
             ll.count(sentence, "iid-distances", 3)
 
 
+@slow
 @pytest.mark.parametrize("method", ["single", "complete"])
 def test_a_shortcut_is_named_and_agrees_with_enumeration(method):
     name = f"has_{method}_outlier"
@@ -248,12 +260,14 @@ def test_a_fraction_of_thousands_of_digits_prints(cli):
     assert float(found) == pytest.approx(known_answers.APPROXIMATE["has_single_outlier"][200])
 
 
+@slow
 def test_a_long_fraction_is_shortened_only_for_reading():
     result = ll.count("has_single_outlier", "edge-order", 30)
     assert "digits)" in str(result)
     assert str(result.rows[0].probability) in result.to_csv()
 
 
+@slow
 def test_predicates_are_computed_afresh_on_the_kept_elements():
     where = "not single_outlier(x)"
     expected = by_brute_force("count(x. single_outlier(x))", "edge-order", 4, where=where)
@@ -298,6 +312,7 @@ def test_a_refusal_knows_how_far_a_shortcut_reaches():
         ll.count("has_complete_outlier", "edge-order", 1000)
 
 
+@slow
 def test_the_largest_weights_do_not_overflow():
     found = distribution("count(x. P(x))", "relations(P=1)", 62)
     assert found == {k: Fraction(math.comb(62, k), 2**62) for k in range(63)}

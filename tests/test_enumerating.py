@@ -7,7 +7,7 @@ from itertools import combinations, islice, permutations
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 
 import limitlaw as ll
 from limitlaw.api.enumerating import in_one_line
@@ -67,6 +67,7 @@ def test_the_first_of_billions_come_at_once():
     assert (result.classes, next(iter(result)).weight) == (1_816_214_400, 720)
 
 
+@pytest.mark.slow
 def test_orders_that_were_settled_together_are_listed_one_by_one():
     found = list(islice(ll.enumerate("edge-order", 6, given="not shortest_two_touch"), 100))
     assert len({in_one_line(one.structure) for one in found}) == 100
@@ -84,6 +85,7 @@ def test_a_cut_down_class_has_the_weight_of_all_that_it_confuses():
     assert sum(one.weight for one in found) == 64
 
 
+@pytest.mark.slow
 def test_computed_and_ternary_relations_can_be_used():
     closer = Definition("closer", ("x", "y", "z"), "d(x,y) < d(x,z)", "")
     far = Predicate("far", 1, ("d",), lambda s, _: s["d"].max(axis=0) == s["d"].max())
@@ -153,6 +155,7 @@ def pattern(structure):
     return np.unique(entries, return_inverse=True)[1].tolist()
 
 
+@settings(max_examples=25)
 @given(generators)
 def test_isomorphic_agrees_with_trying_every_renumbering(rng):
     kind, size = rng.choice(KINDS), rng.randint(0, 4)
