@@ -274,6 +274,15 @@ def test_predicates_are_computed_afresh_on_the_kept_elements():
     assert distribution("count(x. single_outlier(x))", "edge-order", 4, where=where) == expected
 
 
+@slow
+@pytest.mark.parametrize("where", [None, "exists y. nearest(y,x)"])
+@pytest.mark.parametrize("size", range(5))
+def test_computed_terms_and_relations_agree_with_the_plain_evaluator(size, where):
+    term = "count(x, y. single_height(x,y) < complete_height(x,y) or complete_outlier(x))"
+    expected = by_brute_force(term, "edge-order", size, where=where)
+    assert distribution(term, "edge-order", size, where=where) == expected
+
+
 LEAF = Predicate("leaf", 1, ("E",), lambda structure, _: structure["E"].sum(axis=1) == 1)
 
 
@@ -351,7 +360,7 @@ def test_settings_reach_the_sentence_and_the_model(cli):
     arguments = ("count(x, y. E(x,y)) >= 2*c", "--model", "graph(p=c/n)", "-n", 3, "--json")
     rows = cli("count", *arguments, "--set", "c=1,2").json["rows"]
     found = [(row["parameters"], row["probability"]) for row in rows]
-    assert found == [({"c": "1"}, "19/27"), ({"c": "2"}, "20/27")]
+    assert found == [({"c": 1}, "19/27"), ({"c": 2}, "20/27")]
 
 
 @pytest.mark.parametrize(

@@ -130,7 +130,7 @@ def test_refusals():
     with pytest.raises(TooLarge, match="n = 9"):
         ll.enumerate("graph", 10)
     for using, message in (
-        ("meets_all", "a sentence"),
+        ("birth", "is a term"),
         ("", "at least one"),
         ("meet", "Did you mean"),
     ):

@@ -1,11 +1,11 @@
 """`count`: exact probabilities, and exact distributions of terms built from counts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import product
 from typing import TYPE_CHECKING, TypeVar
 
+from limitlaw.api.estimating.experiment import settings_in, sweep_of
 from limitlaw.api.filtering import as_filter
 from limitlaw.api.inputs import (
     Parameters,
@@ -13,7 +13,6 @@ from limitlaw.api.inputs import (
     Sentence,
     Sizes,
     as_condition,
-    as_parameters,
     as_question,
     as_sizes,
     as_tree,
@@ -22,6 +21,7 @@ from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.api.scheduler import connected
+from limitlaw.files.checkpoint import Setting
 from limitlaw.files.saving import Destination
 from limitlaw.logic.counting.distribution import Plan, plan_count
 from limitlaw.logic.counting.exact import Exact
@@ -51,7 +51,7 @@ class CountRow:
     """Numbers are sympy's. They are None where `given` has probability 0."""
 
     n: int
-    parameters: Mapping[str, str]
+    parameters: Setting
     #: Of a sentence.
     probability: Exact | None
     #: Of a numeric term.
@@ -154,19 +154,18 @@ def count(
     >>> count("connected", "graph(p=p)", 3).rows[0].probability
     -2*p**3 + 3*p**2
     """
-    trees = [None if text is None else as_tree(text) for text in (given, where)]
     tree, sizes, predicates = as_tree(sentence), as_sizes(n), tuple(predicates)
+    given, where = (None if text is None else as_tree(text) for text in (given, where))
     checked_jobs(jobs)
-    plans: list[tuple[dict[str, str], Plan]] = []
+    plans: list[tuple[Setting, Plan]] = []
     models = set()
-    for setting in _settings(parameters):
+    for setting in settings_in(sweep_of(parameters), len(sizes)):
         source = as_model(model, setting)
         asked = (source.signature, predicates, setting)
         question = as_question(tree, *asked)
-        condition = None if trees[0] is None else as_condition(trees[0], *asked)
-        kept = None if trees[1] is None else as_filter(trees[1], *asked)
-        values = {name: str(term) for name, term in as_parameters(setting).items()}
-        plans += [(values, plan_count(question, source, size, condition, kept)) for size in sizes]
+        condition = None if given is None else as_condition(given, *asked)
+        kept = None if where is None else as_filter(where, *asked)
+        plans += [(setting, plan_count(question, source, size, condition, kept)) for size in sizes]
         models.add(str(source))
 
     with connected(executor) as where_to_run, Stop(timeout) as stop, progress_bar(progress) as bar:
@@ -174,26 +173,19 @@ def count(
         rows, stopped = each_until_stopped(lambda task: _row(*task, workforce), plans, stop)
     if not stopped and all(row.given_probability == 0 for row in rows):
         raise LimitlawError(
-            f"{trees[0]} has probability 0 at n = {_listed(sizes)}, so it cannot be given."
+            f"{given} has probability 0 at n = {_listed(sizes)}, so it cannot be given."
         )
     notes = [unfinished_note(stopped, plans[len(rows)][1].size)] if stopped else []
     return Count(
-        str(tree),
-        models.pop() if len(models) == 1 else str(model),
-        *(None if other is None else str(other) for other in trees),
+        sentence=str(tree),
+        model=models.pop() if len(models) == 1 else str(model),
+        given=None if given is None else str(given),
+        where=None if where is None else str(where),
         rows=tuple(rows),
         notes=(*notes, *_notes_on_given(rows), *logic_notes(question, condition, kept)),
         is_numeric=question.is_numeric,
         stopped=stopped,
     )
-
-
-def _settings(parameters: Parameters) -> Iterator[dict[str, object]]:
-    lists = {
-        name: list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-        for name, value in (parameters or {}).items()
-    }
-    return (dict(zip(lists, values, strict=True)) for values in product(*lists.values()))
 
 
 def each_until_stopped(
@@ -217,7 +209,7 @@ def unfinished_note(reason: str, size: int) -> str:
     return f"Stopped by {reason} during n = {size}. Only finished rows are given."
 
 
-def _row(parameters: Mapping[str, str], plan: Plan, workforce: Workforce) -> CountRow:
+def _row(parameters: Setting, plan: Plan, workforce: Workforce) -> CountRow:
     found, numeric = plan.carry_out(workforce), plan.question.is_numeric
     outcomes = tuple(Outcome(*pair) for pair in found.probabilities.items())
     return CountRow(

@@ -16,6 +16,7 @@ from limitlaw.api.inputs import (
     Sentence,
     Sizes,
     as_condition,
+    as_names,
     as_parameters,
     as_sizes,
     vocabulary_with,
@@ -104,6 +105,8 @@ class Enumeration(Result):
         """The listed classes; if none are, a confused pair, or else the first classes."""
         from limitlaw.plots.gallery import draw_gallery
 
+        if not self.rows:
+            raise LimitlawError("No size was finished, so there is nothing to draw.")
         listed = [one for row in self.rows for one in row.listed]
         if self.confused and not listed:
             panels = [(structure, in_one_line(structure)) for structure in self.confused]
@@ -166,7 +169,7 @@ def enumerate(
     checked_jobs(jobs)
     signature, vocabulary = source.signature, vocabulary_with(predicates)
     condition = None if given is None else as_condition(given, signature, predicates, parameters)
-    names = None if using is None else relation_names(using)
+    names = None if using is None else as_names(using)
     relations = tuple(relation_question(name, signature, vocabulary) for name in names or ())
     plans = [plan_classes(source, size, condition, relations) for size in as_sizes(n)]
 
@@ -186,13 +189,6 @@ def enumerate(
         notes=notes,
         stopped=stopped,
     )
-
-
-def relation_names(using: str | Sequence[str]) -> tuple[str, ...]:
-    names = using.replace(",", " ").split() if isinstance(using, str) else using
-    if not names:
-        raise LimitlawError("Name at least one relation to use, such as inside,before.")
-    return tuple(dict.fromkeys(names))
 
 
 def _row(plan: ClassPlan, listed: int, workforce: Workforce) -> EnumerationRow:

@@ -2,7 +2,7 @@
 
 from limitlaw.api.counting import count
 from limitlaw.cli import options
-from limitlaw.cli.output import emit
+from limitlaw.cli.writing import emit_after
 
 
 def count_command(
@@ -37,8 +37,4 @@ def count_command(
         executor=scheduler,
         timeout=timeout,
     )
-    try:
-        emit(result, as_json, as_csv, as_latex)
-    finally:
-        if plot is not None and result.rows:
-            result.plot(path=plot)
+    emit_after([(plot, lambda path: result.plot(path=path))], result, as_json, as_csv, as_latex)

@@ -6,7 +6,7 @@ import typer
 
 from limitlaw.api import enumerating
 from limitlaw.cli import options
-from limitlaw.cli.output import emit
+from limitlaw.cli.writing import emit_after
 
 
 def enumerate_command(
@@ -42,8 +42,4 @@ def enumerate_command(
         jobs=jobs,
         timeout=timeout,
     )
-    try:
-        emit(result, as_json, as_csv, as_latex)
-    finally:
-        if plot is not None and result.rows:
-            result.plot(path=plot)
+    emit_after([(plot, lambda path: result.plot(path=path))], result, as_json, as_csv, as_latex)

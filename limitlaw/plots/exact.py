@@ -45,7 +45,7 @@ def _depends_on_p(row: "CountRow") -> bool:
 
 
 def _coordinates(row: "CountRow", swept: list[str]) -> dict[str, str]:
-    return {"n": str(row.n), **{name: row.parameters[name] for name in swept}}
+    return {"n": str(row.n), **{name: str(row.parameters[name]) for name in swept}}
 
 
 def _label(coordinates: Mapping[str, str]) -> str:

@@ -30,8 +30,9 @@ def exact_value(term: Term, size: int, counts: Mapping[Count, int]) -> Exact:
     import sympy
 
     def with_numbers(part: Term) -> Term:
-        known = isinstance(part, Count)
-        return Number(str(counts[part])) if known else part.with_children(with_numbers)
+        if isinstance(part, Count):
+            return Number(str(counts[part]))
+        return part.with_children(with_numbers)
 
     numeric = with_numbers(term)
     value_at(numeric, size)  # the plain evaluator says what is undefined

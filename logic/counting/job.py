@@ -142,7 +142,7 @@ class _Worker:
 
     def _canonical_form(self) -> NDArray[np.int64]:
         """Add the steps that tabulate the relations and find their form; return its words."""
-        size, tables = self.buffers.size, {}
+        size, tables = self.buffers.size, dict[Symbol, BitRows]()
         for query in self.job.relations:
             arity = len(query.variables)
             tuples, table = np.zeros((size**arity, arity), np.int32), BitRows.empty(size, arity)

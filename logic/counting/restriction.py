@@ -50,7 +50,7 @@ def _table_within(
     predicate: Predicate, kept: Question, structure: Structure, stop: Stop
 ) -> NDArray[np.float64]:
     """The predicate's table on the substructure, with zeros for the other elements."""
-    elements = solutions(kept, structure, stop)[:, 0]
+    elements = solutions(kept, structure, stop)[:, 0].tolist()
     entries = np.zeros((structure.size,) * predicate.arity)
     table = predicate.table(structure.restricted(elements), stop)
     entries[np.ix_(*[elements] * predicate.arity)] = table.to_numpy()

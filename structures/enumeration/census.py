@@ -105,7 +105,7 @@ def _visit(frame: Frame) -> int:
         if is_set(frame[STOP]):
             return STOPPED
         words_at(move_frame, CELL + 1)[CELL] = index
-        status, position = np.int64(call(move, move_frame)), 0
+        status, position = call(move, move_frame), 0
         while status == TRUE and position < len(steps):
             status = run_step(steps, position)
             position += 1
