@@ -98,11 +98,11 @@ def threads():
     print_table(["Estimate", "Samples", "One thread", "Two", "Times faster", "Target"], rows)
 
 
-def timed_process(arguments):
+def timed_process(arguments, environment):
     """Wall and CPU seconds."""
     before = os.times()
     began = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True, env=environment)
     return time.perf_counter() - began, sum(os.times()[2:4]) - sum(before[2:4])
 
 
@@ -111,8 +111,9 @@ def start_up():
         script = Path(folder) / "one_function.py"
         script.write_text(ONE_CACHED_FUNCTION)
         small = "-m limitlaw estimate farthest_mutual --model edge-order -n 10 --seed 1".split()
-        # The first round fills the caches.
-        rounds = [[timed_process([script]), timed_process(small)] for _ in range(8)][1:]
+        # The first round fills the caches, Python's bytecode among them.
+        cached = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
+        rounds = [[timed_process(run, cached) for run in ([script], small)] for _ in range(8)][1:]
     rows = []
     for position, clock in enumerate(("Wall", "CPU")):
         peer, own = (statistics.median(r[which][position] for r in rounds) for which in (0, 1))
