@@ -110,7 +110,18 @@ def start_up():
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder) / "one_function.py"
         script.write_text(ONE_CACHED_FUNCTION)
-        small = "-m limitlaw estimate farthest_mutual --model edge-order -n 10 --seed 1".split()
+        small = [
+            "-m",
+            "limitlaw",
+            "estimate",
+            "farthest_mutual",
+            "--model",
+            "edge-order",
+            "-n",
+            "10",
+            "--seed",
+            "1",
+        ]
         # The first round fills the caches, Python's bytecode among them.
         cached = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
         rounds = [[timed_process(run, cached) for run in ([script], small)] for _ in range(8)][1:]

@@ -85,7 +85,9 @@ def run(
                 try:
                     finished, result, seconds = crew.result(future)
                 except Stopped:
-                    return
+                    if own.reason or not stop.remaining:
+                        return
+                    raise
                 yield batch[:finished], result
                 if finished < len(batch):
                     return

@@ -33,8 +33,6 @@ def draw_curve(points: Sequence[Point], ax: "Axes", label: str | None = None) ->
 
 def scale_x(positions: Sequence[float], ax: "Axes") -> None:
     """Logarithmic when the positions spread by ratios, with whole ticks for whole numbers."""
-    from matplotlib.ticker import NullLocator
-
     spots = sorted(set(positions))
     if len(spots) > 2 and spots[0] > 0 and spots[-1] >= 20 * spots[0]:
         middle = spots[len(spots) // 2]
@@ -42,9 +40,18 @@ def scale_x(positions: Sequence[float], ax: "Axes") -> None:
             ax.set_xscale("log")
     elif all(float(spot).is_integer() for spot in spots):
         ax.locator_params(axis="x", integer=True)
-    if len(spots) <= 2:
-        ax.set_xticks(spots)
-        ax.xaxis.set_minor_locator(NullLocator())
+    if len(spots) <= 2 or ax.get_xscale() == "log":
+        _tick_at(spots, ax)
+
+
+def _tick_at(spots: Sequence[float], ax: "Axes") -> None:
+    """Label a few of the positions themselves, far enough apart to be read."""
+    kept = list(spots[:1])
+    for spot in spots[1:]:
+        if len(spots) <= 2 or spot / kept[-1] >= (spots[-1] / spots[0]) ** 0.12:
+            kept.append(spot)
+    ax.set_xticks(kept, [f"{spot:,.10g}" for spot in kept])
+    ax.set_xticks([], minor=True)
 
 
 def draw_distances(
@@ -60,6 +67,7 @@ def draw_distances(
     ax.errorbar(
         x[apart], distance[apart], reach, fmt="o", ms=4, capsize=3, color=colour, label=label
     )
+    _tick_at(sorted(set(x)), ax)
     if not apart.all():
         ax.plot(x[~apart], far[~apart], "v", color=colour, fillstyle="none")
         ax.set_xlabel("n (a triangle is only an upper bound)")

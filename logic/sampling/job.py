@@ -214,10 +214,9 @@ class _Worker:
         for position in range(len(outcomes)):
             try:
                 answer = self._stepwise(self._job.key(first + position))
-            except Stopped:
-                return position, None
             except Exception as error:
-                return position, error
+                stopped = isinstance(error, Stopped) and self._stop.reason
+                return position, None if stopped else error
             self._numeric |= isinstance(answer, float)
             outcomes[position] = np.nan if answer is None else answer
         return len(outcomes), None

@@ -3,13 +3,14 @@
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Generator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.logic.arithmetic import Undefined
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Executor, Progress, run, width_of
 from limitlaw.logic.sampling.job import SamplingJob
@@ -120,6 +121,9 @@ class Series:
                 yield
                 if not self.missing:
                     return
+                if isinstance(batch.error, Undefined):
+                    place = f"draw {self.tally.drawn + 1:,} at n = {self.job.size:,}"
+                    raise Undefined(f"{batch.error} This was {place}, with seed {self.job.seed}.")
                 if batch.error is not None:
                     raise batch.error
                 if time.monotonic() - began > self.patience:
@@ -180,6 +184,14 @@ def tally(
                 if progress is not None:
                     progress(f"n = {size:,}", series.tally.samples, samples)
 
-    with suppress(Stopped):
-        stop.run(work)
+    until_stopped(work, stop)
     return series.tally
+
+
+def until_stopped(work: Callable[[], None], stop: Stop) -> None:
+    """Do `work` where Ctrl-C cannot tear a tally, and return quietly if `stop` ends it."""
+    try:
+        stop.run(work)
+    except Stopped:
+        if not stop.reason:
+            raise

@@ -11,9 +11,11 @@ from fractions import Fraction
 
 import numpy as np
 
+from limitlaw.api.filtering import where_model
 from limitlaw.api.inputs import MOST_SIZES, Parameters, as_condition, as_parameters, as_question
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.files.checkpoint import Setting
+from limitlaw.logic.filtering import Filtered
 from limitlaw.logic.question import Question
 from limitlaw.logic.sampling import Property, SamplingJob
 from limitlaw.logic.sampling.stepwise import name_of
@@ -53,7 +55,7 @@ def _canonical(name: str, value: object) -> float | str:
             if 1e-100 < abs(number) < 1e15 and Fraction(text) == Fraction(repr(number)):
                 return int(number) if number.is_integer() else number
             return 0 if not text.strip("0.") else text
-    return str(term)
+    return str(term).replace(" ", "")
 
 
 def settings_in(sweep: Mapping[str, Sequence[float | str]], sizes: int) -> list[Setting]:
@@ -84,10 +86,12 @@ class Experiment:
     def sentence_text(self) -> str:
         return str(self.sentence) if isinstance(self.sentence, Node) else name_of(self.sentence)
 
-    @property
-    def model_text(self) -> str:
-        """As the user wrote it, with its parameters still open."""
-        return self.model.strip() if isinstance(self.model, str) else str(as_model(self.model))
+    def model_text(self, setting: Setting, job: SamplingJob) -> str:
+        """With its defaults spelled out, unless it may have parameters to leave open."""
+        if setting and isinstance(self.model, str):
+            return self.model.strip()
+        model = job.model
+        return str(model.of if self.where is not None and isinstance(model, Filtered) else model)
 
     def jobs(self, setting: Setting, sizes: Sequence[int]) -> list[SamplingJob]:
         model, asked, given = self._checked(setting, sizes[0])
@@ -96,8 +100,6 @@ class Experiment:
     def _checked(self, setting: Setting, size: int) -> tuple[Model, Property, Question | None]:
         model = as_model(self.model, setting, trial_size=size)
         if self.where is not None:
-            from limitlaw.api.filtering import where_model
-
             model = where_model(model, self.where, self.predicates, setting)
         # A shuffle keeps the elements in place, so the sentence may name them.
         about = (

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from limitlaw.api.estimating import resuming
@@ -24,8 +24,8 @@ from limitlaw.logic.runner import Executor, Progress, checked_jobs
 from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
 from limitlaw.logic.sampling.job import draws_natively
 from limitlaw.logic.sampling.pilot import complete
-from limitlaw.logic.sampling.tallying import MOST_DRAWS, checked_patience
-from limitlaw.structures.errors import LimitlawError, Stopped, require_integer
+from limitlaw.logic.sampling.tallying import MOST_DRAWS, checked_patience, until_stopped
+from limitlaw.structures.errors import LimitlawError, require_integer
 from limitlaw.structures.randomness import SAMPLER_VERSION, checked_seed
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
@@ -103,8 +103,7 @@ def estimate(
         )
         rare = None
         try:
-            with suppress(Stopped):
-                stop.run(lambda: run.carry_out(out, saved, explain))
+            until_stopped(lambda: run.carry_out(out, saved, explain), stop)
         except RareCondition as error:
             rare = GivenUp(str(error))
     unfinished = any(series.missing for _, series in run.rows)
@@ -215,10 +214,10 @@ class _Run:
             )
 
     def state(self) -> Checkpoint:
-        experiment = self.experiment
+        experiment, (setting, first) = self.experiment, self.rows[0]
         return Checkpoint(
             experiment.sentence_text,
-            experiment.model_text,
+            experiment.model_text(setting, first.job),
             None if experiment.given is None else str(experiment.given),
             None if experiment.where is None else str(experiment.where),
             experiment.seed,
@@ -226,7 +225,7 @@ class _Run:
             self._fingerprint,
             any(series.tally.numeric for _, series in self.rows),
             self._notes,
-            tuple(_record(setting, series) for setting, series in self.rows),
+            tuple(_record(*row) for row in self.rows),
         )
 
 
