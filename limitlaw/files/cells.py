@@ -35,7 +35,7 @@ class Role(Enum):
         r"(.* )?(id|identifier)|id .*|(sample|feature|otu|row)(id|name)s?|(sample |row )?names?"
         r"|(sample |row )?(no|nr|number|index|idx)|sample|row|node|vertex|point|subject|patient"
     )
-    CLASS = r"labels?|class|cluster|group|category|species|type"
+    CLASS = r"labels?|class|cluster|group|category|species|type|site|region|condition|treatment"
     COORDINATE = r"[xyz]|(x|pc|pco|dim|axis|umap|tsne|coord) ?\d+|lat(itude)?|lon(g|gitude)?"
 
 
@@ -74,6 +74,11 @@ def label_in(cell: str) -> str:
 
 def is_escaped(cell: str) -> bool:
     return cell.startswith("'") and _ESCAPE.match(cell) is not None
+
+
+def shape_of(label: str) -> str:
+    """What labels that differ only in their numbers have in common."""
+    return re.sub(r"\d+", "0", label)
 
 
 def is_whole(numbers: Floats) -> bool:

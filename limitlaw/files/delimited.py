@@ -79,7 +79,8 @@ def _tabs_only_align(line: str) -> bool:
     cells = [cell.split() for cell in line.split("\t")]
     if len(cells) > 1 and all(cell and cell[-1][-1] in ",;" for cell in cells[:-1]):
         return True
-    return len(cells) > 1 and any(len(c) > 1 and all(map(is_number, c[-2:])) for c in cells)
+    runs = (cell for cell in cells if len(cell) > 1 and all(map(is_number, cell[-2:])))
+    return len(cells) > 1 and any(is_number(run[0]) or "." in run[-1] for run in runs)
 
 
 def _commas_are_decimal(line: str) -> bool:

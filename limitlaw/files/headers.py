@@ -6,15 +6,18 @@ was skipped would go unnoticed.
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 from statistics import mode
 
 import numpy as np
 
-from limitlaw.files.cells import Role, counts_rows, is_number, is_whole, is_word, role_of
+from limitlaw.files.cells import Role, counts_rows, is_number, is_whole, is_word, role_of, shape_of
 from limitlaw.files.sheet import Sheet
 from limitlaw.structures.errors import LimitlawError
 
 _MOST_TITLES = 20
+#: How many rows, or cells of a row, show what the rest are like.
+_GLANCE = 60
 #: Enough rows for a pattern in them to be no accident.
 _SEVERAL = 5
 
@@ -43,7 +46,7 @@ def _trimmed(row: Sequence[str]) -> list[str]:
 
 def _is_data(row: Sequence[str]) -> bool:
     """Numbers, perhaps after a label."""
-    return any(map(is_number, row)) and not any(map(is_word, row[1:]))
+    return any(map(is_number, row)) and not any(map(is_word, row[1:_GLANCE]))
 
 
 def _is_header_under(
@@ -53,14 +56,23 @@ def _is_header_under(
         return False
     if not all(any(map(is_word, title)) for title in above):
         return False
-    if all(map(role_of, row)):
+    over_numbers = bool(below) and any(map(is_number, below[0])) and any(map(is_word, row[1:]))
+    numeric = over_numbers and all(any(map(is_number, cells)) for cells in below)
+    if all(map(role_of, row)) and (numeric or _names_roles(row, [*above, *below])):
         return not any(len(title) == width and all(map(role_of, title)) for title in above)
     names = sum(map(bool, row))
     shorter = all(
         len(title) > width or sum(map(bool, title)) + (not title[0]) < names for title in above
     )
-    over_numbers = bool(below) and any(map(is_number, below[0])) and any(map(is_word, row[1:]))
     return shorter and (over_numbers or role_of(row[0]) is Role.ID)
+
+
+def _names_roles(row: Sequence[str], others: Sequence[Sequence[str]]) -> bool:
+    """Whether a row of words is a header, and not an edge such as `x y` or `node1 node2`."""
+    roles = [role_of(cell) for cell in row]
+    telling = sum(role not in (None, Role.COORDINATE) for role in roles)
+    shapes = {shape_of(cell) for other in others for cell in other if cell}
+    return (telling > 1 or roles[0] is Role.ID) and shapes.isdisjoint(map(shape_of, row))
 
 
 def _is_title(rows: Sequence[list[str]], width: int, delimiter: str) -> bool:
@@ -68,12 +80,14 @@ def _is_title(rows: Sequence[list[str]], width: int, delimiter: str) -> bool:
     row, below = rows[0], rows[1:]
     if not is_word(row[0]) or _is_data(row):
         return False
+    if all(role_of(cell) is Role.COORDINATE for cell in row):
+        return False
     if len(row) == 1:
         return width > 1 or is_word(below[0][0])
     if numbers := sum(map(is_number, row)):
         prose = delimiter == " " and 2 * numbers < len(row) != width
         return prose and numbers != sum(map(is_number, rows[-1]))
-    if delimiter != " " and not any(" " in cell for cell in row) and len(row) == width - 1:
+    if delimiter != " " and not any(" " in cell for cell in row):
         return False
     if len(row) == width - 1:
         return not _are_row_names([cells[0] for cells in below]) and _is_even(below)
@@ -99,8 +113,11 @@ def with_header(sheet: Sheet, *, known: bool) -> Sheet:
     short = (
         sheet.height > 1
         and sheet.lengths[0] == sheet.width - 1 <= sheet.lengths[1:].min() - 1
-        and _are_row_names(sheet.text[1:60, 0].tolist())
+        and _are_row_names(sheet.text[1:_GLANCE, 0].tolist())
     )
+    # Under one name, 1,5 is more likely a number with a decimal comma.
+    if short and (sheet.width, sheet.delimiter) == (2, ",") and not sheet.words[1:, 0].any():
+        short = False
     headed = sheet.headed(shift=int(short))
     return headed if known or _has_header(sheet, headed) else sheet
 
@@ -108,10 +125,14 @@ def with_header(sheet: Sheet, *, known: bool) -> Sheet:
 def _has_header(sheet: Sheet, headed: Sheet) -> bool:
     names = headed.header or ()
     if np.isnan(sheet.numbers[0]).all():
-        numeric_below = ~np.isnan(headed.numbers).all(axis=0)
-        over_numbers = any(is_word(name) and numeric_below[k] for k, name in enumerate(names))
-        named = sum(role is not None for role in headed.roles) >= min(2, sheet.width)
-        return over_numbers or named or not names[0]
+        numeric = ~np.isnan(headed.numbers).all(axis=0) & ~headed.wordy
+        below = headed.text[:_GLANCE].tolist()
+        if sheet.width == 2 and all(names) and not set(names).isdisjoint(chain(*below)):
+            return False  # an edge, in a list whose other vertices are numbers
+        if not below and all(headed.roles):
+            return True
+        over_numbers = any(is_word(name) and numeric[k] for k, name in enumerate(names))
+        return over_numbers or not names[0] or _names_roles(names, below)
     if not headed.height or sheet.width < 2:
         return False
     first_column = headed.labels(0)

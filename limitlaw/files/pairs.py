@@ -1,14 +1,23 @@
 """Tables with a row for each pair of elements: edge lists, and long lists of distances."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.files.cells import Role, counted, label_in, left_out, near_twins, quoted
+from limitlaw.files.cells import (
+    Role,
+    counted,
+    label_in,
+    left_out,
+    listed,
+    near_twins,
+    quoted,
+    shape_of,
+)
 from limitlaw.files.sheet import Sheet
 from limitlaw.files.source import SHRINK
 from limitlaw.structures import construct
@@ -34,11 +43,12 @@ class Pairs:
         element = {"": -1} | {label: at for at, label in enumerate(labels)}
         return cls(labels, np.array([element[cell] for cell in cells], np.int64).reshape(-1, 2))
 
-    @property
+    @cached_property
     def unordered(self) -> NDArray[np.int64]:
         """The distinct pairs of different elements, each as one number, ascending."""
         low, high = self.ends.min(axis=1), self.ends.max(axis=1)
-        return np.unique((low * len(self.labels) + high)[(low >= 0) & (low < high)])
+        codes = np.sort((low * len(self.labels) + high)[(low >= 0) & (low < high)])
+        return codes[np.diff(codes, prepend=-1) > 0]
 
     @property
     def is_complete(self) -> bool:
@@ -117,9 +127,10 @@ def read_edge_list(sheet: Sheet, kind: str) -> Structure:
         raise LimitlawError(f"The edge in {sheet.place(row)} is missing its second end.")
     for row in np.flatnonzero(pairs.ends[:, 0] == pairs.ends[:, 1])[:1]:
         raise LimitlawError(f"There is a loop in {sheet.place(row)}, and a {kind} has none.")
-    notes = ["Read as an edge list.", *sheet.notes, *near_twins(pairs.labels, "labels")]
+    named = f" with the header {listed(map(sheet.name, ends))}" * (sheet.header is not None)
+    notes = [f"Read as an edge list{named}.", *sheet.notes, *near_twins(pairs.labels, "labels")]
     notes += left_out([sheet.name(column) for column in data_columns(sheet) if column not in ends])
-    if isolated := size - len(np.unique(edges)):
+    if isolated := int((np.bincount(edges.ravel(), minlength=size) == 0).sum()):
         notes.append(f"{counted(isolated, 'label')} stood alone, with no edge.")
     if kind == "tournament":
         require_memory(4 * size**2, f"A tournament on {size:,} elements", SHRINK)
@@ -146,8 +157,8 @@ def _with_edge_header(sheet: Sheet) -> Sheet:
         return sheet.headed()
     if numbered and stem and not any(label.startswith(stem) for label in pairs.labels[2:]):
         return sheet.headed()
-    shapes = Counter(re.sub(r"\d+", "0", label) for label in pairs.labels)
-    if min(map(len, names)) < 3 or shapes[re.sub(r"\d+", "0", first)] > 2:
+    shapes = Counter(map(shape_of, pairs.labels))
+    if min(map(len, names)) < 3 or shapes[shape_of(first)] > 2:
         return sheet
     if sheet.delimiter == " " and sheet.lines[1] == sheet.lines[0] + 1:
         return sheet.noted(f"Line {sheet.lines[0]} was read as an edge, not as a header.")

@@ -9,12 +9,14 @@ from limitlaw.files.cells import Role, counts_rows, is_whole, left_out, listed, 
 from limitlaw.files.columns import attached
 from limitlaw.files.sheet import Sheet
 from limitlaw.structures import coordinates
+from limitlaw.structures.construct import checked_labels
 from limitlaw.structures.coordinates import Metric
 from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.structure import Structure
 
 #: From this many rows on, consecutive whole numbers are no accident.
 _MANY = 8
+_DECORATED = re.compile(r"-?([$€£] ?[\d.,]+|[\d.,]+ ?[%€]|\d{1,3}([,.' \xa0]\d{3})+([.,]\d+)?)")
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
@@ -25,7 +27,7 @@ def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -
     filled = np.flatnonzero(~empty).tolist()
     ids = [column for column in filled if _is_id(sheet, column)]
     others = [column for column in filled if column not in ids]
-    along = [k for k in others if sheet.wordy[k] or _is_class(sheet, k)]
+    along = [k for k in others if _is_text(sheet, k) or _is_class(sheet, k)]
     axes = sorted({*others} - {*along})
     numbering = [column for column in axes if len(axes) > 1 and _numbers_the_rows(sheet, column)]
     axes = sorted({*axes} - {*numbering[:1]})
@@ -35,6 +37,11 @@ def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -
     _refuse_summary_row(sheet)
     if labels is None and at_label is not None:
         labels = sheet.full_labels(at_label)
+        try:
+            checked_labels(labels, sheet.height)
+        except LimitlawError as error:
+            fix = "Labels must differ; if these are categories, put a column of ids before them."
+            raise LimitlawError(f"{error} {fix}") from None
     structure = coordinates.points(sheet.numeric(axes), metric, labels)
     # A label column that is not the first may be there as a property too.
     first = next((column for column in filled if not sheet.is_index(column)), None)
@@ -60,6 +67,17 @@ def _is_id(sheet: Sheet, column: int) -> bool:
     # A column called NO or index may be a measurement; one called id never is.
     certain = "id" in sheet.name(column).casefold() or sheet.words[:, column].any()
     return bool(certain) or is_whole(numbers[~np.isnan(numbers)])
+
+
+def _is_text(sheet: Sheet, column: int) -> bool:
+    """Words, but not a coordinate that is damaged or has units, which must be refused."""
+    if column in sheet.categorical or not sheet.wordy[column]:
+        return column in sheet.categorical
+    cells, numbers = sheet.text[:100, column].tolist(), sheet.numbers[:, column]
+    if 2 * sum(bool(_DECORATED.fullmatch(cell)) for cell in cells) > len(cells):
+        return False
+    measured = sheet.roles[column] is Role.COORDINATE or not is_whole(numbers[np.isfinite(numbers)])
+    return column == 0 or not measured
 
 
 def _is_class(sheet: Sheet, column: int) -> bool:

@@ -62,11 +62,12 @@ class Wanted:
             return readings[0]
         if not readings:
             raise LimitlawError(
-                "It has no numbers, and is not an edge list with two labels in each row. "
-                "A table of properties is joined to data with --with."
+                "It is neither rows of plain numbers, separated by commas, semicolons, tabs or "
+                "spaces, nor an edge list. A table of properties is joined to data with --with."
             )
-        options = " or ".join(f"--as {kind}" for kind in readings)
-        raise LimitlawError(f"It can be read in more than one way. Say which: {options}.")
+        raise LimitlawError(
+            f"It can be read in more than one way. Say which: {_options(readings)}."
+        )
 
 
 def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
@@ -92,9 +93,9 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
     kind = wanted.kind or _KIND_OF_SUFFIX.get(suffix)
     if _EDGE_DATA.fullmatch(lines[0]):
         lines = [found[1] if (found := _EDGE_DATA.fullmatch(line)) else line for line in lines]
-        sheet = sheet_of(["source target", *lines], headed=True)
-        sheet = replace(sheet, lines=sheet.lines - 1).noted("Edge attributes were left out.")
-        return of_sheet(sheet, wanted)
+        sheet = Sheet.of((at, line.split()) for at, line in enumerate(lines, 1) if line.strip())
+        sheet = replace(sheet, delimiter=" ").noted("Edge attributes were left out.")
+        return pairs.read_edge_list(sheet, "tournament" if kind == "tournament" else "graph")
     sheet = require_clear_commas(sheet_of(lines))
     if not sheet.height and not (
         sheet.header and recognition.readings(sheet) in (["barcode"], ["graph"])
@@ -155,11 +156,14 @@ def _is_binary(block: Floats) -> bool:
 
 
 def _other_readings(block: Floats) -> str:
-    if _is_binary(block) and not block.diagonal().any():
-        return "If it is an adjacency matrix, use --as graph or --as tournament."
-    if block.shape == (2, 2):
-        return "If it is not a matrix, use --as points, --as barcode or --as graph."
-    return "If its rows are points, use --as points."
+    others = ["points"] + ["barcode"] * (block.shape[1] in (2, 3))
+    if block.shape[1] == 2 or (_is_binary(block) and not block.diagonal().any()):
+        others += ["graph", "tournament"]
+    return f"If it is not a distance matrix, use {_options(others)}."
+
+
+def _options(kinds: list[str]) -> str:
+    return " or ".join(f"--as {kind}" for kind in kinds)
 
 
 def _edges(sheet: Sheet, kind: str) -> Structure:

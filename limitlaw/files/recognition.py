@@ -16,11 +16,15 @@ from limitlaw.files.sheet import Sheet
 
 #: Column names that say nothing of what the numbers are.
 _GENERIC = re.compile(r"(v|col|column|var)?[ _]?\d+|[a-dijuvw]|start|end|left|right|weight", re.I)
+# The start of a row that was printed, as in [0, 1).
+_BRACKETED = re.compile(r"[\[(|]+[-+.\de]*")
 
 
 def readings(sheet: Sheet) -> list[str]:
     if matrices.names_its_rows(sheet):
         return ["distances"]
+    if sheet.height and sheet.width and _BRACKETED.fullmatch(sheet.text[-1, 0]):
+        return []
     if found := _bar_readings(sheet):
         return found
     if named_ends(sheet):
@@ -55,7 +59,7 @@ def is_bare_matrix(block: Floats) -> bool:
     if not block.size or not matrices.looks_like_matrix(block):
         return False
     bars = block.shape in [(3, 3), (4, 4)] and _look_like_bars(block)
-    return not bars or matrices.is_mostly_symmetric(block)
+    return not bars or not block.diagonal().any() or matrices.is_mostly_symmetric(block)
 
 
 def _has_telling_header(sheet: Sheet) -> bool:
@@ -134,7 +138,9 @@ def bare_readings(numbers: Floats) -> list[str]:
         if 4 * loops.sum() <= len(ends):
             found.append("graph")
         size = len(np.unique(ends))
-        if width == 3 and 2 * (~loops).sum() >= 0.8 * size * (size - 1) > 0:
+        # Nearly every pair has a row, and none has two.
+        most = size > 2 and 2 * (~loops).sum() >= 0.8 * size * (size - 1)
+        if width == 3 and most and len(np.unique(ends, axis=0)) == len(ends):
             found.insert(0, "distances")
     if height == width > 1 and "distances" not in found:
         found.insert(0, "distances")

@@ -44,6 +44,8 @@ class Sheet:
     lengths: NDArray[np.int64]
     #: One name for each column.
     header: tuple[str, ...] | None = None
+    #: How many cells the header came with.
+    header_length: int = 0
     #: Columns that are declared to be text, whatever they look like.
     categorical: frozenset[int] = frozenset()
     #: " " stands for any white space.
@@ -160,17 +162,17 @@ class Sheet:
         if not considered.any():
             return
         lengths = np.minimum(self.lengths, self.width)
-        if self.header is None or not self.header[-1]:
+        if self.header is None:
             # The commonest length is the right one; of two, the one that comes first.
             times = np.bincount(lengths[considered])
             usual = lengths[considered][times[lengths[considered]].argmax()]
         else:
-            usual = self.width
+            usual = min(self.width, self.header_length)
         ragged = (lengths < usual) | (self.text[:, usual:] != "").any(axis=1)
         for row in np.flatnonzero(ragged & considered)[:1]:
             raise LimitlawError(
                 f"The table is ragged: {self.place(row)} has {counted(lengths[row], 'cell')}, "
-                f"and {usual:,} were expected."
+                f"and {'the header has' if self.header else 'the others have'} {usual:,}."
                 + " Quote any label that has a space."
                 * (self.delimiter == " ")
             )
@@ -179,7 +181,8 @@ class Sheet:
         """This sheet with its first row as the header, moved `shift` columns to the right."""
         names = [""] * shift + [label_in(cell) for cell in self.text[0].tolist()]
         body = {name: getattr(self, name)[1:] for name in ("text", "numbers", "lines", "lengths")}
-        return replace(self, header=tuple(names[: self.width]), **body)
+        length = int(self.lengths[0]) + shift
+        return replace(self, header=tuple(names[: self.width]), header_length=length, **body)
 
     def noted(self, *notes: str) -> "Sheet":
         return replace(self, notes=self.notes + notes)

@@ -84,6 +84,7 @@ def test_skipped_lines_are_reported(read):
         ('name,x\n"a,0.5\nb,2\n', "Line 2 cannot be cut into cells"),
         ("x,y\n1,2\n".encode("utf-16"), "Save the file as UTF-8"),
         ("name,x\nZoë,2\n".encode("latin-1"), "Line 2 is not UTF-8"),
+        ("[0, 1)\n[0.5, 2)\n", "neither rows of plain numbers"),
         ("", "no rows"),
         ("x,y\n", "no rows"),
     ],

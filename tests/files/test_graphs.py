@@ -1,5 +1,7 @@
 import networkx as nx
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import limitlaw as ll
 
@@ -43,6 +45,20 @@ def test_every_form_gives_the_same_graph(read, text, kind):
 )
 def test_vertices_may_be_numbers(read, text, kind):
     assert edges(read(text, kind)) == {"01", "12"}
+
+
+VERTICES = st.sampled_from(
+    ["a", "b", "d", "x", "y", "z", "u", "v", "x1", "x2", "x3", "Ada", "Ben", "node3"]
+)
+
+
+@settings(max_examples=200)
+@given(st.lists(st.lists(VERTICES, min_size=2, max_size=2, unique=True), min_size=3, max_size=5))
+def test_no_edge_is_taken_for_a_header_or_a_title(tmp_path_factory, rows):
+    path = tmp_path_factory.getbasetemp() / "edges.txt"
+    path.write_text("".join(f"{x} {y}\n" for x, y in rows))
+    graph = ll.read(path, "graph").to_networkx()
+    assert set(map(frozenset, graph.edges)) == set(map(frozenset, rows))
 
 
 def test_a_label_alone_is_an_isolated_vertex(read):

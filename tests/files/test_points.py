@@ -95,6 +95,11 @@ def test_one_column_is_points_on_a_line(read):
         (table("", "abcd").replace("0.5", "half"), "'half', which is not a number"),
         (table("name,x,y", ["a", "b", "c", "Total"]), "summary"),
         ("name,x,y\nunits,cm,cm\na,1,2\nb,3,4\n", "'cm', which is not a number"),
+        ("x\n1,5\n2,5\n3,25\n", "2 cells, and the header has 1"),
+        ("x,y\n1,5,2,5\n2,1,3,5\n", "4 cells, and the header has 2"),
+        ("name,x,y\na,1 cm,2\nb,3 cm,4\n", "'1 cm', which is not a number"),
+        ('name,cost,age\na,"1,234.5",2\nb,"3,000.1",4\n', "'1,234.5', which is not a number"),
+        ("name,lead,tin\na,1,n.d.\nb,3,n.d.\nc,5,0.4\n", "'n.d.', which is not a number"),
         ("1,5,3\n2,1,4\n3,9,9\n4,2,0\n", "may number the rows"),
     ],
 )
