@@ -1,6 +1,6 @@
 """Reading structures and tables from files, and saving them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from limitlaw.files.cells import Floats, listed
 from limitlaw.files.columns import attached, joined
-from limitlaw.files.delimited import lines_of, require_clear_commas, sheet_of
+from limitlaw.files.delimited import lines_of, sheet_of, with_commas_settled
 from limitlaw.files.diagrams import Diagrams
 from limitlaw.files.frames import is_frame, sheet_of_frame, sheet_of_mapping
 from limitlaw.files.readers import Wanted, parsed
@@ -19,6 +19,7 @@ from limitlaw.files.writers import SUFFIXES, rendered
 from limitlaw.structures import construct, coordinates
 from limitlaw.structures.coordinates import Metric
 from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
 
@@ -34,11 +35,15 @@ def read(
     `kind` is distances, points, barcode, graph or tournament; it is needed only when more than one
     reading fits. `dim` chooses among a barcode file's dimensions, and `metric` measures points.
     """
+    return _read(path, Wanted(kind, dim, metric))
+
+
+def _read(path: Source, wanted: Wanted) -> Structure:
     _require_path(path)
-    wanted = Wanted(kind, dim, metric)
     with naming(path):
         found = parsed(read_bytes(path), suffix_of(path), wanted)
-        return _as_wanted(found.barcode(dim) if isinstance(found, Diagrams) else found, wanted)
+        structure = found.barcode(wanted.dim) if isinstance(found, Diagrams) else found
+        return _as_wanted(structure, wanted)
 
 
 def as_structure(
@@ -47,11 +52,14 @@ def as_structure(
     *,
     dim: int | None = None,
     metric: str | Metric | None = None,
+    among: Sequence[str] = (),
 ) -> Structure:
-    """The structure in a file, or a structure itself, whose points `metric` measures afresh."""
-    if isinstance(data, Structure):
-        return _as_wanted(data, Wanted(kind, dim, metric))
-    return read(data, kind, dim=dim, metric=metric)
+    """The structure in a file, or a structure itself, whose points `metric` measures afresh.
+
+    When a file has several readings, those `among` the kinds that the caller can use come first.
+    """
+    wanted = Wanted(kind, dim, metric, among)
+    return _as_wanted(data, wanted) if isinstance(data, Structure) else _read(data, wanted)
 
 
 def _require_path(path: object) -> None:
@@ -86,7 +94,9 @@ def read_diagrams(path: Source) -> dict[int | None, Floats]:
         found = parsed(read_bytes(path), suffix_of(path), wanted)
         if isinstance(found, Diagrams):
             return dict(found.bars)
-        return {None: _as_wanted(found, wanted).to_numpy()}
+        if _as_wanted(found, wanted).signature["birth"].sort is Sort.RANK:
+            raise LimitlawError("Its bars have an order but no values, so they make no diagram.")
+        return {None: found.to_numpy()}
 
 
 def with_columns(structure: Structure, table: Source | Mapping[str, Any] | Any) -> Structure:
@@ -106,7 +116,7 @@ def with_columns(structure: Structure, table: Source | Mapping[str, Any] | Any) 
         )
     with naming(table):
         sheet = sheet_of(lines_of(decoded(read_bytes(table))), headed=True)
-        return joined(structure, require_clear_commas(sheet))
+        return joined(structure, with_commas_settled(sheet, or_text=True))
 
 
 def require_saveable(path: Destination, *inputs: Destination) -> None:

@@ -95,7 +95,7 @@ def attached(
             notes += _doubts(sheet, column, name, words)
         else:
             gaps = sheet.missing[rows, column]
-            entries = np.where(gaps, 0.0, sheet.numbers[rows, column])
+            entries = sheet.numbers[rows, column]
             unbounded = bool((np.abs(entries) > BOUND).any())
             symbol = Symbol(name, 1, Sort.VALUE, f"column {name}", unbounded=unbounded)
         if gaps.any():

@@ -146,8 +146,8 @@ def _require_comment(number: int, line: str, sheet: Sheet) -> None:
         )
 
 
-def require_clear_commas(sheet: Sheet) -> Sheet:
-    """The sheet, unless a comma in one of its numbers may separate thousands."""
+def with_commas_settled(sheet: Sheet, *, or_text: bool = False) -> Sheet:
+    """Commas in numbers are decimal commas. In doubt those cells are refused, `or_text`."""
     numeric = ~np.isnan(sheet.numbers)
     commas = numeric & (np.strings.find(sheet.text, ",") >= 0)
     if not commas.any():
@@ -163,4 +163,7 @@ def require_clear_commas(sheet: Sheet) -> Sheet:
         doubt = "whose comma may separate thousands"
     else:
         return sheet.noted("Commas in numbers are decimal commas.")
+    if or_text:
+        sheet = replace(sheet, numbers=np.where(commas, np.nan, sheet.numbers))
+        return sheet.noted(f"{found}, {doubt}, so numbers with commas were read as text.")
     raise LimitlawError(f"{found}, {doubt}. Write decimal points, and no thousands separators.")

@@ -35,6 +35,8 @@ class Diagrams:
     bars: Mapping[int | None, Floats]
     labels: Mapping[int | None, list[str]] | None = None
     notes: tuple[str, ...] = ()
+    #: Whether every dimension that was computed is listed, so that any other is unknown.
+    exhaustive: bool = False
 
     def barcode(self, dim: int | None, option: str = "--dim", labels: Labels = None) -> Structure:
         if dim is not None:
@@ -49,6 +51,8 @@ class Diagrams:
             chosen = ("The bars have no dimensions, so all were kept.",) * (dim is not None)
         elif key in self.bars:
             chosen = (f"These are the bars of dimension {key}.",)
+        elif self.exhaustive:
+            raise LimitlawError(f"Dimension {key} was not computed, only: {listed(self.bars)}.")
         else:
             chosen = (f"There are no bars of dimension {key}, only of: {listed(self.bars)}.",)
         bars = self.bars.get(key, np.zeros((0, 2)))
@@ -106,10 +110,11 @@ def diagrams_of_sheet(sheet: Sheet) -> Diagrams:
     unused = [sheet.name(k) for k in range(sheet.width) if k not in (at_label, at_dim, *ends)]
     form = f"Read as rows of {'dimension, ' * (at_dim is not None)}birth and death."
     by_dim = _grouped(dims, bars)
-    if dims is not None and (computed := _listed_dimensions(sheet)):
+    computed = _listed_dimensions(sheet)
+    if dims is not None and computed:
         every = sorted({*computed, *map(int, dims)})
         by_dim = {dim: by_dim.get(dim, np.zeros((0, 2))) for dim in every}
-    return Diagrams(by_dim, labels, (form, *sheet.notes, *left_out(unused)))
+    return Diagrams(by_dim, labels, (form, *sheet.notes, *left_out(unused)), bool(computed))
 
 
 def _listed_dimensions(sheet: Sheet) -> list[int]:
@@ -172,7 +177,7 @@ def diagrams_of_ripser(lines: Sequence[str]) -> Diagrams:
                 )
             current.append(bar)
     arrays = {dim: np.array(found).reshape(-1, 2) for dim, found in bars.items()}
-    return Diagrams(arrays, notes=("Read as Ripser's output.",))
+    return Diagrams(arrays, notes=("Read as Ripser's output.",), exhaustive=True)
 
 
 def diagrams_of_array(array: Floats) -> Diagrams:
@@ -188,16 +193,17 @@ def diagrams_of_python(source: Any) -> Diagrams:
     """ripser's result or its list of diagrams, GUDHI's list of (dim, (birth, death)), or rows."""
     if isinstance(source, Mapping):
         source = source.get("dgms", source)
+    exhaustive = False
     if isinstance(source, list | tuple) and source:
         if all(isinstance(item, np.ndarray) and item.ndim == 2 for item in source):
-            source = dict(enumerate(source))
+            source, exhaustive = dict(enumerate(source)), True
         elif all(map(_is_gudhi_bar, source)):
             source = [(dim, *bar) for dim, bar in source]
     if not isinstance(source, Mapping):
         return diagrams_of_array(construct.real_array(source, "Births and deaths"))
     dims = [key if key is None else require_integer("A dimension", key, 0) for key in source]
     arrays = (construct.real_array(bars, "Births and deaths") for bars in source.values())
-    return Diagrams(dict(zip(dims, arrays, strict=True)))
+    return Diagrams(dict(zip(dims, arrays, strict=True)), exhaustive=exhaustive)
 
 
 def _is_gudhi_bar(item: Any) -> bool:

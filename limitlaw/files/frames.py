@@ -5,6 +5,8 @@ from dataclasses import replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from limitlaw.files.sheet import Sheet
 from limitlaw.structures.errors import LimitlawError
 
@@ -71,4 +73,4 @@ def sheet_of_mapping(table: Mapping[Any, Any], labels: tuple[str, ...]) -> Sheet
 def _cell(value: object) -> str:
     if value is None or (isinstance(value, Real) and value != value):
         return ""
-    return str(value.item() if hasattr(value, "item") and isinstance(value, Real) else value)
+    return str(float(value) if isinstance(value, np.floating) else value)

@@ -86,8 +86,8 @@ def square(sheet: Sheet) -> tuple[Floats, Labels, tuple[str, ...]]:
     names = None if sheet.header is None else [sheet.header[column] for column in columns]
     notes = left_out([sheet.name(k) for k in sorted({*range(sheet.width)} - {*columns, at})])
     if labels is not None and names is not None:
-        entries, labels, matching = matched(entries, labels, names)
-        return entries, labels, notes + matching
+        entries, matched_labels, matching = matched(entries, labels, names)
+        return entries, matched_labels, notes + matching
     if len(columns) != sheet.height:
         raise LimitlawError(
             f"A matrix is square, and this has {counted(sheet.height, 'row')} and "

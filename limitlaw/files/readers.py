@@ -1,9 +1,8 @@
 """From a file's bytes to a structure: find its format and its kind, and call their reader."""
 
-import io
 import math
 import re
-import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,16 +10,16 @@ import numpy as np
 from limitlaw.clustering.metrics import metric_named
 from limitlaw.files import diagrams, graph_files, matrices, pairs, recognition, triangles
 from limitlaw.files.cells import Floats, Role, is_whole
-from limitlaw.files.delimited import lines_of, require_clear_commas, sheet_of
+from limitlaw.files.delimited import lines_of, sheet_of, with_commas_settled
 from limitlaw.files.diagrams import Diagrams
+from limitlaw.files.npy import MAGIC, array_in
 from limitlaw.files.point_tables import read_points
 from limitlaw.files.sheet import Sheet
-from limitlaw.files.source import SHRINK, decoded
+from limitlaw.files.source import decoded
 from limitlaw.files.structure_file import FORMAT, read_json
 from limitlaw.structures import construct, coordinates
 from limitlaw.structures.coordinates import EUCLIDEAN, Metric
 from limitlaw.structures.errors import LimitlawError, TooLarge, suggestion
-from limitlaw.structures.memory import require_memory
 from limitlaw.structures.signature import Sort, barcode_signature, distance_signature
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import TOP_RANK, Dense
@@ -39,6 +38,8 @@ class Wanted:
     kind: str | None = None
     dim: int | None = None
     metric: str | Metric | None = None
+    #: The kinds that the command can use, which settle a choice between readings.
+    among: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.kind is not None and self.kind not in KINDS:
@@ -58,6 +59,7 @@ class Wanted:
         for kind, option in [("barcode", self.dim), ("points", self.metric)]:
             if option is not None and kind in readings:
                 return kind
+        readings = [kind for kind in readings if kind in self.among] or readings
         if len(readings) == 1:
             return readings[0]
         if not readings:
@@ -72,8 +74,8 @@ class Wanted:
 
 def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
     """What a file holds. Diagrams still await the choice of a dimension."""
-    if content.startswith(b"\x93NUMPY") or suffix == ".npy":
-        return _of_array(_loaded(content), wanted)
+    if content.startswith(MAGIC) or suffix == ".npy":
+        return _of_array(array_in(content), wanted)
     if suffix == ".graphml" or b"<graphml" in content[:1000]:
         return graph_files.read_graphml(content, wanted.kind)
     text = decoded(content)
@@ -85,7 +87,7 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
         raise LimitlawError("Matrix Market files cannot be read. Load it with scipy.io.mmread.")
     lines = lines_of(text)
     if declared := _DECLARATION.fullmatch(lines[0].strip(",;\t ")):
-        return _of_declared(lines, *declared.groups(), wanted)
+        return _of_declared(lines, declared, wanted)
     if any(line.startswith(diagrams.RIPSER_HEADING) for line in lines[:100]):
         return diagrams.diagrams_of_ripser(lines)
     if wanted.kind in (None, "distances") and (phylip := matrices.phylip_sheet(lines)):
@@ -96,14 +98,18 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
         sheet = Sheet.of((at, line.split()) for at, line in enumerate(lines, 1) if line.strip())
         sheet = replace(sheet, delimiter=" ").noted("Edge attributes were left out.")
         return pairs.read_edge_list(sheet, "tournament" if kind == "tournament" else "graph")
-    sheet = require_clear_commas(sheet_of(lines))
-    if not sheet.height and not (
-        sheet.header and recognition.readings(sheet) in (["barcode"], ["graph"])
-    ):
-        if kind == "barcode" and sheet.header is None:
-            return Diagrams({None: np.zeros((0, 2))}, notes=("The file has no rows.",))
-        raise LimitlawError("There are no rows of data in it.")
-    return of_sheet(sheet, replace(wanted, kind=kind))
+    sheet = with_commas_settled(sheet_of(lines))
+    wanted = replace(wanted, kind=kind)
+    return of_sheet(sheet, wanted) if sheet.height else _of_no_rows(sheet, wanted)
+
+
+def _of_no_rows(sheet: Sheet, wanted: Wanted) -> Structure | Diagrams:
+    """Barcodes and edge lists are often empty. Other empty files are failed exports."""
+    if sheet.header is None and (wanted.kind == "barcode" or {*wanted.among} == {"barcode"}):
+        return Diagrams({None: np.zeros((0, 2))}, notes=("The file has no rows.",))
+    if pairs.named_ends(sheet) or (sheet.having(Role.BIRTH) and sheet.having(Role.DEATH)):
+        return of_sheet(sheet, wanted)
+    raise LimitlawError("There are no rows of data in it.")
 
 
 def of_sheet(sheet: Sheet, wanted: Wanted) -> Structure | Diagrams:
@@ -184,9 +190,10 @@ def _edges(sheet: Sheet, kind: str) -> Structure:
 
 
 def _of_declared(
-    lines: list[str], version: str, kind: str, detail: str | None, wanted: Wanted
+    lines: list[str], declaration: re.Match[str], wanted: Wanted
 ) -> Structure | Diagrams:
     """A table whose first line says what it is, as in `# limitlaw 1: distances ranks`."""
+    version, kind, detail = declaration.groups()
     if int(version) != FORMAT:
         raise LimitlawError(f"It is in format {version}, and this limitlaw reads format {FORMAT}.")
     sheet = sheet_of(lines, headed=True, titled=False)
@@ -217,28 +224,6 @@ def _ranked(structure: Structure) -> Structure:
     )
     tables = {name: Dense.of(structure[name], Sort.RANK) for name in signature.names}
     return replace(structure, signature=signature, tables=tables).noted("The entries are ranks.")
-
-
-def _loaded(content: bytes) -> Floats:
-    from numpy.lib import format as npy
-
-    file = io.BytesIO(content)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            first = npy.read_magic(file) == (1, 0)
-            header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
-            shape, _, dtype = header(file)
-            # The header alone decides how much NumPy allocates.
-            if dtype.kind not in "biuf" or max(math.prod(shape), *shape, 0) > len(content):
-                raise ValueError
-            array = np.load(io.BytesIO(content), allow_pickle=False)
-    except Exception:  # NumPy lets out whatever parsing a damaged header runs into
-        raise LimitlawError("This is not a whole .npy file of real numbers.") from None
-    require_memory(48 * array.size, "Reading it", SHRINK)
-    if array.ndim not in (1, 2):
-        raise LimitlawError(f"The array has shape {array.shape}; it must have one axis or two.")
-    with np.errstate(all="ignore"):
-        return array.astype(np.float64)
 
 
 def _of_array(array: Floats, wanted: Wanted) -> Structure | Diagrams:

@@ -55,11 +55,12 @@ def _is_matrix(sheet: Sheet, block: Floats) -> bool:
 
 
 def is_bare_matrix(block: Floats) -> bool:
-    """As many bars as columns can have a diagonal of zeros, but are not symmetric."""
+    """As many bars as columns can resemble a damaged matrix by chance."""
     if not block.size or not matrices.looks_like_matrix(block):
         return False
-    bars = block.shape in [(3, 3), (4, 4)] and _look_like_bars(block)
-    return not bars or not block.diagonal().any() or matrices.is_mostly_symmetric(block)
+    if block.shape not in [(2, 2), (3, 3), (4, 4)] or not block.diagonal().any():
+        return True
+    return not _look_like_bars(block) or (len(block) > 2 and matrices.is_mostly_symmetric(block))
 
 
 def _has_telling_header(sheet: Sheet) -> bool:

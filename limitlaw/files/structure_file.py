@@ -139,7 +139,9 @@ def _symbol(fields: Any, categories: tuple[str, ...]) -> Symbol:
     return Symbol(name, arity, sort, scale, categories=words, defect=defect, **declared)
 
 
-def _array(value: Any, shape: tuple[int, ...], field: str) -> NDArray[np.float64]:
+def _array(
+    value: Any, shape: tuple[int, ...], field: str, *, gaps: bool = False
+) -> NDArray[np.float64]:
     """A length of -1 in `shape` is free."""
     array = np.array(value, dtype=np.float64)
     if array.shape == (0,) and shape[0] <= 0:
@@ -147,7 +149,7 @@ def _array(value: Any, shape: tuple[int, ...], field: str) -> NDArray[np.float64
     fits = array.ndim == len(shape) and all(
         want in (-1, got) for want, got in zip(shape, array.shape, strict=True)
     )
-    _require(fits and not np.isnan(array).any(), f"{field} has the wrong shape, or a gap")
+    _require(fits and (gaps or not np.isnan(array).any()), f"{field} has the wrong shape, or a gap")
     return array
 
 
@@ -170,9 +172,9 @@ def _table(symbol: Symbol, fields: dict[str, Any], size: int) -> Table:
             _require(not symbol.hollow or (tuples[:, 0] != tuples[:, 1]).all(), broken)
             _require(not symbol.oriented or once, broken)
         return relation_of_tuples(size, symbol.arity, tuples)
-    entries = _array(fields["entries"], (size,) * symbol.arity, name)
+    entries = _array(fields["entries"], (size,) * symbol.arity, name, gaps=bool(symbol.defect))
     if symbol.sort is Sort.VALUE:
-        _require(symbol.unbounded or (np.abs(entries) <= BOUND).all(), broken)
+        _require(symbol.unbounded or not (np.abs(entries) > BOUND).any(), broken)
     else:
         _require_below(
             entries, TOP_RANK if symbol.sort is Sort.RANK else len(symbol.categories), name

@@ -54,7 +54,8 @@ def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[b
     elif suffix == ".npy":
         if structure.kind in ("distances", "barcode"):
             file = io.BytesIO()
-            np.save(file, structure.coordinates if _is_placed(structure) else structure.to_numpy())
+            points = structure.coordinates
+            np.save(file, structure.to_numpy() if points is None else points)
             yield file.getvalue()
     elif structure.kind != "relations":
         delimiter = _DELIMITERS[suffix]
@@ -158,5 +159,5 @@ def _same_table(symbol: Symbol, first: Structure, second: Structure) -> bool:
     if not (symbol.name == "d" and _is_placed(first)):
         return False
     # Distances that are computed afresh may move in their last bits, but not in their order.
-    ranks = (np.unique(table, return_inverse=True)[1] for table in (entries, others))
-    return np.allclose(entries, others, rtol=1e-12, atol=0) and np.array_equal(*ranks)
+    before, after = (np.unique(table, return_inverse=True)[1] for table in (entries, others))
+    return np.allclose(entries, others, rtol=1e-12, atol=0) and np.array_equal(before, after)

@@ -50,6 +50,8 @@ def test_a_comment_can_list_dimensions_that_have_no_bars(read, refusal):
     text = "# dimensions: 0 1\ndim,birth,death\n0,0,inf\n"
     assert "--dim" in refusal(text)
     assert read(text, dim=1).size == 0
+    assert "Dimension 2 was not computed" in refusal(text, dim=2)
+    assert "Dimension 3 was not computed" in refusal(RIPSER, dim=3)
 
 
 def test_ripser_output_keeps_its_empty_dimensions(file):

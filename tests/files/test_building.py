@@ -61,7 +61,9 @@ def test_ripser_and_gudhi_give_the_same_barcode():
         bars = sorted(ll.barcode(source, dim=1).to_numpy().tolist())
         assert bars and np.allclose(bars, sorted(result["dgms"][1].tolist()), atol=1e-6)
     assert ll.barcode(persistence, dim=0).size == 20
-    assert ll.barcode(result, dim=2).size == ll.barcode([]).size == 0
+    assert ll.barcode(persistence, dim=2).size == ll.barcode([]).size == 0
+    with pytest.raises(ll.LimitlawError, match="Dimension 2 was not computed"):
+        ll.barcode(result, dim=2)
 
 
 def test_a_barcode_takes_a_frame():

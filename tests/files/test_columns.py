@@ -76,6 +76,11 @@ def test_likely_slips_are_pointed_out(file):
     assert "age is text, since row 2 (line 3, 'b') has 'two'." in joined.notes
 
 
+def test_a_doubtful_comma_makes_only_its_own_column_text(file):
+    joined = with_columns(DATA, file("id\tvisits\tph\na\t1,2\t6.5\nb\t1\t7\nc\t2,3\t7\n"))
+    assert (joined["visits"].tolist(), joined["ph"].tolist()) == (["1,2", "1", "2,3"], [6.5, 7, 7])
+
+
 def test_long_serial_numbers_stay_distinct(file):
     rows = "".join(f"{label},1234567890123456789{k}\n" for k, label in enumerate("abc"))
     assert len(set(with_columns(DATA, file("id,serial\n" + rows))["serial"])) == 3

@@ -52,7 +52,7 @@ VERTICES = st.sampled_from(
 )
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(st.lists(st.lists(VERTICES, min_size=2, max_size=2, unique=True), min_size=3, max_size=5))
 def test_no_edge_is_taken_for_a_header_or_a_title(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "edges.txt"

@@ -73,6 +73,16 @@ def test_an_option_can_settle_the_kind(read):
     )
 
 
+@pytest.mark.parametrize(("text", "size"), [("", 0), ("0 2\n0 4\n", 2), ("0 1\n1 2\n", 2)])
+def test_the_kinds_that_a_command_can_use_settle_the_kind(file, text, size):
+    structure = as_structure(file(text), among=["barcode"])
+    assert (structure.kind, structure.size) == ("barcode", size)
+
+
+def test_a_matrix_stays_a_matrix_whatever_a_command_can_use(file):
+    assert as_structure(file("0 1 2\n1 0 3\n2 3 0\n"), among=["barcode"]).kind == "distances"
+
+
 def test_an_option_that_does_not_apply_is_refused(refusal):
     assert "--metric measures points" in refusal("0,1\n1,0\n", metric="manhattan")
     assert "--dim chooses among bars" in refusal("0,1\n1,0\n", dim=1)

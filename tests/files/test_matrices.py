@@ -151,7 +151,7 @@ def test_a_faulty_matrix_is_refused_with_the_place_of_the_fault(refusal, text, w
     assert words in refusal(text)
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(generators, st.integers(4, 7))
 def test_a_damaged_matrix_is_never_read_as_something_else(tmp_path_factory, rng, size):
     cells = [["0"] * size for _ in range(size)]

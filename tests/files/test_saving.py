@@ -43,7 +43,7 @@ def assert_same(back, structure):
     assert back.signature.names == structure.signature.names
     for symbol in structure.signature.symbols:
         assert back.signature[symbol.name].sort is symbol.sort
-        assert np.array_equal(back[symbol.name], structure[symbol.name])
+        np.testing.assert_array_equal(back[symbol.name], structure[symbol.name])
 
 
 def round_trip(structure, path):
