@@ -24,7 +24,7 @@ _SMALL, _SLOWEST_POWER = 0.03, -0.15
 #: How much of its steepness a fall must keep from one stretch of sizes to the next.
 _KEPT_STEEPNESS = 0.85
 #: In log-odds for each tenfold n: the standard error needed to judge a drift, and a negligible one.
-_PRECISE, _NEGLIGIBLE = 0.07, 0.02
+_PRECISE, _NEGLIGIBLE = 0.07, 0.04
 #: In log-odds: how far a fitted curve may be off by the terms it leaves out, and from its level.
 _MISFIT, _NEARLY_THERE = 0.01, 0.1
 
@@ -188,15 +188,16 @@ def _level(rungs: Sequence[Reading]) -> tuple[int, str] | None:
     """Where a level stretch up to the last rung starts, and its probability.
 
     The log-odds are fitted by a + b log n, and failing that by a + b log n + c/n, on the shortest
-    stretch that measures the drift b well. It must be absent there, and slight on a longer one.
+    stretch that measures the drift b well. It must be within chance there and on a longer one.
     """
     rungs = [rung for rung in rungs if rung.n >= 10]
     for terms in (2, 3):
         for start in range(len(rungs) - terms - 2, -1, -1):
             fit = _Fit(rungs[start:], terms)
             if fit.drift_error <= _PRECISE and rungs[-1].n >= 10 * rungs[start].n:
-                longer = (_Fit(rungs[max(0, start - 3) :], more) for more in (2, 3))
-                if fit.is_level and min(other.excess_drift for other in longer) <= 0:
+                # The lowest rung is too far from the limit for either fit.
+                longer = rungs[max(start - 3, min(start, 1)) :]
+                if fit.is_level and any(_Fit(longer, more).drifts_little for more in (2, 3)):
                     return rungs[start].n, fit.level
                 break
     return None
@@ -216,9 +217,11 @@ class _Fit:
         spread = curve * (1 - curve)
         misses = (successes / samples - curve) / np.sqrt(spread / samples + (_MISFIT * spread) ** 2)
         self.drift_error = math.sqrt(covariance[1, 1])
-        self.excess_drift = abs(coefficients[1]) - max(3 * self.drift_error, 2 * _NEGLIGIBLE)
+        drift = abs(coefficients[1])
+        self.drifts_little = drift <= max(3 * self.drift_error, _NEGLIGIBLE)
         self.is_level = (
-            abs(coefficients[1]) <= max(2 * self.drift_error, _NEGLIGIBLE)
+            self.drifts_little
+            and drift + self.drift_error <= 2.5 * _PRECISE
             and np.abs(coefficients[2:]).sum() <= _NEARLY_THERE
             and np.abs(misses).max() <= 3.5
         )

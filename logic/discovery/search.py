@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Progress
 from limitlaw.logic.vocabulary import Vocabulary
-from limitlaw.structures.errors import Stopped
+from limitlaw.structures.errors import Stopped, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
 
@@ -32,8 +33,16 @@ _ALIKE = 0.03
 _GLANCE, _TURN = 0.05, 0.7
 _BATCH = 250_000
 
-#: A sentence that passed the screens, with its truth on the largest bank.
-Survivor = tuple[Ladder, Words]
+
+@dataclass(frozen=True, eq=False)
+class Survivor:
+    """A sentence that passed the screens."""
+
+    #: Its place among the survivors, which come shortest first.
+    place: int
+    ladder: Ladder
+    #: On the largest bank.
+    truth: Words
 
 
 @dataclass
@@ -61,11 +70,14 @@ class Search:
     size: int
     jobs: int | None = None
     progress: Progress | None = None
-    findings: list[Finding] = field(default_factory=list)
     coverage: Coverage = field(default_factory=Coverage)
     _banks: dict[int, Bank] = field(default_factory=dict)
     _fingerprints: set[int] = field(default_factory=set)
-    _found: list[Words] = field(default_factory=list)
+    _found: dict[Survivor, Finding] = field(default_factory=dict)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [self._found[key] for key in sorted(self._found, key=lambda key: key.place)]
 
     def run(self, levels: list[Level], most: int) -> None:
         """Search until the levels are done, `most` sentences are found, or the time is up."""
@@ -78,9 +90,9 @@ class Search:
                         doing = f"{level.variables} variables, {level.atoms} atoms"
                         self.progress(doing, len(self.findings), most)
                     survivors = self.stop.run(partial(self._screen, rows, level))
-                    for ladder, truth in sorted(survivors, key=self._pace):
+                    for survivor in sorted(survivors, key=self._pace):
                         if len(self.findings) < most and not self.stop.reason:
-                            self._judge(ladder, truth)
+                            self._judge(survivor)
                 self.coverage.complete.append(level)
 
     def _truth(self, size: int, rows: Rows, level: Level) -> Words:
@@ -107,7 +119,7 @@ class Search:
         self.coverage.survivors += len(left)
         self.coverage.unconfirmed += len(left)
         ladders = (Ladder(self._question(r, level), self.model, self.seed, self.jobs) for r in left)
-        return list(zip(ladders, truth, strict=True))
+        return list(map(Survivor, count(self.coverage.survivors), ladders, truth))
 
     def _unseen(self, truth: Words) -> Iterator[int]:
         """The first sentence of each new class. A sentence and its negation are of one class."""
@@ -122,18 +134,17 @@ class Search:
 
     def _pace(self, survivor: Survivor) -> float:
         with share(self.stop, _GLANCE) as stop:
-            return pace_of(survivor[0], stop)
+            return pace_of(survivor.ladder, stop)
 
-    def _judge(self, ladder: Ladder, truth: Words) -> None:
-        if all(_ALIKE < shares(truth ^ found) < 1 - _ALIKE for found in self._found):
+    def _judge(self, survivor: Survivor) -> None:
+        if all(_ALIKE < shares(survivor.truth ^ found.truth) < 1 - _ALIKE for found in self._found):
             try:
                 with share(self.stop, _TURN) as stop:
-                    finding = confirmed(ladder, self.size, stop)
-            except Stopped:
+                    finding = confirmed(survivor.ladder, self.size, stop)
+            except (Stopped, TooLarge):
                 return
             if finding is not None:
-                self.findings.append(finding)
-                self._found.append(truth)
+                self._found[survivor] = finding
         self.coverage.unconfirmed -= 1
 
 
