@@ -17,7 +17,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: Red is kept for outliers, and grey for what belongs to no one cluster.
-_COLOURS = ("C0", "C1", "C2", "C4", "C5", "C9", "C8", "C6")
+_COLOURS = (
+    *("C0", "C1", "C2", "C4", "C5", "C9", "C8", "C6"),
+    *("black", "gold", "navy", "limegreen", "magenta", "teal", "tan", "lightskyblue"),
+)
 _OUTLIER, _NEUTRAL = "C3", "0.45"
 _MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _LONGEST_LABEL = 60, 12, 20
 
