@@ -67,8 +67,7 @@ class Ladder:
             seconds = max(_FIRST_SECONDS, min(self._seconds, stop.remaining / (begun + 2)))
             for size in unfinished:
                 try:
-                    with Stop(seconds, stop) as turn:
-                        self._advance(size, None, turn)
+                    self._take_turn(size, seconds, stop)
                 except TooLarge:
                     if not self.readings:
                         raise
@@ -78,6 +77,13 @@ class Ladder:
                 if stop.reason or (rung_is_over and self._samples(size) < _FOOTHOLD):
                     break
             self._seconds *= 2
+
+    def _take_turn(self, size: int, seconds: float, stop: Stop) -> None:
+        # A size's first turn may all go to the compiler, so it gets a second.
+        for _ in range(1 if size in self._series else 2):
+            if self._wants(size):
+                with Stop(seconds, stop) as turn:
+                    self._advance(size, None, turn)
 
     def _samples(self, size: int) -> int:
         return self._series[size].tally.samples if size in self._series else 0

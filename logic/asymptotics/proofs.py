@@ -48,6 +48,8 @@ from limitlaw.structures.stop import Stop
 
 #: A p computed in floating point may be 0 or 1 if it is this near.
 _ROUNDING = 1e-9
+#: In these, disjoint sets of k elements are independent copies of the model at size k.
+_PATTERNED = (EdgeOrder, IidDistances, Barcode)
 _CONNECTIVES = (Not, And, Or, Iff)
 _EXHAUSTED = (Stopped, TooLarge, RecursionError)
 _OCCURS = (
@@ -81,17 +83,19 @@ def obeys_a_law(question: Question, model: Model) -> bool:
     """Whether the limit is provably 0 or 1, without finding out which."""
     if uses_numbers(question) or question.predicates:
         return False
-    return _constant_p(model) is not None or all(
-        _pattern_size(part, model) is not None for part in closed_parts(question)
-    )
+    if isinstance(model, _PATTERNED):
+        return all(_pattern_size(part, model) is not None for part in closed_parts(question))
+    return _constant_p(model) is not None
 
 
 def reduced(question: Question, model: Model, stop: Stop) -> Reduction:
     """Decide all that the laws decide before `stop` is set."""
     if uses_numbers(question):
         return Reduction(question)
-    if (p := _constant_p(model)) is None or question.predicates:
+    if isinstance(model, _PATTERNED):
         return _by_patterns(question, model, stop)
+    if (p := _constant_p(model)) is None or question.predicates:
+        return Reduction(question)
     try:
         return _by_extension(question, model, p, stop)
     except _EXHAUSTED as error:
@@ -173,12 +177,7 @@ def _can_occur(question: Question, model: Model, size: int, stop: Stop) -> bool:
 
 
 def _pattern_size(formula: Node, model: Model) -> int | None:
-    """How many variables an existential normal form needs; None for any other formula.
-
-    In these models, disjoint sets of k elements are independent copies of the model at size k.
-    """
-    if not isinstance(model, EdgeOrder | IidDistances | Barcode):
-        return None
+    """How many variables an existential normal form needs; None for any other formula."""
     if isinstance(formula, Equal | Compare | Truth):
         return 0 if symbols_in(formula) <= set(model.signature.names) else None
     sizes: list[Any] = [_pattern_size(child, model) for child in formula.children]

@@ -1,6 +1,7 @@
 """A sentence's limit, from the strongest evidence that applies: a proof, a conjecture, a trend."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -21,7 +22,7 @@ from limitlaw.logic.asymptotics.trends import (
 from limitlaw.logic.chance import value_at
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Progress
-from limitlaw.logic.syntax import Arithmetic, Counting, Node, Number, subnodes
+from limitlaw.logic.syntax import Arithmetic, Counting, Number, Term, subnodes
 from limitlaw.structures.errors import Stopped, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
@@ -89,42 +90,48 @@ class Inquiry:
         return replace(verdict, reason=reason, rest=reduction.rest)
 
     def _unproved(self, question: Question) -> Verdict:
-        from limitlaw.logic.asymptotics.conjectures import Counter  # needs sympy
-
-        ladder = self._ladder(question)
-        counter = Counter(question, self.model, self.jobs, self.progress)
-        largest = max(_constants(question.body), default=0)
-        # Small sizes say nothing of a sentence that waits for n to pass a number.
-        if not uses_numbers(question):
-            with share(self.stop, 0.3) as stop:
-                counter.count_cheap_sizes(stop)
-        may_fit, may_count, conjecture = largest < len(counter.counts), True, None
-        for stage, fraction in enumerate(_STAGES):
-            rows = self._sample(ladder, fraction)
-            conjecture = counter.conjecture(rows) if may_fit else None
-            if may_fit and may_count and conjecture is None and counter.is_promising(rows):
-                with share(self.stop, 0.85) as stop:
-                    counter.count_next(stop)
-                may_count, conjecture = False, counter.conjecture(rows)
-            if conjecture or self.sizes or self.stop.reason or (stage and _is_settled(rows)):
-                break
+        rows, counts, conjecture = self._gathered(question)
         trend = classify(rows)
         is_claim = conjecture is not None or trend.name != UNCLEAR
-        if is_claim and (doubt := self._doubt(question, rows, largest)):
+        if is_claim and (doubt := self._doubt(question, rows)):
             trend = Trend(UNCLEAR, doubt)
         elif conjecture is not None:
             limit, reason = conjecture.form.limit, conjecture.reason(rows[-1].n)
             if trend.name in (UNCLEAR, name := _trend_to(limit)):
-                return Verdict(
-                    CONJECTURED, str(limit), name, reason, rows, counter.counts, conjecture
-                )
+                return Verdict(CONJECTURED, str(limit), name, reason, rows, counts, conjecture)
             trend = Trend(UNCLEAR, f"The samples fit {conjecture.form} but not its limit {limit}.")
         reason = trend.reason + _extent(rows)
-        return Verdict(ESTIMATED, None, trend.name, reason, rows, counter.counts)
+        return Verdict(ESTIMATED, None, trend.name, reason, rows, counts)
 
-    def _doubt(self, question: Question, rows: Sequence[Reading], largest: float) -> str | None:
+    def _gathered(
+        self, question: Question
+    ) -> tuple[tuple[Reading, ...], Mapping[int, Any], "Conjecture | None"]:
+        """Count and sample by turns, until there is a conjecture or a settled trend."""
+        from limitlaw.logic.asymptotics.conjectures import Counter  # needs sympy
+
+        ladder = self._ladder(question)
+        counter = Counter(question, self.model, self.jobs, self.progress)
+        conjecture, may_count_more = None, True
+        for stage, fraction in enumerate(_STAGES):
+            # The first turn at counting may all go to the compiler.
+            if stage < 2 and not uses_numbers(question):
+                with share(self.stop, 0.25) as stop:
+                    counter.count_cheap_sizes(stop)
+            rows = self._sample(ladder, fraction)
+            # Small sizes say nothing of a quantifier that counts past them.
+            if _largest_number(question) < len(counter.counts):
+                conjecture = counter.conjecture(rows)
+                if conjecture is None and may_count_more and counter.is_promising(rows):
+                    with share(self.stop, 0.8) as stop:
+                        may_count_more = counter.count_next(stop)
+                    conjecture = counter.conjecture(rows)
+            if conjecture or self.sizes or self.stop.reason or (stage and _is_settled(rows)):
+                break
+        return rows, counter.counts, conjecture
+
+    def _doubt(self, question: Question, rows: Sequence[Reading]) -> str | None:
         """Why the samples may have missed something that the sentence says."""
-        if 2 * largest > rows[-1].n:
+        if 2 * (largest := _largest_number(question)) > rows[-1].n:
             return f"The sizes sampled are small beside the sentence's own number {largest:g}."
         parts = closed_parts(question)
         for part in parts if len(parts) > 1 else ():
@@ -184,17 +191,18 @@ def _is_settled(rows: Sequence[Reading]) -> bool:
     return classify(lower).name == classify(rows).name != UNCLEAR
 
 
-def _constants(tree: Node) -> Iterator[float]:
-    """The numbers that a sentence counts to or computes with."""
-    for part in subnodes(tree):
+def _largest_number(question: Question) -> float:
+    """Of the finite constants that a sentence counts to or computes with."""
+    numbers = [0.0]
+    for part in subnodes(question.body):
         if isinstance(part, Counting):
-            yield part.number
-        elif isinstance(part, Number | Arithmetic) and all(
+            numbers.append(part.number)
+        elif isinstance(part, Term) and all(
             isinstance(inner, Number | Arithmetic) for inner in subnodes(part)
         ):
             with suppress(Undefined):
-                if (value := abs(value_at(part, 0))) < float("inf"):
-                    yield value
+                numbers.append(abs(value_at(part, 0)))
+    return max(filter(math.isfinite, numbers))
 
 
 def _extent(rows: Sequence[Reading]) -> str:

@@ -55,6 +55,7 @@ def test_limits_that_a_law_decides(model, sentence, limit):
         ("edge-order", "exists x. exists>=12 y. nearest(y,x)"),
         ("iid-distances", "exists x, y. d(x,y) > 2"),
         ("points(dim=1)", "exists x, y, z. d(x,y) < d(y,z)"),
+        ("rips(dim=1, of=points(dim=1))", "exists x. true"),  # it never has a bar
         ("barcode", "meets_all"),
         ("barcode", "exists x. exists<=1 y. before(x,y)"),
         ("barcode", "exists x, y. before(x,y) <-> exists z. inside(z,x) and inside(z,y)"),
