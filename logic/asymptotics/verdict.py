@@ -144,7 +144,8 @@ class Inquiry:
 
     def _varies(self, question: Question, rows: Sequence[Reading]) -> bool:
         ladder = self._ladder(question)
-        with share(self.stop, 0.5) as stop:
+        # Without the rest of the sentence to guard it, a part may be undefined.
+        with share(self.stop, 0.5) as stop, suppress(Undefined):
             for row in rows:
                 ladder.sample([row.n], min(row.samples, _PART_SAMPLES), stop)
                 if any(reading.is_mixed for reading in ladder.readings):

@@ -31,6 +31,9 @@ def asked(sentence, model):
         ("barcode", "meets_all and no_nesting", 0),
         ("edge-order", "exists distinct x, y. not nearest(x,y) and not nearest(y,x)", 1),
         ("edge-order", "exists distinct x, y, z. d(x,y) = d(y,z)", 0),
+        ("edge-order", "exists distinct x, y. d(x,y) = d(x,x)", 0),
+        ("iid-distances", "exists distinct x, y. d(x,y) = d(x,x)", 0),
+        ("barcode", "exists x, y. death(x) = birth(y)", 0),
         ("iid-distances", "forall x, y, z. d(x,z) <= d(x,y) or d(x,z) <= d(y,z)", 0),
     ],
 )
