@@ -16,6 +16,7 @@ from limitlaw.files.sheet import Sheet
 from limitlaw.structures.errors import LimitlawError
 
 _MOST_TITLES = 20
+_LONGEST_TITLE = 40  # words
 #: How many rows, or cells of a row, show what the rest are like.
 _GLANCE = 60
 #: Enough rows for a pattern in them to be no accident.
@@ -92,7 +93,7 @@ def _is_title(rows: Sequence[list[str]], width: int, delimiter: str) -> bool:
     if len(row) == width - 1:
         return not _are_row_names([cells[0] for cells in below]) and _is_even(below)
     if len(row) > width:
-        return delimiter == " " and (len(row) > width + 1 or _is_even(below))
+        return delimiter == " " and (width + 1 < len(row) < _LONGEST_TITLE or _is_even(below))
     return len(row) < width and role_of(row[0]) is not Role.ID and _is_even(below)
 
 

@@ -66,7 +66,12 @@ def looks_like_matrix(block: Floats) -> bool:
     corner = block[:size, :size]
     symmetric = is_mostly_symmetric(corner)
     if block.shape == corner.shape:
-        return symmetric or any(2 * (corner.diagonal() == x).sum() > size for x in (0, 1))
+        constant = size > 2 and (corner.diagonal() == corner[0, 0]).all()
+        return (
+            symmetric
+            or bool(constant)
+            or any(2 * (corner.diagonal() == x).sum() > size for x in (0, 1))
+        )
     if size < 3:
         return False
     if symmetric and (size > 3 or (corner.diagonal() == corner[0, 0]).all()):

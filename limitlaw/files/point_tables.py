@@ -30,10 +30,12 @@ def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -
     along = [k for k in others if _is_text(sheet, k) or _is_class(sheet, k)]
     axes = sorted({*others} - {*along})
     numbering = [column for column in axes if len(axes) > 1 and _numbers_the_rows(sheet, column)]
-    axes = sorted({*axes} - {*numbering[:1]})
+    if len(numbering) > 1:  # rankings, unless the first is in order
+        numbering = [k for k in numbering[:1] if counts_rows(sheet.numbers[:, k])]
+    axes = sorted({*axes} - {*numbering})
     if not axes and sheet.height:
         raise LimitlawError("No column has coordinates: each holds text, ids or nothing.")
-    at_label = _label_column(sheet, ids, along, numbering[:1])
+    at_label = _label_column(sheet, ids, along, numbering)
     _refuse_summary_row(sheet)
     if labels is None and at_label is not None:
         labels = sheet.full_labels(at_label)

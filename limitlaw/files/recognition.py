@@ -41,7 +41,9 @@ def readings(sheet: Sheet) -> list[str]:
     columns = data_columns(sheet)
     if sheet.wordy[columns].any() or _has_telling_header(sheet):
         square = sheet.header is None and block.shape[0] == block.shape[1] > 1
-        return ["distances", "points"] if square else ["points"]
+        numeric = np.flatnonzero(~np.isnan(sheet.numbers).all(axis=0)).tolist()
+        only_distances = numeric == sheet.having(Role.DISTANCE)
+        return ["distances", "points"] if square or only_distances else ["points"]
     return bare_readings(sheet.numbers[:, columns])
 
 
@@ -102,7 +104,7 @@ def _pair_readings(sheet: Sheet) -> list[str]:
     if not shared:
         return ["points", "graph"] if sheet.header is None and len(columns) == 3 else []
     if len(values) > 1:
-        return ["points", "graph"]
+        return ["distances"] * Pairs.of(sheet).is_complete + ["points", "graph"]
     weights = re.search("simil|corr|score|weight", sheet.name(values[0]), re.IGNORECASE)
     return ["distances"] if Pairs.of(sheet).is_complete and not weights else ["distances", "graph"]
 

@@ -33,7 +33,7 @@ def slope(sheet: Sheet) -> int:
 
 
 def read_triangle(sheet: Sheet, *, insisted: bool) -> Structure:
-    """`insisted` says that the user called it distances, which settles a doubt about ones."""
+    """`insisted` says that the user called it distances, and so no similarities."""
     step, start, counts = slope(sheet), _first_entry(sheet), _counts(sheet)
     rising = np.arange(sheet.height)
     shortest = int(np.median(counts[::step] - rising) > 0)
@@ -84,8 +84,13 @@ def _is_diagonal(sheet: Sheet, edge: Floats, values: Floats, insisted: bool) -> 
         corner = rows <= {"", *header}
         rowless = {*header[corner:]} - rows
         return not (rowless or (sheet.titles and not header and (edge != 1).any()))
-    similar = (edge == 1).all() and values.max() == 1 and values.min() < 1
-    return bool(similar and not insisted)
+    top = values.max()
+    if not insisted and top in (1, 100) and (edge == top).all() and values.min() < top:
+        raise LimitlawError(
+            f"The triangle's long side is all {top:g}, and nothing is larger, so this is likely a "
+            "similarity matrix. If it is distances without their diagonal, use --as distances."
+        )
+    return False
 
 
 def _labels(sheet: Sheet, rows: list[str] | None, size: int, step: int) -> list[str] | None:

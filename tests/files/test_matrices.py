@@ -109,6 +109,19 @@ def test_a_triangle_whose_long_side_is_all_ones_can_be_a_path(read):
     assert read("1\n2,1\n3,2,1\n")["d"][0].tolist() == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("delimiter", ",\t ")
+@pytest.mark.parametrize("labelled", [False, True])
+@pytest.mark.parametrize("half", ["lower", "upper"])
+def test_a_large_triangle_keeps_its_header(read, half, labelled, delimiter):
+    labels = [f"s{x}" for x in range(70)]
+    matrix = np.abs(np.subtract.outer(np.arange(70) ** 2, np.arange(70) ** 2))
+    halves = [row[: x + 1] if half == "lower" else row[x:] for x, row in enumerate(matrix)]
+    rows = [[x] * labelled + [*map(str, row)] for x, row in zip(labels, halves, strict=True)]
+    structure = read("\n".join(map(delimiter.join, [[""] * labelled + labels, *rows])))
+    assert structure.labels == tuple(labels)
+    assert np.array_equal(structure["d"], matrix)
+
+
 def test_one_zero_is_one_element(read):
     assert read("0\n")["d"].tolist() == [[0]]
 
@@ -122,6 +135,10 @@ def test_one_zero_is_one_element(read):
         (",A,B\nA,1,0.5\nB,0.5,1\n", "similarity"),
         ("1\n0.5,1\n0.2,0.3,1\n", "similarity"),
         ("A,1\nB,0.5,1\nC,0.2,0.3,1\n", "similarity"),
+        ("100\n80,100\n70,60,100\n", "similarity"),
+        ("A,B,C\n100,80,70\n75,100,60\n65,55,100\n", "diagonal must be 0"),
+        ("a,b,bray,jaccard\nA,B,1,2\nA,C,2,3\nB,C,3,4\n", "--as distances or --as points"),
+        ("b,distance\nB,1.5\nC,2\nC,3\n", "--as distances or --as points"),
         ("4,1,2\n1,9,3\n2,3,5\n", "diagonal must be 0"),
         (
             square().replace("B,1.5,0,4", "B,1.5,0,"),

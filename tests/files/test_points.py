@@ -45,6 +45,11 @@ def test_a_long_run_of_numbers_is_an_id_in_any_column_and_order(read):
     assert structure.labels[:2] == ("100", "103")
 
 
+def test_rankings_are_coordinates(read):
+    rows = "".join(f"wine{k},{k * 3 % 8 + 1},{k * 5 % 8 + 1}\n" for k in range(8))
+    assert read("wine,taste,smell\n" + rows).coordinates.shape == (8, 2)
+
+
 def test_a_named_coordinate_may_count_upwards(read):
     assert read("x,y\n0,5\n1,7\n2,2\n").coordinates[:, 0].tolist() == [0, 1, 2]
 
