@@ -14,7 +14,7 @@ def filtered(
     structure: Structure, condition: Question, stop: Stop, engine: str = "native"
 ) -> Structure:
     """The substructure on the elements that satisfy, in the whole, a one-variable formula."""
-    return structure.restricted(solutions(condition, structure, stop, engine)[:, 0])
+    return structure.restricted(solutions(condition, structure, stop, engine)[:, 0].astype(int))
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ a table of about n pairs, and each sample then costs O(n).
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from math import prod
 
 from limitlaw.logic.arithmetic import Undefined
 from limitlaw.logic.evaluation import evaluate, solutions
@@ -20,6 +19,7 @@ from limitlaw.logic.syntax import (
     Count,
     Formula,
     Node,
+    Not,
     Number,
     Or,
     Truth,
@@ -34,8 +34,8 @@ from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import Table, relation_of_tuples
 
-#: A subformula is left to the engine if it has more instances than this, or more true ones.
-_MOST_INSTANCES, _MOST_TUPLES = 1 << 30, 1 << 24
+#: A subformula is left to the engine if it has too many instances, or too many of both values.
+_MOST_INSTANCES, MOST_TUPLES = 1 << 30, 1 << 21
 
 
 def with_fixed_tables(question: Question, model: Shuffle, stop: Stop) -> tuple[Question, Shuffle]:
@@ -114,16 +114,19 @@ class _Tabulator:
                 return Truth(bool(value)) if isinstance(tree, Formula) else Number(f"{value:.0f}")
             if isinstance(tree, Formula) and (name := self.table_name(tree, variables)):
                 return Atom(name, variables)
+            if isinstance(tree, Formula) and (name := self.table_name(Not(tree), variables)):
+                return Not(Atom(name, variables))
         return None
 
     def table_name(self, formula: Formula, variables: tuple[str, ...]) -> str | None:
         positions = {name: position for position, name in enumerate(variables)}
         key, size = shape(formula, positions, self.question.signature), self.model.data.size
-        if key not in self.names and prod(size for _ in variables) <= _MOST_INSTANCES:
+        if key not in self.names and size ** len(variables) <= _MOST_INSTANCES:
+            rows = solutions(
+                self.asked(formula, variables), self.still, self.stop, most=MOST_TUPLES
+            )
             self.names[key] = None
-            asked = self.asked(formula, variables)
-            rows = solutions(asked, self.still, self.stop, most=_MOST_TUPLES)
-            if len(rows) < _MOST_TUPLES:
+            if len(rows) < MOST_TUPLES:
                 taken = self.question.signature.extended(*self.fixed)
                 self.names[key] = name = fresh_name("fixed", taken.__contains__)
                 table = relation_of_tuples(size, len(variables), rows)

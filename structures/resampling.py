@@ -40,7 +40,7 @@ class Resampling(Model):
         content = hashlib.sha256(ascii((self.data.signature, self.data.labels)).encode())
         for name in self.data.signature.names:
             for buffer in self.data.tables[name].buffers:
-                content.update(np.ascontiguousarray(buffer))
+                content.update(np.ascontiguousarray(buffer).data)
         return content.hexdigest()[:12]
 
     def _text(self, name: str, *own: str) -> str:

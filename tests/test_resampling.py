@@ -13,6 +13,7 @@ from scipy.stats import chisquare
 import limitlaw as ll
 from limitlaw.api.inputs import as_question
 from limitlaw.api.reading import with_columns
+from limitlaw.logic import unshuffled
 from limitlaw.logic.arithmetic import Undefined
 from limitlaw.logic.evaluation import evaluate
 from limitlaw.logic.syntax import symbols_in
@@ -127,10 +128,21 @@ def test_fixed_tables_change_no_answer_in_many_trials(rng, kind, size):
 def test_nearest_neighbours_become_one_sparse_table():
     cloud = ll.points(np.random.default_rng(0).random((300, 2)))
     data = with_columns(cloud, {"site": list("abc") * 100})
-    term = "count(x, y. nearest(x,y) and site(x) = site(y)) - count(u, v. nearest(u,v) and site(u) != site(v))"
+    term = "count(x, y. nearest(x,y) and site(x) = site(y))"
+    term += " - count(u, v. nearest(u,v) and site(u) != site(v))"
     question, model = with_fixed_tables(as_question(term, data), Shuffle(data, "site"), Stop())
     (table,) = model.fixed.values()
     assert isinstance(table, Adjacency) and "d" not in symbols_in(question.body)
+
+
+@pytest.mark.parametrize(("bound", "tables"), [(0.5, 1), (2.5, 0), (6.5, 1)])
+def test_a_large_table_gives_way_to_its_complement_or_to_the_engine(monkeypatch, bound, tables):
+    monkeypatch.setattr(unshuffled, "MOST_TUPLES", 5)
+    question = as_question(f"count(x, y. d(x,y) < {bound} and age(x) + 1 < age(y))", FOUR)
+    quick, model = with_fixed_tables(question, Shuffle(FOUR, "age"), Stop())
+    samples = [model.draw(4, key, Stop()) for key in range(6)]
+    assert len(model.fixed) == tables
+    assert all(answer(quick, sample) == answer(question, sample) for sample in samples)
 
 
 def test_a_predicate_is_built_once_unless_it_reads_the_column():

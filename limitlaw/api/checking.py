@@ -39,7 +39,7 @@ def holds(
 
 
 @overload
-def check(sentence: Sentence, data: Data, **options: Any) -> Check: ...  # type: ignore[overload-overlap]
+def check(sentence: Sentence, data: Data, **options: Any) -> Check: ...
 @overload
 def check(sentence: Sentence, data: Iterable[Data], **options: Any) -> Checks: ...
 def check(  # type: ignore[misc]
