@@ -122,7 +122,7 @@ def growth():
     for sentence, model, *sizes in GROWTH:
         times = []
         for size in sizes:
-            structures = drawn(model, size, min(8, (1 << 31) // ll.model(model).memory(size)))
+            structures = drawn(model, size, min(128, (1 << 31) // ll.model(model).memory(size)))
             times.append(Product(sentence, structures).seconds())
         entries = (sizes[1] / sizes[0]) ** (2 if model == "edge-order" else 1)
         spans = (f"{duration(took)} at {size:,}" for took, size in zip(times, sizes, strict=True))

@@ -98,7 +98,7 @@ def measure(case, size, quick):
     structures = drawn(
         case.model,
         size,
-        4 if case.name == "third_lacks" and size > 500 else min(32, (1 << 26) // memory),
+        4 if case.name == "third_lacks" and size > 500 else min(128, (1 << 26) // memory),
     )
     question, product = (
         check(case.sentence, structures[0].signature),

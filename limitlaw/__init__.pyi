@@ -34,6 +34,7 @@ from .api.outlying import outliers as outliers
 from .api.persisting import persistence as persistence
 from .api.reading import read as read
 from .api.reading import save as save
+from .api.reading import with_columns as with_columns
 from .api.realising import realise as realise
 from .api.sampling import sample as sample
 from .api.separating import separate as separate

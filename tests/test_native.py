@@ -130,6 +130,8 @@ ROUTES = [
     ("barcode", "meets(x,y) and x != y", "window"),
     ("barcode", "forall y. y != x -> death(y) < death(x)", "number 2 from the greatest"),
     ("barcode", "exists y. birth(y) > 1 and death(y) > 11 and death(y) <= death(x)", "least"),
+    ("barcode", "forall y. x = y or inside(y,x)", "the greatest offered"),
+    ("barcode", "not exists y. y != x and meets(x,y)", "a few tries"),
     ("barcode", "exists y. death(y) != death(x)", "the greatest offered"),
     ("barcode", "forall y. death(y) - birth(y) <= death(x) - birth(x)", "the greatest offered"),
     ("graph", "exists z. E(x,z) and E(z,y)", "the whole word"),

@@ -102,8 +102,8 @@ class Result(ABC):
             lines += ["", *map(shown, report.notes)]
         return "\n".join(lines)
 
-    def _repr_pretty_(self, printer: Any, _: bool) -> None:
-        printer.text(str(self))
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return {"text/plain": str(self)}
 
     def _repr_html_(self) -> str:
         report = self.report()

@@ -40,6 +40,8 @@ def _lines(tree: Node) -> Iterator[str]:
             yield from _under(f"{place}{'greatest' if greatest else 'least'} offered by", [body])
         case p.Across(body):
             yield from _under("one search for the whole word", [body])
+        case p.Sieve(body):
+            yield from _under("those left after a few tries for the whole word", [body])
         case p.Flood(tail, body, ends):
             found = "whether it meets the second end" if len(ends) == 2 else "its least element"
             yield from _under(f"a breadth-first search, for {found}; from each {tail}", [body])

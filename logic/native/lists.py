@@ -51,6 +51,19 @@ def _upward(emit: Emitter, key: Value, above: bool) -> Value:
     return emit.fneg(real) if above else real
 
 
+def _inclusive_limit(translator: "Translator", within: p.Within, context: Context) -> Value:
+    """The limit, moved in by one key if it is strict, so that a tie with it makes no list long."""
+    emit, limit = translator.emit, translator.key(within.limit, context)
+    if not within.strictly:
+        return limit
+    if limit.type == RANK:
+        return emit.add(limit, RANK(1 if within.above else -1))
+    # This is over half a unit in the last place, and never over one.
+    step = emit.fmul(emit.intrinsic("fabs", REAL, limit), REAL(2.0**-53))
+    step = emit.select(emit.less(step, REAL(math.inf)), step, REAL(0.0))
+    return emit.fadd(limit, step) if within.above else emit.fsub(limit, step)
+
+
 @dataclass(frozen=True)
 class _NearRow:
     """A row's elements within `short`, with their keys. `long` is a limit that gave too many."""
@@ -91,7 +104,7 @@ def _near(translator: "Translator", near: p.Near, variable: str, context: Contex
     emit, within = translator.emit, near.within
     room = min(_LONGEST_NEAR, translator.target.capacity // _SHORT)
     key = shape(within.term, {near.row: 0, variable: 1}, translator.target.signature), within.above
-    element, limit = context.element(near.row), translator.key(within.limit, context)
+    element, limit = context.element(near.row), _inclusive_limit(translator, within, context)
     row, wanted = _NearRow.of(emit, key, element, room), _upward(emit, limit, within.above)
     with emit.if_then(emit.compare("!=", emit.load(row.epoch), memos.epoch(emit))):
         emit.store(memos.epoch(emit), row.epoch)
@@ -176,7 +189,7 @@ def _window(translator: "Translator", window: p.Window, variable: str, context: 
         emit.store(INTEGER(1), is_sorted)
     start, end = emit.variable(INTEGER(0)), emit.variable(emit.size)
     with emit.if_then(emit.nonzero(emit.load(is_sorted))):
-        first, second = (_upward(emit, translator.key(b.limit, context), b.above) for b in bounds)
+        first, second = (_upward(emit, _inclusive_limit(translator, b, context), b.above) for b in bounds)
         last = layouts.leading(
             emit, emit.size, lambda i: emit.compare("<=", emit.read(columns[0], i), first)
         )

@@ -64,11 +64,12 @@ class Neighbours(Node):
 
 @node
 class Within(Node):
-    """`term` is at most `limit`, or with `above`, at least. The term has the loop's variable."""
+    """`term` is below `limit`, or else `above` it. Only the term has the loop's variable."""
 
     term: Term
     limit: Term
     above: bool
+    strictly: bool
 
 
 @node
@@ -82,7 +83,7 @@ class Near(Node):
 
 @node
 class Window(Node):
-    """A stretch of the elements sorted by a term of the variable alone, cut by one or two bounds."""
+    """A stretch of the elements, sorted by a unary term and cut by one or two bounds."""
 
     bounds: tuple[Within, ...]
 
@@ -149,6 +150,13 @@ class Offer(Action):
 @node
 class Across(Scope, Formula):
     """A search that is run once for a whole word of the enclosing loop's elements."""
+
+    body: Formula
+
+
+@node
+class Sieve(Scope, Formula):
+    """The elements of the word that a few tries of such a search leave unmarked."""
 
     body: Formula
 

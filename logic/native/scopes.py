@@ -18,6 +18,8 @@ from limitlaw.structures.tables import TOP_RANK
 if TYPE_CHECKING:
     from limitlaw.logic.native.translator import Translator
 
+_TRIES_EACH, _MOST_TRIES = 4, 32
+
 
 @dataclass(frozen=True)
 class _Sum:
@@ -100,24 +102,33 @@ def best(translator: "Translator", scope: p.Best, context: Context) -> Value:
 class _Uncovered:
     word: Word
     bits: Value
+    #: For a sieve, how many tries it has had.
+    tries: Value | None
 
     def act(self, translator: "Translator", cover: p.Cover, context: Context) -> Value:
         emit = translator.emit
         covered = translator.mask(cover.formula, context.scanning(self.word))
         emit.store(emit.and_(emit.load(self.bits), emit.not_(covered)), self.bits)
-        return emit.not_(emit.nonzero(emit.load(self.bits)))
+        if self.tries is None:
+            return emit.not_(emit.nonzero(emit.load(self.bits)))
+        # Each element that is left earns the word a few tries.
+        earned = emit.mul(emit.ctpop(emit.load(self.bits)), INTEGER(_TRIES_EACH))
+        allowed = emit.extreme(False, earned, INTEGER(_MOST_TRIES))
+        return emit.compare(">=", emit.increase(self.tries), allowed)
 
 
-def across(translator: "Translator", scope: p.Across, context: Context) -> Value:
+def uncovered(translator: "Translator", scope: p.Across | p.Sieve, context: Context) -> Value:
     assert context.word is not None
-    state = _Uncovered(context.word, translator.emit.variable(context.word.live))
+    emit = translator.emit
+    tries = emit.variable(INTEGER(0)) if isinstance(scope, p.Sieve) else None
+    state = _Uncovered(context.word, emit.variable(context.word.live), tries)
     translator.run(scope.body, replace(context, word=None, state=state))
-    return translator.emit.not_(translator.emit.load(state.bits))
+    return emit.load(state.bits)
 
 
 @dataclass(frozen=True)
 class WholeWords:
-    """An action done for all the survivors of a word at once. `add` may leave by the given block."""
+    """An action done for a word's survivors at once. `add` may leave by the given block."""
 
     add: Callable[[Context, Block], None]
     finish: Callable[[], None] = lambda: None

@@ -38,7 +38,7 @@ def bounded_source(variable: str, filters: Iterable[Formula], costs: Costs) -> N
                     and variable not in limit.free
                     and not quantified_parts(term)
                 ):
-                    bounds.append(Within(term, limit, above))
+                    bounds.append(Within(term, limit, above, part.operator == "<"))
     for bound in bounds if costs.target.capacity >= _NEAR_FROM else ():
         rows = [name for name in bound.term.free if name != variable]
         binary = (len(p.free) == 2 for p in subnodes(bound.term) if isinstance(p, Entry))

@@ -21,6 +21,7 @@ from limitlaw.logic.native.plan import (
     Possibly,
     Recall,
     Scope,
+    Sieve,
     Target,
     is_pure,
 )
@@ -52,7 +53,11 @@ class _Tabulator:
     def visit(self, tree: Node, loops: Loops) -> Any:
         if isinstance(tree, Flood):
             return self._flood(tree, loops)
-        if isinstance(tree, Loop | Scope) and not isinstance(tree, Across) and is_pure(tree):
+        if (
+            isinstance(tree, Loop | Scope)
+            and not isinstance(tree, Across | Sieve)
+            and is_pure(tree)
+        ):
             used = tuple(name for name in loops if name is not None and name in tree.free)
             if len(used) < len(loops) or self.uses[tree] > 1:
                 steady = next((i for i, name in enumerate(loops) if name not in used), len(loops))

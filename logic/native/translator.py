@@ -85,7 +85,7 @@ class Translator:
                 return emit.not_(emit.xor(self.truth(left, context), self.truth(right, context)))
             case p.Recall():
                 return memos.recall(self, formula, context)
-            case p.Possibly():
+            case p.Possibly() | p.Sieve():
                 return BIT(1)
             case p.Unvisited(element):
                 return emit.not_(emit.test_bit(context.state.visited, context.element(element)))
@@ -139,7 +139,9 @@ class Translator:
             case p.Unvisited():
                 return emit.not_(emit.read(context.state.visited, word.index))
             case p.Across():
-                return scopes.across(self, formula, context)
+                return emit.not_(scopes.uncovered(self, formula, context))
+            case p.Sieve():
+                return scopes.uncovered(self, formula, context)
         raise TypeError(f"no mask for {formula!r}")
 
     def _comparison(self, formula: Compare | Fails, context: Context) -> Value:

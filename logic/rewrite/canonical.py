@@ -8,7 +8,7 @@ from limitlaw.structures.signature import Signature
 
 
 def shape(tree: Node, names: Mapping[str, Hashable], signature: Signature) -> Hashable:
-    """A key that two trees share only if they mean the same, with free variables read by `names`."""
+    """A key that trees share only if they mean the same, with free variables read by `names`."""
 
     def key(part: Node, names: Mapping[str, Hashable], depth: int) -> Hashable:
         inner = {**names, **{name: (depth, i) for i, name in enumerate(part.bound)}}

@@ -18,6 +18,7 @@ from limitlaw.logic.rewrite.normal_form import (
     negation,
 )
 from limitlaw.logic.syntax import (
+    And,
     Compare,
     Counting,
     Equal,
@@ -26,8 +27,10 @@ from limitlaw.logic.syntax import (
     N,
     Node,
     Not,
+    Or,
     Term,
     substitute,
+    symbols_in,
 )
 from limitlaw.structures.signature import Signature
 
@@ -37,6 +40,7 @@ Parts = tuple[Formula, ...]
 #: An extremum is tabulated for each value of its free variables; more would not stay linear.
 _MOST_FREE = 1
 HIGHEST_RANK = 64
+_LARGEST_SPLIT = 60
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,7 @@ class _Rewriter:
         """`number` tuples satisfy `parts`, said with extrema; None if that would not pay."""
         if number > HIGHEST_RANK:
             return None
-        for law in (self._by_bounds, self._without_element, self._without_value):
+        for law in (self._by_bounds, self._without_element, self._without_value, self._by_cases):
             if (found := law(number, variables, parts)) is not None:
                 return found
         return None
@@ -125,6 +129,24 @@ class _Rewriter:
                         among = self.normaliser.normal(substitute(conjunction(rest), excluded))
                         return disjunction([spare, conjunction([enough, negation(among)])])
         return None
+
+    def _by_cases(self, number: int, variables: Variables, parts: Parts) -> Formula | None:
+        """Split the search on its one disjunction, if that turns some case into an extremum."""
+        choices = [part for part in parts if isinstance(part, Or)]
+        if number > 1 or len(choices) != 1 or And(parts).length > _LARGEST_SPLIT:
+            return None
+        rest = [part for part in parts if part not in choices]
+        # Beside a part that ties it to outer variables, the cases would only repeat the work.
+        if any(set(part.free) - set(variables) for part in rest if symbols_in(part)):
+            return None
+        cases = [conjunction([*rest, case]) for case in choices[0].parts]
+        found = [self._extremal(1, variables, conjuncts(case)) for case in cases]
+        if all(case is None for case in found):
+            return None
+        return disjunction(
+            self.normaliser.exists(variables, case) if extremal is None else extremal
+            for case, extremal in zip(cases, found, strict=True)
+        )
 
     def _without_value(self, number: int, variables: Variables, parts: Parts) -> Formula | None:
         for part in parts if number == 1 else ():
@@ -159,9 +181,17 @@ def _mentions(tree: Node, variables: Variables) -> bool:
     return not set(variables).isdisjoint(tree.free)
 
 
+def _comparisons(formula: Node) -> Iterator[Compare]:
+    if isinstance(formula, Compare):
+        yield formula
+    for part in formula.children if isinstance(formula, And | Or) else ():
+        yield from _comparisons(part)
+
+
 def _candidate_groups(variables: Variables, parts: Parts) -> Iterator[tuple[Variables, Parts]]:
     """The largest sets of variables that some compared term does not mention, then single ones."""
-    sides = (side for part in parts if isinstance(part, Compare) for side in part.children)
+    comparisons = (tree for part in parts for tree in _comparisons(part))
+    sides = (side for comparison in comparisons for side in comparison.children)
     spared = (
         tuple(name for name in variables if name not in side.free) for side in sides if side.free
     )
