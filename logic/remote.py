@@ -154,6 +154,7 @@ class _Runs:
             self._ended.append(token)
             if (workers := self._workers.get(token)) is not None:
                 workers.stop.set(FINISHED)
+                workers.dismiss()
                 if workers is self._latest:
                     self._latest = None
 

@@ -49,6 +49,10 @@ class Workers:
         self._idle.put(worker)
         return finished, result, time.perf_counter() - began
 
+    def dismiss(self) -> None:
+        """Free the buffers now: a traceback may keep this object until a garbage collection."""
+        self._idle = queue.SimpleQueue()
+
 
 class Crew(Protocol):
     """Wherever the batches of one run are done."""
@@ -96,3 +100,4 @@ class Threads:
         self._pool.shutdown(wait=False, cancel_futures=True)
         if not wait(self._running.copy(), self.grace_seconds).not_done:
             self._pool.shutdown()
+        self._workers.dismiss()

@@ -69,10 +69,10 @@ class SamplingJob:
         return isinstance(self.asked, Question) and self.engine == "native"
 
     @property
-    def suits_threads(self) -> bool:
-        """Threads gain nothing on Python code, and a user's own may not be safe on them."""
-        built_in = all(p.kernel is not None for q in self.questions for p in q.predicates)
-        return self.is_compiled and built_in and not _calls_user(self.model)
+    def calls_user(self) -> bool:
+        """Whether it runs the user's own code, which cannot be stopped and may not suit threads."""
+        own = any(p.kernel is None for question in self.questions for p in question.predicates)
+        return own or not isinstance(self.asked, Question) or _is_function(self.model)
 
     @cached_property
     def route(self) -> Route | None:
@@ -154,7 +154,7 @@ class SamplingJob:
     def warm_up(self, stop: Stop) -> None:
         """Import and compile what a worker needs, so that it is not taken for the pace."""
         self.start(stop)(range(0))
-        if not (self.is_compiled and draws_natively(self.model)) and not _calls_user(self.model):
+        if not (self.is_compiled and draws_natively(self.model)) and not self.calls_user:
             with suppress(LimitlawError):
                 self.model.draw(min(self.size, 4), self.key(0), stop)
 
@@ -168,10 +168,10 @@ def draws_natively(model: Model) -> bool:
     return type(model).sampler is not Model.sampler
 
 
-def _calls_user(model: Model | None) -> bool:
+def _is_function(model: Model | None) -> bool:
     """Whether the model is the user's own function, or is made from one."""
     return model is not None and (
-        isinstance(model, FunctionModel) or _calls_user(getattr(model, "of", None))
+        isinstance(model, FunctionModel) or _is_function(getattr(model, "of", None))
     )
 
 

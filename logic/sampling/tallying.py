@@ -83,7 +83,8 @@ class Series:
     def __post_init__(self) -> None:
         self.tally.route = None if self.job.route is None else self.job.route.shortcut.name
         self.tally.numeric |= self.job.is_numeric
-        if self.jobs is None and self.executor is None and not self.job.suits_threads:
+        in_python = self.job.calls_user or not self.job.is_compiled
+        if in_python and self.jobs is None and self.executor is None:
             self.jobs = 1
 
     @property

@@ -204,14 +204,16 @@ class _Run:
             self._keeper.save_if_due()
 
     def _announce(self, seconds: float, at_least: bool) -> None:
-        if self.forecasts and seconds > _LONG_SECONDS:
-            length = f"{'at least' if at_least else 'about'} {_duration(seconds)}"
-            print(
-                f"Forecast from a pilot: {length} more (seed {self.experiment.seed}). "
-                "Ctrl-C keeps the samples so far.",
-                file=sys.stderr,
-                flush=True,
-            )
+        if seconds > _LONG_SECONDS:
+            length = f"{'at least' if at_least else 'about'} {_duration(seconds)} more"
+        elif at_least and any(series.executor is not None for _, series in self.rows):
+            length = "none yet, as the workers are slow to answer or there are none"
+        else:
+            return
+        if self.forecasts:
+            advice = "Ctrl-C keeps the samples so far."
+            line = f"Forecast from a pilot: {length} (seed {self.experiment.seed}). {advice}"
+            print(line, file=sys.stderr, flush=True)
 
     def state(self) -> Checkpoint:
         experiment, (setting, first) = self.experiment, self.rows[0]
