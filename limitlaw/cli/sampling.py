@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
+from limitlaw.api import reading
 from limitlaw.api.drawing import draw
 from limitlaw.api.inputs import as_sizes
 from limitlaw.api.sampling import draw_sample
 from limitlaw.cli import options
 from limitlaw.cli.estimating import Patience
 from limitlaw.cli.output import emit
-from limitlaw.files.saving import require_writable
 from limitlaw.logic.sampling import PATIENCE
 from limitlaw.structures.errors import LimitlawError
 
@@ -38,7 +38,7 @@ def sample_command(
     if more:
         raise LimitlawError(f"sample draws one structure, so -n takes one size, not {n}.")
     if save is not None:
-        require_writable(save)
+        reading.require_saveable(save)
     result = draw_sample(
         model,
         size,
@@ -51,8 +51,6 @@ def sample_command(
         patience=patience,
     )
     if save is not None:
-        from limitlaw.api import reading
-
         reading.save(result.structure, save)
     if plot is not None:
         draw(result.structure, path=plot)
