@@ -114,7 +114,7 @@ def test_many_files_give_a_row_each_and_a_bad_one_does_not_stop_the_rest(cli, tm
     assert [row["file"] for row in rows] == list(map(str, files))
     assert [row["value"] for row in rows] == ["3.0", "", "", "2.0"]
     assert [bool(row["error"]) for row in rows] == [False, True, True, False]
-    assert "absent.txt" in outcome.err and "no symbol death" in outcome.err
+    assert outcome.err.count("absent.txt") == 1 and "no symbol death" in outcome.err
 
 
 def test_one_file_has_the_columns_of_many(cli):
@@ -180,6 +180,8 @@ def test_an_awkward_label_is_quoted():
         (("check", "true", TOWNS, "--engine", "plain", "--explain"), "native engine's plan"),
         (("check", "true", TOWNS, "--seed", 1), "belong to --against"),
         (("check", "true", TOWNS, "--plot", "null.png"), "needs --against"),
+        (("check", "true", TOWNS, "--free", "P=1", "--explain"), "cannot go together"),
+        (("check", "n", *SAMPLES, "--against", f"shuffle({SAMPLES[0]}, age)"), "shuffle(age)"),
         (("check", "n", TOWNS, "--free", "P=1"), "needs a sentence"),
         (("check", "true", TOWNS, "--free", "d=2"), "own symbols"),
         (("check", "exists x. 1 / d(x,x) > 0", TOWNS), "undefined at x = 'Ashby'"),

@@ -163,7 +163,8 @@ class Checker:
             return self.result(data, stop)
         except LimitlawError as error:
             problem = error.problem if isinstance(error, SentenceError) else str(error)
-            return replace(next(self._steps(data, stop)), error=problem)
+            blank = next(self._steps(data, stop))
+            return replace(blank, error=problem.removeprefix(f"{blank.file}: "))
 
     def _steps(self, data: Data, stop: Stop) -> Iterator[Check]:
         setting, against = self.setting, self.against

@@ -76,9 +76,9 @@ def check(  # type: ignore[misc]
     where = None if where is None else as_tree(where)
     setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
     unknowns, comparison = parse_free(free), None
+    if unknowns and (explain or against is not None):
+        raise LimitlawError("--free is for z3, and cannot go together with --against or --explain.")
     if against is not None:
-        if unknowns:
-            raise LimitlawError("--free and --against cannot be used together.")
         if tail is not None:
             require_tail(tail)
         comparison = Against(

@@ -27,7 +27,10 @@ def resampling_model(
     options = {keyword: keywords[keyword] for keyword in _READING if keyword in keywords}
     source: tuple[str, ...] = ()
     if files == 1:
-        data = _read(positional[0], options)
+        checked, data = data, _read(positional[0], options)
+        column = positional[-1]
+        if checked is not None and column in checked.signature and column not in data.signature:
+            raise LimitlawError(f"To shuffle the data being checked, write shuffle({column}).")
         source = (f'"{positional[0]}"', *(f'{key}="{value}"' for key, value in options.items()))
     elif files or options or data is None:
         raise LimitlawError(
