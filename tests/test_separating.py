@@ -137,6 +137,15 @@ def test_values_and_columns_play_no_part_unless_named():
         ll.separate(one, other, using="site")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("model", "using"), [("barcode", None), ("edge-order", None), ("edge-order", "single_height")]
+)
+def test_terms_with_an_order_but_no_values_can_be_used(model, using):
+    pair = ll.sample(model, 3, seed=1), ll.sample(model, 5, seed=2)
+    assert_separates(ll.separate(*pair, using=using), *pair)
+
+
 def test_a_law_of_one_structure_is_not_assumed_of_the_other():
     edge, arrow = ll.graph([[0, 1], [1, 0]]), ll.tournament([[0, 1], [0, 0]])
     for pair in ((edge, arrow), (arrow, edge)):

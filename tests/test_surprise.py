@@ -98,6 +98,7 @@ def test_a_seed_fixes_the_samples_whatever_the_jobs_or_the_path(cli):
     assert again.to_dict()["against"] == first["against"]
 
 
+@pytest.mark.slow
 def test_a_shuffle_keeps_the_ties_and_labels_of_the_data():
     data = sited(ll.points([0, 1, 2, 3]), "aabb")
     term = 'count(x. single_outlier(x) and site(x) = site("0"))'
@@ -135,6 +136,7 @@ def test_a_model_that_cannot_be_filtered_stands_for_the_kept_part():
     assert_near(result, 2 / 3)
 
 
+@pytest.mark.slow
 def test_a_comparison_of_values_warns_of_the_scale():
     options = {"against": "points", "samples": 5}
     assert "scale" in str(ll.check("count(x, y. d(x,y) < 10)", TOWNS, **options))
@@ -183,6 +185,7 @@ def test_the_null_can_be_plotted(cli, tmp_path, asked):
         ("1 / count(x, y. d(x,y) > 9)", TOWNS, {"against": "points"}, "In a sample of the model"),
     ],
 )
+@pytest.mark.slow
 def test_a_comparison_that_would_mislead_is_refused(asked, data, options, message):
     with pytest.raises(ll.LimitlawError, match=message):
         ll.check(asked, data, **options)

@@ -3,23 +3,24 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
 
 from limitlaw.api.asking import Data, as_far_as_it_gets, caveats_of, file_of
-from limitlaw.api.inputs import Predicates, vocabulary_with
+from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
 from limitlaw.api.reading import as_structure
 from limitlaw.api.result import Report, Result, data_summary
 from limitlaw.logic.checker import check
+from limitlaw.logic.games.atoms import variable
 from limitlaw.logic.games.play import Game, require_playable
 from limitlaw.logic.games.sentence import separating_sentence
 from limitlaw.logic.reduct import reduct
-from limitlaw.logic.syntax import Atom
-from limitlaw.logic.vocabulary import Vocabulary
+from limitlaw.logic.syntax import Atom, Compare, Entry
+from limitlaw.logic.vocabulary import Predicate, Vocabulary
 from limitlaw.structures.errors import LimitlawError, TooLarge
 from limitlaw.structures.isomorphism import are_isomorphic
-from limitlaw.structures.signature import Signature, Sort
+from limitlaw.structures.signature import Signature, Sort, Symbol
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import Table
 
 _OWN_SYMBOLS = {"distances": ("d",), "barcode": ("birth", "death")}
 
@@ -80,7 +81,8 @@ def separate(
     """
     pair = [as_structure(data, kind, dim=dim, metric=metric) for data in (first, second)]
     require_playable(*pair)
-    names, vocabulary = _names(using, *pair), vocabulary_with(predicates)
+    names = _shared_symbols(*pair) if using is None else as_names(using)
+    vocabulary = vocabulary_with(predicates)
 
     def steps() -> Iterator[Separation]:
         files = file_of(first), file_of(second)
@@ -110,19 +112,14 @@ def separate(
         return as_far_as_it_gets(steps(), stop)
 
 
-def _names(using: str | Iterable[str] | None, one: Structure, other: Structure) -> tuple[str, ...]:
-    if using is None:
-        own, theirs = map(_own_symbols, (one, other))
-        if set(own) != set(theirs):
-            raise LimitlawError(
-                f"One structure has {', '.join(own)} and the other {', '.join(theirs)}. "
-                "They need the same symbols; choose some that both have with --using."
-            )
-        return own
-    listed = using.split(",") if isinstance(using, str) else using
-    if not (names := tuple(dict.fromkeys(filter(None, (str(name).strip() for name in listed))))):
-        raise LimitlawError("Name at least one symbol to use, such as inside,before.")
-    return names
+def _shared_symbols(one: Structure, other: Structure) -> tuple[str, ...]:
+    own, theirs = map(_own_symbols, (one, other))
+    if set(own) != set(theirs):
+        raise LimitlawError(
+            f"One structure has {', '.join(own)} and the other {', '.join(theirs)}. "
+            "They need the same symbols; choose some that both have with --using."
+        )
+    return own
 
 
 def _own_symbols(structure: Structure) -> tuple[str, ...]:
@@ -135,18 +132,22 @@ def _cut_down(
     structure: Structure, names: Sequence[str], vocabulary: Vocabulary, stop: Stop
 ) -> tuple[Structure, tuple[str, ...]]:
     """The structure with only these relations and terms, and the caveats of those computed."""
-    tables: dict[Any, Any] = {}
+    tables: dict[Symbol, Table] = {}
     caveats: tuple[str, ...] = ()
     for name in names:
-        meaning = structure.signature[name] if name in structure.signature else vocabulary.get(name)
-        if getattr(meaning, "sort", None) is Sort.TEXT:
-            raise LimitlawError(f"{name} is text, and the game takes relations and ordered terms.")
-        if (arity := getattr(meaning, "arity", None)) is None:  # defined, or unknown
-            source = reduct(structure, [name], vocabulary, stop)
-        else:
-            atom = Atom(name, tuple(f"x{place}" for place in range(arity)))
-            question = check(atom, structure.signature, vocabulary, allow_free=True)
+        if name in structure.signature:
+            source, symbol = structure, structure.signature[name]
+            if symbol.defect or symbol.sort is Sort.TEXT:
+                text = f"{name} is text, and the game takes relations and ordered terms."
+                raise LimitlawError(symbol.defect or text)
+        elif isinstance(predicate := vocabulary.get(name), Predicate):
+            variables = tuple(map(variable, range(predicate.arity)))
+            entry, is_term = Entry(name, variables), predicate.scale_of is not None
+            use = Compare("=", entry, entry) if is_term else Atom(name, variables)
+            question = check(use, structure.signature, vocabulary, allow_free=True)
             source = question.prepared(structure, stop)
             caveats += caveats_of(question, structure, stop)
+        else:
+            source = reduct(structure, [name], vocabulary, stop)
         tables[source.signature[name]] = source.tables[name]
     return Structure(Signature("relations", ()), structure.size, {}).extended(tables), caveats
