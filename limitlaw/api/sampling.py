@@ -1,20 +1,22 @@
 """`ll.sample`: one random structure, perhaps one that satisfies a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from limitlaw.api.estimating.experiment import Experiment, single_setting
 from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_tree
 from limitlaw.api.model_text import ModelLike
-from limitlaw.api.result import Report, Result, data_summary, logic_notes
+from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, logic_notes
 from limitlaw.logic.runner import checked_jobs
 from limitlaw.logic.sampling import PATIENCE, tally
 from limitlaw.logic.sampling.tallying import checked_patience
 from limitlaw.logic.syntax import TRUE
 from limitlaw.structures.errors import Stopped, require_integer
 from limitlaw.structures.memory import require_memory
+from limitlaw.structures.model import Model
 from limitlaw.structures.randomness import checked_seed
+from limitlaw.structures.resampling import Resampling
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import Adjacency, BitRows, Dense
@@ -34,6 +36,8 @@ class Sample(Result):
     #: The draws that it took to meet the condition.
     drawn: int
     notes: tuple[str, ...]
+    #: The files that the model was read from, which saving must not overwrite.
+    inputs: tuple[str, ...] = field(metadata=NOT_IN_JSON)
 
     def to_dict(self) -> dict[str, Any]:
         entries = sum(
@@ -128,7 +132,14 @@ def draw_sample(
             drawn = found.drawn
         structure = stop.run(lambda: job.model.draw(size, job.key(drawn - 1), stop))
     stated = None if condition is None else str(condition)
-    return Sample(structure, str(job.model), stated, seed, drawn, logic_notes(job.given))
+    notes = logic_notes(job.given)
+    return Sample(structure, str(job.model), stated, seed, drawn, notes, _files_of(job.model))
+
+
+def _files_of(model: Model) -> tuple[str, ...]:
+    if isinstance(model, Resampling):
+        return tuple(part.split('"')[1] for part in model.source if part.startswith(('"', "with=")))
+    return _files_of(model.of) if hasattr(model, "of") else ()
 
 
 def sample(

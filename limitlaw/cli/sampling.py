@@ -51,6 +51,8 @@ def sample_command(
         patience=patience,
     )
     if save is not None:
+        texts = (text[1:] for text in (given, where) if text and text.startswith("@"))
+        reading.require_saveable(save, *result.inputs, *texts)
         reading.save(result.structure, save)
     if plot is not None:
         draw(result.structure, path=plot)

@@ -14,6 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.logic.native.engine import compile_question
 from limitlaw.logic.question import Question
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
 from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
@@ -97,8 +98,6 @@ class SamplingJob:
         stop, density = Stop(), self.model.density(self.size)
         if self.engine != "native" or (sampler := self.model.sampler(self.size, stop)) is None:
             return 0
-        from limitlaw.logic.native.engine import compile_question
-
         total = 0
         for question in self.questions:
             if (extended := question.with_kernels(sampler.structure, stop)) is not None:
@@ -119,8 +118,6 @@ class SamplingJob:
             return f"The shortcut '{self.route.shortcut.name}' draws only what decides the answer."
         if self.engine != "native":
             return f"The {self.engine} engine answers each sample, with no plan."
-        from limitlaw.logic.native.engine import compile_question
-
         native = isinstance(self.asked, Question) and bool(
             pipeline(self.asked, self.given, self.model, self.size, stop)
         )

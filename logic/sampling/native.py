@@ -6,6 +6,7 @@ import numpy as np
 from numba import carray
 from numpy.typing import NDArray
 
+from limitlaw.logic.native.engine import compile_question
 from limitlaw.logic.question import Question
 from limitlaw.structures.errors import Stopped
 from limitlaw.structures.kernels import (
@@ -83,8 +84,6 @@ def pipeline(
     question: Question, given: Question | None, model: Model, size: int, stop: Stop
 ) -> Pipeline | None:
     """Fresh buffers and their kernels; None if the model or a predicate needs Python."""
-    from limitlaw.logic.native.engine import compile_question
-
     if (sampler := model.sampler(size, stop)) is None:
         return None
     buffers, calls, gate = sampler.structure, list(sampler.calls), -1

@@ -80,6 +80,14 @@ def test_a_sample_meets_its_condition_and_reads_back(cli, tmp_path):
     assert "<svg" in (tmp_path / "bars.svg").read_text()
 
 
+def test_a_subsample_is_not_saved_over_its_data(cli, tmp_path):
+    ll.save(ll.sample("graph", 5, seed=1), path := tmp_path / "graph.json")
+    before = path.read_bytes()
+    outcome = cli("sample", "-m", f'subsample("{path}")', "-n", 2, "--save", path)
+    assert (outcome.status, path.read_bytes()) == (2, before)
+    assert "would be overwritten" in outcome.err
+
+
 def test_a_sample_prints_each_elements_neighbours(cli):
     printed = cli("sample", "-m", "graph(p=1)", "-n", 3).out
     assert [line.split() for line in printed.splitlines()[-3:]] == [

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -18,7 +18,7 @@ from limitlaw.files.checkpoint import Setting
 from limitlaw.logic.filtering import Filtered
 from limitlaw.logic.question import Question
 from limitlaw.logic.sampling import Property, SamplingJob
-from limitlaw.logic.sampling.stepwise import name_of
+from limitlaw.logic.sampling.stepwise import Stepwise, name_of
 from limitlaw.logic.syntax import Node, Number
 from limitlaw.logic.vocabulary import Definition, Predicate
 from limitlaw.structures.errors import LimitlawError, TooLarge
@@ -132,15 +132,15 @@ class Experiment:
         The user's own functions are known by what they make of the first sample, and a function
         that stands for the sentence also by its source.
         """
-        (job,) = replace(self, engine="plain").jobs(setting, [size])
+        (job,) = self.jobs(setting, [size])
         digest = hashlib.sha256(ascii(_meaning(job)).encode())
-        own = callable(self.model) or any(isinstance(p, Predicate) for p in self.predicates)
-        if own or not isinstance(job.asked, Question):
+        if not isinstance(job.asked, Question):
+            answer = Stepwise(job.asked, job.given, job.model, size, self.engine, stop)(job.key(0))
+            digest.update(ascii(answer).encode())
+            with suppress(OSError, TypeError):
+                digest.update(ascii(inspect.getsource(job.asked)).encode())
+        if job.calls_user:
             sample = job.model.draw(size, job.key(0), stop)
-            if not isinstance(job.asked, Question):
-                with suppress(OSError, TypeError):
-                    digest.update(ascii(inspect.getsource(job.asked)).encode())
-                digest.update(ascii(str(job.asked(sample))).encode())
             for question in job.questions:
                 sample = question.prepared(sample, stop)
             for table in sample.tables.values():
