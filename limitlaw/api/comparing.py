@@ -56,17 +56,18 @@ class _Comparison(Result):
     stopped: str | None
 
     def _facts(self) -> dict[str, object]:
-        facts = {
-            "metric": self.metric,
+        return {"metric": self.metric, **self._settings(), "evidence": _EVIDENCE[self.evidence]}
+
+    def _settings(self) -> dict[str, object]:
+        settings = {
             "order": self.order,
             "norm": "sup" if self.norm == "inf" else self.norm,
             "using": self.using and ", ".join(self.using),
             "pattern size": self.pattern_size,
             "samples": self.samples,
             "seed": self.seed,
-            "evidence": _EVIDENCE[self.evidence],
         }
-        return {name: fact for name, fact in facts.items() if fact is not None}
+        return {name: value for name, value in settings.items() if value is not None}
 
     def _notes(self) -> list[str]:
         notes = []
@@ -132,11 +133,12 @@ class DistanceMatrix(_Comparison):
                 else f"{pair} are infinitely far apart, which a distance matrix cannot hold: "
                 "they differ in their number of infinite bars."
             )
-        what = "Sampled estimates of " if self.evidence == SAMPLED else ""
+        what = "Sampled estimates" if self.evidence == SAMPLED else "Exact values"
         if bound is not None and self.evidence != EXACT:
-            what = {"low": "Lower bounds on ", "high": "Upper bounds on "}[bound]
-        note = f"{what}the {self.metric} distance."
-        return construct.distances(entries, self.labels).noted(note.capitalize())
+            what = {"low": "Lower bounds", "high": "Upper bounds"}[bound]
+        settings = (f"{name}: {shown(value)}" for name, value in self._settings().items())
+        note = f"{what} of the {self.metric} distance ({'; '.join(settings)})."
+        return construct.distances(entries, self.labels).noted(note)
 
     def save(self, path: Destination, *, bound: str | None = None) -> None:
         """Write `structure` as a labelled matrix, after a comment that says what it holds."""

@@ -28,22 +28,21 @@ def _drawn_deaths(diagrams: Diagrams, dim: int) -> np.ndarray:
 
 
 def draw_barcode(diagrams: Diagrams, axis: str, ax: "Axes") -> None:
-    total = sum(map(len, diagrams.bars))
-    gap, width = 1 + total / 25, float(np.clip(150 / max(total, 1), 0.3, 5))
-    top, middles = 0.0, []
+    # A band grows only as the root of its bars, so that a lone cavity shows beside n components.
+    heights = np.sqrt([1 + len(bars) for bars in diagrams.bars])
+    edges = np.append(0, np.cumsum(heights)) / heights.sum()
     for dim, bars in enumerate(diagrams.bars):
-        rows, colour = top + np.arange(len(bars)), f"C{dim}"
+        rows, step = np.linspace(edges[dim], edges[dim + 1], len(bars) + 3, retstep=True)
+        rows, colour, width = rows[1:-2] + step / 2, f"C{dim}", float(np.clip(150 * step, 0.4, 4))
         ax.hlines(rows, bars[:, 0], _drawn_deaths(diagrams, dim), colour, linewidth=width)
         endless = rows[np.isinf(bars[:, 1]) & ~diagrams.cut_off(dim)]
         ax.plot([_extent(diagrams)] * len(endless), endless, ">", color=colour, ms=4 + width)
-        middles.append(top + (len(bars) - 1) / 2)
-        top += len(bars) + gap
     if diagrams.known_until < math.inf:
         ax.axvline(diagrams.known_until, label="cut off", **_CUT)
         ax.legend(loc="lower left")
-    ax.set_yticks(middles, [f"$H_{{{dim}}}$" for dim in range(len(middles))])
+    ax.set_yticks(edges[:-1] + np.diff(edges) / 2, [f"$H_{{{d}}}$" for d in range(len(heights))])
     ax.tick_params(axis="y", length=0)
-    ax.set(xlabel=axis, xlim=(0, 1.04 * _extent(diagrams)), ylim=(top - gap / 2, -gap))
+    ax.set(xlabel=axis, xlim=(0, 1.04 * _extent(diagrams)), ylim=(1, 0))
 
 
 def draw_diagram(diagrams: Diagrams, ax: "Axes") -> None:
