@@ -42,15 +42,20 @@ def persistence_row(name, cloud, max_dim):
 
 
 def matching_row(metric, reference, size, pairs):
+    def as_structures():
+        return [[ll.barcode(bars) for bars in pair] for pair in pairs]
+
     def ours():
-        return [ll.distance_between(*map(ll.barcode, pair), metric).distance for pair in pairs]
+        return [ll.distance_between(*pair, metric).distance for pair in structures]
 
     def theirs():
         return [reference(*pair) for pair in pairs]
 
+    structures = as_structures()
     assert np.allclose(ours(), theirs(), rtol=1e-9, atol=0)
-    own, other = elapsed(ours), elapsed(theirs)
-    return metric, f"{len(pairs)} of {size:,}", duration(own), duration(other), ratio(own / other)
+    own, making, other = map(elapsed, (ours, as_structures, theirs))
+    ratios = ratio(own / other), ratio((own + making) / other)
+    return metric, f"{len(pairs)} of {size:,} bars", duration(own), duration(other), *ratios
 
 
 def relational_row(rng, metric, size, using, pairs):
@@ -84,9 +89,10 @@ def main():
         rows.append(
             matching_row("bottleneck", partial(gudhi.bottleneck_distance, e=0), size, pairs)
         )
-    print_table(["Metric", "Pairs of bars", "limitlaw", "GUDHI, exact", "Time ratio"], rows)
+    columns = ["Metric", "Pairs", "limitlaw", "GUDHI, exact", "Time ratio", "With `ll.barcode`"]
+    print_table(columns, rows)
 
-    cases = [("edit", 10, 20), ("edit", 100, 2), ("pattern", 1_000, 1), ("pattern", 5_000, 1)]
+    cases = [("edit", 10, 20), ("edit", 100, 2), ("pattern", 1_000, 1), ("pattern", 3_000, 1)]
     for metric, size in (("edit", 10), ("pattern", 100)):  # loads the compiled code
         relational_row(rng, metric, size, "inside,before", 3)
     print_table(

@@ -343,6 +343,10 @@ def test_four_points_in_a_random_order_have_a_loop_one_time_in_five():
     assert row.low < 1 / 5 < row.high
 
 
+def test_in_a_sentence_about_rips_n_is_the_number_of_bars():
+    assert ll.estimate("count(x. true) = n", "rips", 12, samples=20, seed=1).rows[0].successes == 20
+
+
 def test_rips_needs_distances():
     with pytest.raises(ll.LimitlawError, match="needs distances"):
         ll.model("rips(of=graph)")

@@ -137,6 +137,13 @@ def test_edit_is_zero_only_between_isomorphic_graphs_and_pattern_is_a_pseudometr
     assert ll.distance_between(ll.graph(octagon), ll.graph(squares), "edit").distance == 4
 
 
+def test_a_relabelled_copy_is_at_zero_beyond_the_reach_of_z3():
+    cubic, other = (ll.graph(nx.random_regular_graph(3, 40, seed)) for seed in (0, 1))
+    copy = cubic.restricted(np.random.default_rng(0).permutation(40))
+    assert ll.distance_between(cubic, copy, "edit").distance == 0
+    assert ll.distance_between(cubic, other, "edit").low == 1
+
+
 def test_the_first_loss_of_inclusion_and_precedence_is_at_distance_zero():
     first, second = ll.barcode([[0, 3], [1, 5], [2, 4]]), ll.barcode([[0, 4], [1, 3], [2, 5]])
     assert ll.distance_between(first, second, "edit").distance == 0

@@ -34,11 +34,13 @@ def wasserstein(first: Bars, second: Bars, order: float, norm: float, stop: Stop
     >>> wasserstein(np.array([[0.0, 2], [0, 4]]), np.zeros((0, 2)), 1, math.inf, Stop())
     3.0
     """
-    endless, other_endless = np.isinf(first[:, 1]), np.isinf(second[:, 1])
-    if endless.sum() != other_endless.sum():
+    (first, births), (second, other_births) = (
+        _finite_and_endless(first),
+        _finite_and_endless(second),
+    )
+    if len(births) != len(other_births):
         return math.inf
-    shifts = np.abs(np.sort(first[endless, 0]) - np.sort(second[other_endless, 0]))
-    first, second = first[~endless], second[~other_endless]
+    shifts = np.abs(births - other_births)
     job = f"Matching {len(first):,} bars with {len(second):,}"
     require_memory(32 * len(first) * len(second), job, _ADVICE)
     between = _moves_between(first, second, float(norm), stop.flag.ctypes.data)
@@ -46,12 +48,17 @@ def wasserstein(first: Bars, second: Bars, order: float, norm: float, stop: Stop
     left, right = ((bars[:, 1] - bars[:, 0]) * 2 ** (1 / norm - 1) for bars in (first, second))
     if order == math.inf:
         return max(_longest_move(between, left, right, stop), float(shifts.max(initial=0)))
-    return _norm(np.append(_best_moves(between, left, right, order, stop), shifts), order)
+    return _norm(np.concatenate([_best_moves(between, left, right, order, stop), shifts]), order)
+
+
+def _finite_and_endless(bars: Bars) -> tuple[Bars, Floats]:
+    """The finite bars, and the births of the others in ascending order."""
+    endless = np.isinf(bars[:, 1])
+    return (bars[~endless], np.sort(bars[endless, 0])) if endless.any() else (bars, np.zeros(0))
 
 
 def _norm(moves: Floats, order: float) -> float:
-    longest = float(moves.max(initial=0))
-    if order == 1 or longest == 0:
+    if order == 1 or (longest := float(moves.max(initial=0))) == 0:
         return math.fsum(moves.tolist())
     return longest * math.fsum(((moves / longest) ** order).tolist()) ** (1 / order)
 
@@ -76,21 +83,18 @@ def _moves_between(first: Bars, second: Bars, norm: float, stop: int) -> Floats:
 
 def _best_moves(between: Floats, left: Floats, right: Floats, order: float, stop: Stop) -> Floats:
     """The moves of a best matching; `left` and `right` are the moves to the diagonal."""
-
-    def moves_of(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
-        paired = between[rows, columns]
-        return np.concatenate([paired, np.delete(left, rows), np.delete(right, columns)])
-
-    unmatched = np.append(left, right)
+    unmatched = np.concatenate([left, right])
     if not between.size:
         return unmatched
+
+    def moves_of(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
+        moves = unmatched.copy()
+        moves[rows], moves[len(left) + columns] = between[rows, columns], 0
+        return moves
+
     # Counting each pair by what it saves over the diagonal keeps the problem n by m.
-    unit = unmatched.max()
-    with np.errstate(over="ignore"):
-        change = (between / unit) ** order
-    change -= (left[:, None] / unit) ** order
-    change -= (right / unit) ** order
-    rows, columns = cheapest_assignment(np.minimum(change, 0, out=change), stop)
+    change = _changes(between, left, right, float(order), unmatched.max())
+    rows, columns = cheapest_assignment(change, stop)
     saves = change[rows, columns] < 0
     moves = moves_of(rows[saves], columns[saves])
     if (_norm(moves, order) / _norm(unmatched, order)) ** order > _DOUBTFUL:
@@ -108,6 +112,20 @@ def _best_moves(between: Floats, left: Floats, right: Floats, order: float, stop
     rows, columns = cheapest_assignment(costs, stop)
     paired = (rows < n) & (columns < m)
     return moves_of(rows[paired], columns[paired])
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _changes(between: Floats, left: Floats, right: Floats, order: float, unit: float) -> Floats:
+    """What matching each pair does to the total, or 0 if it is better not to."""
+    changes, apart = np.zeros(between.shape), (right / unit) ** order
+    for x in range(len(left)):
+        alone = (left[x] / unit) ** order
+        for y in range(len(right)):
+            move = between[x, y]
+            if move < left[x] + right[y]:
+                cost = move / unit if order == 1 else (move / unit) ** order
+                changes[x, y] = min(0.0, cost - alone - apart[y])
+    return changes
 
 
 def _longest_move(between: Floats, left: Floats, right: Floats, stop: Stop) -> float:

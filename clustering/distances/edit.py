@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from limitlaw.clustering.distances.assignment import cheapest_assignment
 from limitlaw.clustering.distances.facts import Colours, colours_of, facts_about, truths_of
 from limitlaw.structures.errors import Stopped, TooLarge
+from limitlaw.structures.isomorphism import are_isomorphic
 from limitlaw.structures.kernels import is_set
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.randomness import next_below, next_uniform, state_of
@@ -62,6 +63,9 @@ def edit_bounds(
             while low < high and (better := solver.cheaper_than(high)) is not None:
                 high = matching_cost(levels, better)
             low = high
+        elif low == 0 < high:
+            with suppress(TooLarge):
+                low, high = (0, 0) if are_isomorphic(first, second, stop) else (1, high)
     return low, high
 
 

@@ -76,7 +76,7 @@ class _Comparison(Result):
         if self.stopped:
             notes.append(f"Stopped by {self.stopped} before the work was finished.")
         elif self.evidence == BOUNDS:
-            notes.append(f"z3 was asked up to {self.exact_up_to} elements; see --exact-up-to.")
+            notes.append("Only small structures are solved exactly; see --exact-up-to.")
         return notes
 
 
@@ -222,8 +222,15 @@ def distance_matrix(
                 record(x, y, measure.between(prepared[x], prepared[y], stop))
                 show("pairs", done, math.comb(size, 2))
 
-        with suppress(Stopped):
-            stop.run(measure_all)
+        try:
+            with suppress(Stopped):
+                # A thread lets Ctrl-C into native code, but costs more than a small matching.
+                if all(structure.size <= measure.quick_up_to for structure in structures.values()):
+                    measure_all()
+                else:
+                    stop.run(measure_all)
+        except KeyboardInterrupt:
+            stop.interrupt()
     if not evidence:
         raise Stopped(stop.reason)
     unfinished = bool(np.isnan(matrix).any())
@@ -256,6 +263,8 @@ def _labelled(data: Iterable[Comparable] | Mapping[str, Comparable]) -> dict[str
         raise LimitlawError("Give at least two structures or files to compare.")
     if isinstance(data, Mapping):
         return dict(zip(construct.checked_labels(data, len(items)) or (), items, strict=True))
+    if not any(isinstance(item, str | PathLike) for item in items):
+        return {str(position): item for position, item in enumerate(items)}
     paths = [Path(x if isinstance(x, str | PathLike) else str(i)) for i, x in enumerate(items)]
     stems = [path.stem for path in paths]
     numbered = [f"{stem} ({position + 1})" for position, stem in enumerate(stems)]

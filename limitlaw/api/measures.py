@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -39,6 +39,9 @@ def exactly(distance: float) -> Measurement:
 class Measure(ABC):
     """Each structure is prepared once, and then compared with many. The fields are the options."""
 
+    #: Up to this size, a pair is done long before anyone could press Ctrl-C.
+    quick_up_to: ClassVar[int] = 0
+
     @abstractmethod
     def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]: ...
 
@@ -48,6 +51,8 @@ class Measure(ABC):
 
 @dataclass
 class Bottleneck(Measure):
+    quick_up_to = 300
+
     norm: float = math.inf
 
     def __post_init__(self) -> None:
