@@ -121,6 +121,7 @@ def test_the_order_and_norm_are_printed(cli, files):
     assert (answer["distance"], answer["evidence"]) == (None, "exact")
 
 
+@pytest.mark.slow
 def test_many_files_give_a_matrix_that_cluster_and_outliers_read(cli, files, tmp_path):
     out = tmp_path / "matrix.csv"
     answer = cli("distance", *files[:3], "--out", out, "--json").json
@@ -136,6 +137,14 @@ def test_an_infinite_distance_is_printed_but_not_saved(cli, files, tmp_path):
     assert (outcome.status, (tmp_path / "matrix.csv").exists()) == (2, False)
     assert "inf" in outcome.out
     assert "a and endless are infinitely far" in outcome.err
+
+
+def test_bare_files_are_taken_for_the_barcodes_that_the_metric_needs(cli, tmp_path):
+    (two := tmp_path / "two.txt").write_text("0 2\n0 4\n")
+    (none := tmp_path / "none.txt").write_text("")
+    assert cli("distance", two, none, "--json").json["distance"] == 3
+    edit = cli("distance", two, none, "--metric", "edit", "--using", "meets", "--json")
+    assert edit.json["distance"] == 3
 
 
 def test_a_file_given_twice_gets_two_labels(files):

@@ -40,7 +40,7 @@ def gudhi_complex(structure, max_dim, scale=INF):
 @pytest.fixture
 def square_file(tmp_path):
     path = tmp_path / "square.csv"
-    path.write_text("x,y\n0,0\n0,1\n1,1\n1,0\n")
+    path.write_text("0,0\n0,1\n1,1\n1,0\n")
     return path
 
 
@@ -177,6 +177,7 @@ def test_bars_and_scales_keep_the_tolerance_of_computed_distances():
     assert ll.persistence(ll.points([0.1, 0.4]), 0).betti(0.3) == (1,)
 
 
+@pytest.mark.slow
 def test_a_dimension_saved_as_json_keeps_its_tolerance_and_its_ranks(tmp_path):
     ll.persistence(ll.points([1000.1, 1000.2, 1000.3])).save(tmp_path / "bars.json", 0)
     assert ll.holds("exists=2 x. death(x) = 0.1", tmp_path / "bars.json")
@@ -251,8 +252,9 @@ def test_a_saved_barcode_reads_back_exactly_and_needs_a_dimension(cli, tmp_path)
 def test_a_saved_dimension_without_bars_is_the_empty_barcode(tmp_path):
     ll.persistence(ll.points([0, 1, 3])).save(tmp_path / "bars.csv")
     assert ll.read(tmp_path / "bars.csv", dim=1).size == 0
-    with pytest.raises(ll.LimitlawError, match="dim"):
-        ll.read(tmp_path / "bars.csv")
+    for unclear_or_not_computed in (None, 2):
+        with pytest.raises(ll.LimitlawError, match="dim"):
+            ll.read(tmp_path / "bars.csv", dim=unclear_or_not_computed)
 
 
 def test_bars_that_cannot_be_saved_are_still_printed(cli, square_file):
@@ -308,6 +310,7 @@ def test_the_plots_draw_every_bar_and_simplex():
     assert (len(triangles.get_paths()), len(edges.get_segments())) == (4, 6)
 
 
+@pytest.mark.slow
 def test_a_barcode_gives_its_interval_graph_and_orders():
     bars = ll.persistence(ll.model("points").draw(40, 1, Stop())).structure(1)
     meets, before = (ll.reduct(bars, name).to_networkx() for name in ("meets", "before"))

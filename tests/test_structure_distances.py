@@ -97,7 +97,8 @@ def test_pattern_is_the_total_variation_of_the_frequencies(rng, kind, k):
     assert (found.distance, found.evidence) == (float(expected), "exact")
 
 
-@settings(max_examples=15)
+@pytest.mark.slow
+@settings(max_examples=40)
 @given(generators, st.sampled_from(KINDS), st.sampled_from([3, 20, 66]))
 def test_triples_counted_by_bits_are_those_listed_one_by_one(rng, kind, size):
     structure = relational(rng, kind, size)

@@ -50,18 +50,18 @@ def edit_bounds(
     levels = _levels(first, second, stop)
     size = levels[0].shape[1]
     low, matching = _relaxation(levels, stop)
-    high = matching_cost(levels, matching)
+    high = _matching_cost(levels, matching)
     with suppress(Stopped):
         if low < high:
             swaps = min(_SWAPS_PER_PAIR * size**2, _MOST_COMPARISONS // size)
-            _anneal(levels[0], levels[1], matching, swaps, stop.flag.ctypes.data)
-            high = min(high, matching_cost(levels, matching))
+            _anneal(levels[0], levels[1], matching, high - low, swaps, stop.flag.ctypes.data)
+            high = min(high, _matching_cost(levels, matching))  # it sees only pairs
         if low < high and size <= exact_up_to and size ** (2 * len(levels)) <= _MOST_LITERALS:
             from limitlaw.clustering.distances.edit_solver import MatchingSolver
 
             solver = MatchingSolver(levels, stop)
             while low < high and (better := solver.cheaper_than(high)) is not None:
-                high = matching_cost(levels, better)
+                high = _matching_cost(levels, better)
             low = high
         elif low == 0 < high:
             with suppress(TooLarge):
@@ -102,7 +102,7 @@ def _padded(truth: NDArray[np.bool_], size: int) -> NDArray[np.bool_]:
     return larger
 
 
-def matching_cost(levels: list[Colours], matching: Matching) -> int:
+def _matching_cost(levels: list[Colours], matching: Matching) -> int:
     return sum(
         int(np.count_nonzero(ours != theirs[np.ix_(*[matching] * k)])) // math.factorial(k)
         for k, (ours, theirs) in enumerate(levels, 1)
@@ -151,8 +151,10 @@ def _surpluses(rows: Colours, stop: int) -> Any:
 
 
 @njit(cache=True, nogil=True)
-def _anneal(own: Colours, pairs: Colours, matching: Matching, swaps: int, stop: int) -> None:
-    """Improve `matching` by simulated annealing on swaps, with a fixed stream of random numbers."""
+def _anneal(
+    own: Colours, pairs: Colours, matching: Matching, gap: int, swaps: int, stop: int
+) -> None:
+    """Make `matching` up to `gap` cheaper, by simulated annealing with fixed random numbers."""
     size, state = len(matching), state_of(0)
     ours, theirs, current = pairs[0], np.empty_like(pairs[1]), matching.copy()
     for x in range(size):
@@ -160,7 +162,7 @@ def _anneal(own: Colours, pairs: Colours, matching: Matching, swaps: int, stop: 
             theirs[x, y] = pairs[1, current[x], current[y]]
     excess = 0
     for step in range(swaps if size > 1 else 0):
-        if is_set(stop):
+        if gap <= 0 or is_set(stop):
             return
         state, x = next_below(state, size)
         state, y = next_below(state, size)
@@ -179,7 +181,7 @@ def _anneal(own: Colours, pairs: Colours, matching: Matching, swaps: int, stop: 
             theirs[z, x], theirs[z, y] = theirs[z, y], theirs[z, x]
         excess += change
         if excess < 0:
-            excess = 0
+            gap, excess = gap + excess, 0
             for z in range(size):
                 matching[z] = current[z]
 

@@ -200,7 +200,9 @@ def distance_matrix(
     distances, and otherwise the structures' own.
     """
     measure = measure_named(metric, **settings)
-    structures = {label: _structure(item, kind, dim) for label, item in _labelled(data).items()}
+    structures = {
+        label: _structure(item, kind, dim, measure) for label, item in _labelled(data).items()
+    }
     size = len(structures)
     require_memory(24 * size**2, f"Comparing {size:,} structures", "Compare fewer.")
     matrix, low, high = (np.full((size, size), unknown) for unknown in (np.nan, 0.0, np.inf))
@@ -272,9 +274,9 @@ def _labelled(data: Iterable[Comparable] | Mapping[str, Comparable]) -> dict[str
     return dict(zip(next(c for c in choices if len(set(c)) == len(c)), items, strict=True))
 
 
-def _structure(item: Comparable, kind: str | None, dim: int | None) -> Structure:
+def _structure(item: Comparable, kind: str | None, dim: int | None, measure: Measure) -> Structure:
     if not isinstance(item, Persistence):
-        return as_structure(item, kind, dim=dim)
+        return as_structure(item, kind, dim=dim, among=measure.likely_kinds)
     if dim is None and item.max_dim > 0:
         raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
     return item.structure(dim or 0)

@@ -42,6 +42,11 @@ class Measure(ABC):
     #: Up to this size, a pair is done long before anyone could press Ctrl-C.
     quick_up_to: ClassVar[int] = 0
 
+    @property
+    def likely_kinds(self) -> tuple[str, ...]:
+        """What a file is taken for if it can be read in several ways."""
+        return ("barcode",)
+
     @abstractmethod
     def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]: ...
 
@@ -92,6 +97,11 @@ class _Relational(Measure):
     #: Once structures are prepared, the names of the relations that were compared.
     using: str | Sequence[str] | None = None
     predicates: Predicates = ()
+
+    @property
+    def likely_kinds(self) -> tuple[str, ...]:
+        of_bars = any(name in str(self.using) for name in ("inside", "before", "meets"))
+        return ("barcode",) * of_bars
 
     def reducts(self, structures: dict[str, Structure], most: int, stop: Stop) -> list[Structure]:
         """Each structure cut down to the same relations."""

@@ -224,7 +224,7 @@ def _told_apart(values: list[float]) -> dict[float, float]:
 
 
 def as_distances(data: Structure | Source, kind: str | None, metric: str | None) -> Structure:
-    source = as_structure(data, kind, metric=metric)
+    source = as_structure(data, kind, metric=metric, among=("distances", "points"))
     require_distances(source.signature, "A Vietoris-Rips complex")
     return source
 
