@@ -189,7 +189,9 @@ def _window(translator: "Translator", window: p.Window, variable: str, context: 
         emit.store(INTEGER(1), is_sorted)
     start, end = emit.variable(INTEGER(0)), emit.variable(emit.size)
     with emit.if_then(emit.nonzero(emit.load(is_sorted))):
-        first, second = (_upward(emit, _inclusive_limit(translator, b, context), b.above) for b in bounds)
+        first, second = (
+            _upward(emit, _inclusive_limit(translator, b, context), b.above) for b in bounds
+        )
         last = layouts.leading(
             emit, emit.size, lambda i: emit.compare("<=", emit.read(columns[0], i), first)
         )

@@ -13,10 +13,10 @@ from limitlaw.logic.native import helpers, memos
 from limitlaw.logic.native.context import Context
 from limitlaw.logic.native.emitter import INTEGER, RANK, Emitter, Module, Scratch, Value
 from limitlaw.logic.native.explain import explain
-from limitlaw.logic.native.plan import Emit, Plan
+from limitlaw.logic.native.plan import Emit, Loop, Plan
 from limitlaw.logic.native.translator import Translator
 from limitlaw.logic.rewrite.paths import MINIMAX
-from limitlaw.logic.syntax import Formula, symbols_in
+from limitlaw.logic.syntax import Formula, Node, symbols_in
 from limitlaw.structures.kernels import CELL, FAILED, STOPPED, TRUE, Call
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.signature import Sort
@@ -24,8 +24,8 @@ from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import Adjacency, Dense, Table, empty_table, table_bytes
 
-#: Past this many lines of LLVM, optimising takes longer than it is likely to save.
-_MOST_OPTIMISED = 20_000
+#: LLVM's optimiser takes seconds past these, and its code generator past twice the lines.
+_MOST_LINES, _DEEPEST_LOOPS = 5_000, 9
 _ROWS, _ROOM = ("output", "rows"), ("output", "room")
 
 
@@ -85,17 +85,30 @@ def _host() -> tuple[Any, str, str]:
     return target, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
-def _machine_code(text: str) -> Any:
+def _loop_depth(tree: Node) -> int:
+    return isinstance(tree, Loop) + max(map(_loop_depth, tree.children), default=0)
+
+
+def _machine_code(text: str, plan: Plan) -> Any:
     target, cpu, features = _host()
-    level = 2 if text.count("\n") < _MOST_OPTIMISED else 0
+    lines = text.count("\n")
+    depth = max(map(_loop_depth, (plan.failure, plan.answer)))
+    depth += max((_loop_depth(memo.body) for memo in plan.memos), default=0)
+    level = 2 if lines <= 2 * _MOST_LINES else 0
     machine = target.create_target_machine(cpu=cpu, features=features, opt=level, jit=True)
     module = llvm.parse_assembly(text)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)
     module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=level)
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
     tuning.loop_unrolling = tuning.loop_vectorization = False
     with llvm.create_pass_builder(machine, tuning) as builder:
-        builder.getModulePassManager().run(module, builder)
+        if lines <= _MOST_LINES and depth <= _DEEPEST_LOOPS:
+            passes = builder.getModulePassManager()
+        else:
+            passes = llvm.create_new_module_pass_manager()
+            passes.add_sroa_pass()
+            passes.add_simplify_cfg_pass()
+        passes.run(module, builder)
     engine = llvm.create_mcjit_compiler(module, machine)
     engine.finalize_object()
     return engine
@@ -108,7 +121,7 @@ class Program:
         self.plan = plan
         unit = _translated(plan, numeric)
         self._slots: dict[Any, Scratch | None] = unit.slots
-        self._engine = _machine_code(str(unit.llvm))
+        self._engine = _machine_code(str(unit.llvm), plan)
         self._address = self._engine.get_function_address("kernel")
         self._minimax = _minimax_tables(plan)
 

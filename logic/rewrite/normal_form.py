@@ -12,6 +12,7 @@ that no undefined term matters.
 from collections.abc import Iterable
 from itertools import combinations
 
+from limitlaw.logic.limits import require_small
 from limitlaw.logic.syntax import (
     FALSE,
     TRUE,
@@ -224,7 +225,7 @@ class Normaliser:
     def _counting(self, operator: str, number: int, variable: str, body: Formula) -> Formula:
         enough = self._at_least(number, variable, body) if operator != "<=" else TRUE
         too_many = self._at_least(number + 1, variable, body) if operator != ">=" else FALSE
-        return conjunction([enough, negation(too_many)])
+        return _exactly(enough, too_many)
 
     def _at_least(self, number: int, variable: str, body: Formula) -> Formula:
         if number <= 1:
@@ -261,12 +262,18 @@ class Normaliser:
             enough, too_many = at_least(int(text)), at_least(int(text) + 1)
             if enough is None or too_many is None:
                 return None
-            exactly = conjunction([enough, negation(too_many)])
+            exactly = _exactly(enough, too_many)
             return exactly if operator == "=" else negation(exactly)
         if isinstance(right, Count):
             return at_least(int(text) + (operator == "<"))
         too_many = at_least(int(text) + (operator == "<="))
         return None if too_many is None else negation(too_many)
+
+
+def _exactly(enough: Formula, too_many: Formula) -> Formula:
+    """Both hold a copy of the body, so nesting these doubles the formula each time."""
+    require_small((enough.length + too_many.length) // 2)
+    return conjunction([enough, negation(too_many)])
 
 
 def _iff(left: Formula, right: Formula) -> Formula:
