@@ -120,6 +120,23 @@ def test_ties_cover_exactly_the_weak_orders_with_zero(rng):
     assert has_model(s.Not(sentence), model, 3, ties=True) == (False in truths)
 
 
+@settings(max_examples=15)
+@given(generators)
+def test_single_linkage_means_what_clustering_computes(rng):
+    structure = random_structure(rng, "distances", size := rng.randint(1, 4))
+    uses_both = "exists x. single_outlier(x) and single_height(x,x) = d(x,x)"
+    formulas = Formulas(rng, as_question(uses_both, structure).signature, path=False)
+    drawn = [formulas.sentence() for _ in range(4)]
+    true = s.And(tuple(x if ll.holds(x, structure, engine="plain") else s.Not(x) for x in drawn))
+    assert ll.verify(true, "edge-order", size, given=description(structure, size), ties=True)
+
+
+def test_many_witnesses_cost_their_patterns_and_not_their_tuples():
+    chain = "exists a, b, c, e, f, g, h, i. d(a,b) < d(c,e) and d(c,e) < d(f,g) and d(f,g) < d(h,i)"
+    assert has_model(chain, ll.model("edge-order"), 8)
+    assert not has_model(chain + " and d(h,i) < d(b,a)", ll.model("edge-order"), 8)
+
+
 def test_a_sentence_that_names_an_element_is_not_renumbered():
     alone = s.And((s.Atom("F", (0,)), s.Not(s.Atom("F", (1,))), s.Not(s.Atom("F", (2,)))))
     assert has_model(alone, ll.model("graph(p=0)"), 3)

@@ -166,7 +166,7 @@ def test_a_certain_model_has_one_structure():
         (["exists x, y. d(x,y) + inf < 0.5", "-m", "iid-distances"], "is infinite"),
         (["count(x. true)", "-m", "graph"], "is a number"),
         (["true", "-m", "graph", "--free", "E=2"], "own symbols"),
-        (["true", "-m", "graph", "--save", "no/such/folder.txt"], "no folder"),
+        (["true", "-m", "graph", "--save", "no/such/folder.json"], "no folder"),
     ],
 )
 def test_what_cannot_be_verified_is_refused(cli, arguments, message):
@@ -214,7 +214,7 @@ def test_ctrl_c_reaches_z3(monkeypatch):
     ],
 )
 def test_check_reads_a_saved_counterexample(cli, tmp_path, sentence, model, options):
-    path = tmp_path / "example.txt"
+    path = tmp_path / "example.json"
     outcome = cli("verify", sentence, "-m", model, "-n", 4, *options, "--save", path, "--json")
     assert outcome.json["rows"][0]["counterexample"]["n"] == 4
     assert cli("check", sentence, path, "--engine", "plain", "--json").json["holds"] is False

@@ -15,7 +15,7 @@ from limitlaw.logic.free_relations import parse_free, with_free
 from limitlaw.logic.question import Question
 from limitlaw.logic.verification import Problem, negated
 from limitlaw.logic.witness import witness
-from limitlaw.plots.canvas import plotted
+from limitlaw.plots.canvas import literal, plotted
 from limitlaw.structures.errors import LimitlawError, Stopped
 from limitlaw.structures.signature import Sort, Symbol, applied
 from limitlaw.structures.stop import Stop
@@ -80,7 +80,9 @@ class Verification(Result):
 
         def draw(axes: "Axes") -> None:
             draw_structure(structure, axes)
-            axes.set_title(f"A counterexample at n = {structure.size}")
+            chosen = (s for s in structure.signature.symbols if s.name in self.free)
+            lines = (literal(_relation(structure, symbol), 60) for symbol in chosen)
+            axes.set_title("\n".join([f"A counterexample at n = {structure.size}", *lines]))
 
         return plotted(draw, ax, path)
 
@@ -177,7 +179,12 @@ def _verdict(question: Question, problem: Problem, smt2: Destination | None, sto
         stop.check()
         grounded = problem.grounded()
         if smt2 is not None:
-            about = [f"limitlaw: {question}", f"n = {size}, {covers}", "unsat means valid."]
+            about = [
+                f"Sentence: {question}",
+                *(f"Given: {given}" for given in problem.questions[:-1]),
+                f"n = {size}, {covers}, with symmetries broken.",
+                "unsat means that the sentence is valid.",
+            ]
             write_text(smt2, "".join(f"; {shown(line)}\n" for line in about) + grounded.smt2(stop))
         return grounded.run(stop)
 

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from limitlaw.api.reading import require_saveable
 from limitlaw.api.realising import realise
 from limitlaw.cli import options
 from limitlaw.cli.finding import emit_and_keep
-from limitlaw.files.saving import require_writable
 
 
 def realise_command(
@@ -30,6 +30,6 @@ def realise_command(
     Example: limitlaw realise examples/towns.csv --in line
     """
     if destination is not None:
-        require_writable(destination, file)
+        require_saveable(destination, file)
     result = realise(file, space, kind=kind, metric=metric, timeout=timeout)
     emit_and_keep(result, result.structure, destination, plot, (as_json, as_csv, as_latex))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from limitlaw.api.reading import require_saveable
 from limitlaw.api.verifying import verify
 from limitlaw.cli import options
 from limitlaw.cli.finding import emit_and_keep
@@ -41,8 +42,10 @@ def verify_command(
     Example: limitlaw verify mutual_pair --model edge-order -n 2..12
     """
     inputs = [text[1:] for text in (sentence, given) if text and text.startswith("@")]
-    for path in filter(None, (destination, smt2)):
-        require_writable(path, *inputs)
+    if destination is not None:
+        require_saveable(destination, *inputs)
+    if smt2 is not None:
+        require_writable(smt2, *inputs)
     result = verify(
         sentence,
         model,

@@ -23,7 +23,7 @@ class Cell(NamedTuple):
         return f"{self.name}({','.join(map(str, self.elements))})"
 
 
-#: The cell whose coefficient is a sum's constant.
+#: The cell whose coefficient is a sum's constant. It sorts first.
 ONE = Cell("")
 #: A linear combination of real cells, in order of cell and without zero coefficients.
 Sum = tuple[tuple[Cell, Fraction | int], ...]
@@ -35,7 +35,8 @@ def constant(value: Fraction | int) -> Sum:
 
 def constant_value(total: Sum) -> Fraction | int | None:
     """None if the sum has an unknown."""
-    return sum(factor for _, factor in total) if all(cell == ONE for cell, _ in total) else None
+    cell, factor = total[-1] if total else (ONE, 0)
+    return factor if cell == ONE else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,7 +27,7 @@ from limitlaw.logic.grounding.linear import Lineariser
 from limitlaw.logic.grounding.nodes import is_constant
 from limitlaw.logic.plain import Assignment
 from limitlaw.logic.question import Question
-from limitlaw.logic.syntax import Compare, Entry, Formula
+from limitlaw.logic.syntax import Compare, Entry, Formula, symbols_in
 from limitlaw.logic.vocabulary import Predicate
 from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.signature import Signature, Sort, Symbol
@@ -69,8 +69,9 @@ class Encoding(Grounder):
         self.within = within
         self.predicates = {p.name: p for question in questions for p in question.predicates}
         self.definitions = {p.name: definition_of(p, signature) for p in self.predicates.values()}
-        self.unknown_symbols = [s for s in signature.symbols if s.name not in self.predicates]
         self._own = frozenset(within.signature.names)
+        unknown = self._own.union(*(symbols_in(q.body) for q in questions)) - self.predicates.keys()
+        self.unknown_symbols = [symbol for symbol in signature.symbols if symbol.name in unknown]
         self._linear = Lineariser(self.constants, self._entry, {})
         self._defined_cells: dict[Cell, None] = {}
 
@@ -106,7 +107,10 @@ class Encoding(Grounder):
         return self.entry(entry.name, *elements_at(entry.arguments, at))
 
     def entries_compared(self, comparison: Compare, at: Assignment) -> Outcome:
-        sides = comparison.left, comparison.right
+        sides = first, second = comparison.left, comparison.right
+        if isinstance(first, Entry) and isinstance(second, Entry):
+            entries = self._entry(first, at), self._entry(second, at)
+            return self.compared(comparison.operator, *entries), NO
         try:
             fixed = [self.constants.value(x, {}).value if is_constant(x) else 0.0 for x in sides]
             left, right = (

@@ -91,7 +91,7 @@ class Grounder(ABC):
         circuit = self.circuit
         match formula:
             case s.Compare():
-                return self._outcome(formula, at)[0]
+                return (self._outcome if formula.has_arithmetic else self._compared)(formula, at)[0]
             case s.Atom(name, arguments):
                 return self.atom(name, elements_at(arguments, at))
             case s.And(parts):

@@ -1,7 +1,9 @@
 """What grounding adds to the syntax tree, and what it needs to know about terms."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Protocol
 
 from limitlaw.logic.syntax import (
     Arithmetic,
@@ -20,11 +22,17 @@ from limitlaw.logic.syntax import (
 _EXACT = 2**30
 
 
+class Rows(Protocol):
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Choices:
     """The tuples that a quantifier tries, for each value of some outer variables."""
 
-    rows: Mapping[tuple[int, ...], Sequence[tuple[int, ...]]]
+    rows: Mapping[tuple[int, ...], Rows]
 
 
 @node
@@ -39,21 +47,23 @@ class Among(Formula):
     _binders = ("variables",)
 
 
-def leaves(tree: Node) -> Iterator[Node]:
+def _leaves(tree: Node) -> Iterator[Node]:
     """The counts, entries and constants that a term or comparison is computed from."""
     if isinstance(tree, Arithmetic | Compare):
         for child in tree.children:
-            yield from leaves(child)
+            yield from _leaves(child)
     else:
         yield tree
 
 
+@lru_cache(1024)
 def counts_in(tree: Node) -> tuple[Count, ...]:
-    return tuple(dict.fromkeys(leaf for leaf in leaves(tree) if isinstance(leaf, Count)))
+    return tuple(dict.fromkeys(leaf for leaf in _leaves(tree) if isinstance(leaf, Count)))
 
 
+@lru_cache(1024)
 def is_constant(tree: Node) -> bool:
-    return all(isinstance(leaf, Number | Size) for leaf in leaves(tree))
+    return all(isinstance(leaf, Number | Size) for leaf in _leaves(tree))
 
 
 def with_count(tree: N, count: Count, value: int) -> N:
@@ -65,6 +75,7 @@ def with_count(tree: N, count: Count, value: int) -> N:
     return tree
 
 
+@lru_cache(1024)
 def is_whole_and_linear(comparison: Compare, size: int) -> bool:
     """Whether it only adds up small whole multiples of counts, so that rounding plays no part."""
 

@@ -1,13 +1,17 @@
 """Asking z3 for a structure, and trusting it only once the plain evaluator agrees."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from limitlaw.logic.arithmetic import Undefined
 from limitlaw.logic.grounding.circuit import YES, Circuit, Literal
 from limitlaw.logic.grounding.in_z3 import InZ3, Solution, Undecided
+from limitlaw.structures.errors import Stopped
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
+
+_SECONDS_TO_IMPROVE = 2
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Search:
     decode: Callable[[Solution], Structure]
     #: Whether the sentence is true in a structure, by other means. It may raise `Undefined`.
     confirm: Callable[[Structure], bool]
+    #: What makes one example better than another. It never changes whether there is one.
     preferred: Literal = YES
 
     def run(self, stop: Stop) -> Structure | None:
@@ -29,11 +34,9 @@ class Search:
         """
         solver = InZ3(self.circuit)
         if (found := self._example(solver, self.wanted, stop)) is not None:
-            try:
+            with suppress(Undefined):
                 if self.confirm(found):
                     return found
-            except Undefined:
-                pass
         elif (found := self._example(solver, self.undefined, stop)) is not None:
             self.confirm(found)
         else:
@@ -49,7 +52,10 @@ class Search:
         stop.check()
         if (solution := solver.solve(goal, stop)) is None:
             return None
+        example = self.decode(solution)
         solver.expressions([self.preferred], stop)
         if not solution.holds(self.preferred):
-            solution = solver.solve(self.circuit.all((goal, self.preferred)), stop) or solution
-        return self.decode(solution)
+            with Stop(_SECONDS_TO_IMPROVE, stop) as brief, suppress(Stopped):
+                if better := solver.solve(self.circuit.all((goal, self.preferred)), brief):
+                    example = self.decode(better)
+        return example

@@ -5,7 +5,10 @@ use. That pins the first few elements. The others can still be permuted, and are
 Free relations and defined predicates are renumbered along with the structure.
 """
 
+import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import combinations, islice, pairwise, product
 
 from limitlaw.logic import syntax as s
@@ -13,8 +16,6 @@ from limitlaw.logic.grounding.circuit import YES, Literal
 from limitlaw.logic.grounding.encoding import Encoding
 from limitlaw.logic.grounding.nodes import Among, Choices
 
-#: A quantifier with more patterns of equal variables than this is grounded in full.
-_MOST_PATTERNS = 200_000
 #: Any start of a lexicographic comparison is implied by the whole.
 _LONGEST_COMPARISON = 100
 
@@ -26,10 +27,9 @@ def pinned(formula: s.Formula, size: int, used: int = 0) -> tuple[s.Formula, int
     """
     match formula:
         case s.Exists(variables, body, distinct):
-            rows = _patterns(len(variables), distinct, used, size)
-            if len(listed := list(islice(rows, _MOST_PATTERNS + 1))) <= _MOST_PATTERNS:
-                body, used = pinned(body, size, min(size, used + len(variables)))
-                return Among(variables, body, (), Choices({(): listed})), used
+            rows = _Patterns(len(variables), distinct, used, size)
+            body, used = pinned(body, size, min(size, used + len(variables)))
+            return Among(variables, body, (), Choices({(): rows})), used
         case s.And(parts):
             rewritten = []
             for part in parts:
@@ -63,22 +63,38 @@ def _negation(formula: s.Formula) -> s.Formula | None:
     return None
 
 
-def _patterns(
-    length: int, distinct: bool, used: int, size: int, start: tuple[int, ...] = ()
-) -> Iterator[tuple[int, ...]]:
-    """The tuples in which each element is one used so far, or the next.
+@dataclass(frozen=True)
+class _Patterns:
+    """The tuples in which each element is one used so far, or the next. Counting them is quick.
 
-    >>> list(_patterns(3, False, 0, 9))
-    [(0, 0, 0), (0, 0, 1), (0, 1, 0), (0, 1, 1), (0, 1, 2)]
+    >>> list(patterns := _Patterns(3, False, 0, 9)), len(patterns)
+    ([(0, 0, 0), (0, 0, 1), (0, 1, 0), (0, 1, 1), (0, 1, 2)], 5)
     """
-    if len(start) == length:
-        yield start
-    elif not distinct or length <= size:
-        for element in range(min(used + 1, size)):
-            if not (distinct and element in start):
-                yield from _patterns(
-                    length, distinct, max(used, element + 1), size, (*start, element)
-                )
+
+    length: int
+    distinct: bool
+    used: int
+    size: int
+
+    def __len__(self) -> int:
+        ways = Counter({self.used: 1})  # by how many elements are in use
+        for position in range(self.length):
+            before, ways = ways, Counter()
+            for used, number in before.items():
+                ways[used] += number * max(0, used - position * self.distinct)
+                ways[used + 1] += number * (used < self.size)
+        return min(ways.total(), sys.maxsize)
+
+    def __iter__(self) -> Iterator[tuple[int, ...]]:
+        return self._completions((), self.used) if len(self) else iter(())
+
+    def _completions(self, start: tuple[int, ...], used: int) -> Iterator[tuple[int, ...]]:
+        if len(start) == self.length:
+            yield start
+            return
+        for element in range(min(used + 1, self.size)):
+            if not (self.distinct and element in start):
+                yield from self._completions((*start, element), max(used, element + 1))
 
 
 def in_order(encoding: Encoding, used: int) -> Literal:
