@@ -23,6 +23,9 @@ from limitlaw.structures.structure import Structure
 
 #: Up to this many steps, grounding a quantifier in full is quicker than compiling its guard.
 _WORTH_A_GUARD = 20_000
+_MOST_ROWS = MOST_STEPS // 4
+#: Past this, a choice is confirmed by the native engine instead.
+_MOST_PLAIN_STEPS = 1_000_000
 
 
 def parse_free(texts: Iterable[str] | str) -> tuple[Symbol, ...]:
@@ -84,7 +87,7 @@ def find_relations(
         return structure.extended({s: grounder.relation_table(s, solution.holds) for s in free})
 
     def confirm(expanded: Structure) -> bool:
-        small = steps(question.body, known.size) <= _WORTH_A_GUARD * 50
+        small = steps(question.body, known.size) <= _MOST_PLAIN_STEPS
         return bool(evaluate(question, expanded, stop, "plain" if small else "native"))
 
     return Search(grounder.circuit, wanted, doubt, decode, confirm).run(stop)
@@ -111,11 +114,15 @@ class _Expansion(Grounder):
     def guarded(self, tree: s.N) -> s.N:
         """`tree` with each large quantifier trying only the tuples that the data leave open.
 
-        In `forall x, y. E(x,y) -> ...` those are the edges, which the native engine lists.
+        In `forall x, y. E(x,y) -> ...` those are the edges, which the native engine lists. It
+        also settles the large subformulas that have no free relation.
         """
         if steps(tree, self.size) <= _WORTH_A_GUARD:
             return tree
-        if isinstance(tree, s.Exists | s.Forall):
+        if tree.bound and isinstance(tree, s.Formula) and not s.symbols_in(tree) & self.free:
+            if choices := self._choices(tree, tree.free, ()):
+                return Among((), s.TRUE, tree.free, choices)  # type: ignore[return-value]
+        elif isinstance(tree, s.Exists | s.Forall):
             sought = tree.body if isinstance(tree, s.Exists) else s.Not(tree.body)
             apart = pairwise_distinct(tree.variables) if tree.distinct else ()
             parts = [*apart, *_conjuncts(sought)]
@@ -133,10 +140,12 @@ class _Expansion(Grounder):
     ) -> Choices | None:
         query = self.question.about(guard, outer + variables)
         try:
-            rows = solutions(query, self.structure, self.stop, most=MOST_STEPS // 4)
+            if not query.variables:
+                return Choices({(): [()]} if evaluate(query, self.structure, self.stop) else {})
+            rows = solutions(query, self.structure, self.stop, most=_MOST_ROWS)
         except Undefined:
             return None
-        if len(rows) == MOST_STEPS // 4:
+        if len(rows) == _MOST_ROWS:
             return None
         grouped = defaultdict(list)
         for row in map(tuple, rows.tolist()):

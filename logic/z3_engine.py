@@ -1,6 +1,7 @@
 """z3 as an engine: it is told the structure's entries, and solves for the grounded question."""
 
 from collections.abc import Sequence
+from itertools import chain, starmap
 
 import z3
 
@@ -22,13 +23,8 @@ def _decider(circuit: Circuit, outputs: Sequence[Literal], stop: Stop) -> Decide
 
     def decide(values: Values, stop: Stop) -> list[bool]:
         solver = z3.SimpleSolver(ctx=context)
-        for cell, value in values.items():
-            stop.check()
-            solver.add(translation.fact(cell, value))
-        for meaning in meanings:
-            stop.check()
-            solver.add(meaning)
-        consistent = satisfiable(solver, stop)
+        facts = starmap(translation.fact, values.items())
+        consistent = satisfiable(solver, chain(facts, meanings), stop)
         assert consistent, "values and definitions cannot contradict each other"
         model = solver.model()
         truths = {}

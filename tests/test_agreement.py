@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
 
 import limitlaw as ll
 from limitlaw.api.inputs import as_question
@@ -14,7 +13,8 @@ from limitlaw.logic.evaluation import ENGINES, evaluate, solutions
 from limitlaw.logic.syntax import Not
 from limitlaw.structures.errors import TooLarge
 from tests.brute_force import labelled_structures
-from tests.strategies import KINDS, Formulas, generators, random_structure
+from tests.properties import tried
+from tests.strategies import KINDS, Formulas, random_structure
 
 SOLVERS = ("z3", "sympy")
 LARGEST = {
@@ -33,7 +33,8 @@ def outcome(work, *arguments):
         return "undefined"
 
 
-def all_routes_agree(rng):
+@tried(8, 200)
+def test_four_evaluators_count_and_verify_agree(rng):
     model = ll.model(text := rng.choice(list(LARGEST)))
     size = rng.choice([rng.randint(0, LARGEST[text]), LARGEST[text]])
     sentence = Formulas(rng, model.signature, numeric=rng.random() < 0.3).sentence()
@@ -55,21 +56,7 @@ def all_routes_agree(rng):
         assert verdict == ("refuted" if refuting in truths else otherwise)
 
 
-@settings(max_examples=15)
-@given(generators)
-def test_four_evaluators_count_and_verify_agree(rng):
-    all_routes_agree(rng)
-
-
-@pytest.mark.slow
-@settings(max_examples=200)
-@given(generators)
-def test_four_evaluators_count_and_verify_agree_at_length(rng):
-    all_routes_agree(rng)
-
-
-@settings(max_examples=150)
-@given(generators)
+@tried(40, 800)
 def test_solvers_agree_with_plain_on_data_with_ties_and_undefined_terms(rng):
     size = rng.randint(0, 4)
     if rng.random() < 0.25:

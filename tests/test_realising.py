@@ -11,6 +11,7 @@ from scipy.stats import rankdata
 
 import limitlaw as ll
 from limitlaw.structures.errors import LimitlawError, TooLarge
+from tests.properties import tried
 from tests.strategies import generators
 
 
@@ -95,7 +96,7 @@ def fits_some_arrangement(d):
     return False
 
 
-@given(generators)
+@tried(12, 200)
 def test_the_line_agrees_with_trying_every_arrangement(rng):
     near = squareform(
         [round(x) + rng.choice([1, 1, 2]) for x in pdist([[rng.randint(0, 6)] for _ in range(4)])]
@@ -112,7 +113,7 @@ def test_points_from_a_line_fit_on_one(size, spread):
     assert order_of(ll.points(list(result.positions.values()))) == order_of(data)
 
 
-@pytest.mark.parametrize("size", [6, 60])
+@pytest.mark.parametrize("size", [6, 20, 60])
 def test_points_from_the_plane_do_not(size):
     assert ll.realise(ll.sample("points", size, seed=1), "line").realisable is False
 

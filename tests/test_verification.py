@@ -5,7 +5,7 @@ from itertools import combinations, pairwise, product
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import limitlaw as ll
 from limitlaw.api.inputs import as_question
@@ -20,6 +20,7 @@ from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.tables import BitRows
+from tests.properties import tried
 from tests.strategies import KINDS, Formulas, generators, random_structure
 
 MODELS = dict(
@@ -57,7 +58,7 @@ def description(structure, pinned):
                 entries.append((value, s.Entry(symbol.name, arguments)))
     entries.sort(key=lambda entry: entry[0])
     facts += [s.Compare("<" if a < b else "=", x, y) for (a, x), (b, y) in pairwise(entries)]
-    sentence = s.And(tuple(facts))
+    sentence = s.And((s.TRUE, *facts))
     for name in names[pinned:]:
         sentence = s.Counting(">=", 1, name, sentence)
     return s.Exists(tuple(names[:pinned]), sentence) if pinned else sentence
@@ -70,26 +71,14 @@ def has_model(sentence, model, size, given=None, **options):
     return find_model(question, model, size, Stop(), given=assumed, **options) is not None
 
 
-def keeps_a_copy(rng, size):
+@tried(20, 400)
+def test_symmetry_breaking_keeps_a_copy_of_every_structure(rng):
+    size = rng.choice([2, 3, 4, 4, 4, 5])
     model, ties, structure = random_case(rng, size)
     assert has_model(description(structure, rng.randint(0, size)), model, size, ties=ties)
 
 
-@settings(max_examples=50)
-@given(generators)
-def test_symmetry_breaking_keeps_a_copy_of_every_structure(rng):
-    keeps_a_copy(rng, rng.choice([2, 3, 4, 4]))
-
-
-@pytest.mark.slow
-@settings(max_examples=100)
-@given(generators)
-def test_symmetry_breaking_keeps_a_copy_of_larger_structures(rng):
-    keeps_a_copy(rng, 5)
-
-
-@settings(max_examples=50)
-@given(generators)
+@tried(15, 300)
 def test_what_is_true_of_a_structure_has_a_model(rng):
     size = rng.randint(1, 5)
     model, ties, structure = random_case(rng, size)
@@ -99,8 +88,7 @@ def test_what_is_true_of_a_structure_has_a_model(rng):
     assert has_model(s.And(tuple(true[:3])), model, size, s.And(tuple(true[3:])), ties=ties)
 
 
-@settings(max_examples=50)
-@given(generators)
+@tried(15, 300)
 def test_symmetry_breaking_changes_no_answer(rng):
     size = rng.randint(0, 4)
     model, ties, _ = random_case(rng, size)
@@ -109,8 +97,7 @@ def test_symmetry_breaking_changes_no_answer(rng):
     assert has_model(*case, ties=ties) == has_model(*case, ties=ties, break_symmetry=False)
 
 
-@settings(max_examples=20)
-@given(generators)
+@tried(6, 100)
 def test_ties_cover_exactly_the_weak_orders_with_zero(rng):
     model = ll.model("edge-order")
     sentence = Formulas(rng, model.signature).sentence()
@@ -120,7 +107,7 @@ def test_ties_cover_exactly_the_weak_orders_with_zero(rng):
     assert has_model(s.Not(sentence), model, 3, ties=True) == (False in truths)
 
 
-@settings(max_examples=15)
+@pytest.mark.slow
 @given(generators)
 def test_single_linkage_means_what_clustering_computes(rng):
     structure = random_structure(rng, "distances", size := rng.randint(1, 4))
@@ -142,7 +129,7 @@ def test_a_sentence_that_names_an_element_is_not_renumbered():
     assert has_model(alone, ll.model("graph(p=0)"), 3)
 
 
-@given(generators)
+@tried(20, 200)
 def test_the_estimate_of_size_bounds_the_circuit(rng):
     model = ll.model(MODELS[rng.choice(KINDS)])
     question = as_question(Formulas(rng, model.signature).sentence(), model.signature)
@@ -156,10 +143,8 @@ def relations_for(sentence, structure, free=(FREE,)):
     return find_relations(question, structure, free, Stop())
 
 
-@pytest.mark.parametrize("worth_a_guard", [0, 10**9], ids=["guarded", "in full"])
-@settings(max_examples=30)
-@given(generators)
-def test_free_relations_agree_with_trying_every_choice(worth_a_guard, rng):
+@tried(25, 500)
+def test_free_relations_agree_with_trying_every_choice(rng):
     structure = random_structure(rng, rng.choice(KINDS), rng.randint(0, 4))
     signature = with_free(structure.signature, [FREE])
     sentence = Formulas(rng, signature, numeric=rng.random() < 0.3).sentence()
@@ -170,7 +155,7 @@ def test_free_relations_agree_with_trying_every_choice(worth_a_guard, rng):
         except Undefined:
             truths.add(None)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(free_relations, "_WORTH_A_GUARD", worth_a_guard)
+        patch.setattr(free_relations, "_WORTH_A_GUARD", rng.choice([0, 0, 20, 10**9]))
         if None in truths and True not in truths:
             with pytest.raises(Undefined):
                 relations_for(sentence, structure)
@@ -179,7 +164,7 @@ def test_free_relations_agree_with_trying_every_choice(worth_a_guard, rng):
 
 
 def test_a_sparse_graph_is_coloured_along_its_edges_only():
-    proper = "forall x, y. E(x,y) -> not (F(x) <-> F(y))"
+    proper = "connected and forall x, y. E(x,y) -> not (F(x) <-> F(y))"
     colours = relations_for(proper, ll.graph(nx.cycle_graph(3000)))["F"]
     assert (colours != np.roll(colours, 1)).all()
     assert relations_for(proper, ll.graph(nx.cycle_graph(3001))) is None

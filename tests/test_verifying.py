@@ -116,7 +116,7 @@ def test_a_wrong_definition_gives_no_counterexample():
         ("forall x, y. d(x,y) * count(z. z != x) < n - 1", "iid-distances", "valid"),
         ("forall x, y. d(x,y) < sqrt(1/2) -> d(x,y) < 0.71", "iid-distances", "valid"),
         ("forall x, y. d(x,y) < sqrt(1/2) -> d(x,y) < 0.70", "iid-distances", "refuted"),
-        ("forall x, y. d(x,y) <= 0.5 -> d(x,y) < sqrt(2) * sqrt(2) / 4", "iid-distances", "refuted"),
+        ("forall x, y. d(x,y) <= 0.5 -> d(x,y) < sqrt(2)^2 / 4", "iid-distances", "refuted"),
         ("forall x. (exists y. E(x,y)) -> 1 / count(y. E(x,y)) > 0", "graph", "valid"),
     ],
 )  # fmt: skip

@@ -168,8 +168,13 @@ def verify(
         tuple(rows[size] for size in sizes),
         None if verdicts == {UNKNOWN} else "proved",
         stop.reason if UNKNOWN in verdicts else None,
-        logic_notes(question, assumed),
+        (*logic_notes(question, assumed), *_definition_notes(question, assumed)),
     )
+
+
+def _definition_notes(*questions: Question | None) -> list[str]:
+    names = dict.fromkeys(p.name for q in questions if q is not None for p in q.predicates)
+    return [f"A proof takes {name} to be what its definition says." for name in names]
 
 
 def _verdict(question: Question, problem: Problem, smt2: Destination | None, stop: Stop) -> Verdict:

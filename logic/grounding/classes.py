@@ -63,7 +63,7 @@ def _certainty(p: Chance, size: int) -> bool | None:
     """True if p is 1, False if it is 0."""
     match p:
         case Constant(value):
-            return {0: False, 1: True}.get(value)  # type: ignore[call-overload,no-any-return]
+            return None if 0 < value < 1 else value == 1
         case Expression(term):
             rounded, exact = p.at(size), rational_at(term, size)
             chance = rounded if exact is None else exact

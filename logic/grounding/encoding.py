@@ -48,7 +48,8 @@ def definition_of(predicate: Predicate, signature: Signature) -> Formula:
         )
     needed = Signature(signature.kind, tuple(signature[name] for name in predicate.needs))
     question = check(predicate.definition, needed, CATALOGUE, allow_free=True)
-    variables = [*"xyz"[: predicate.arity], *("uv" if predicate.scale_of else "")]
+    scale_arity = signature[predicate.scale_of].arity if predicate.scale_of else 0
+    variables = [*"xyz"[: predicate.arity], *"uv"[:scale_arity]]
     body = question.body
     if not isinstance(body, Formula) or body.has_arithmetic or set(body.free) - set(variables):
         raise LimitlawError(

@@ -4,7 +4,7 @@ A z3 context must not be shared between threads, so nothing here uses the global
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -119,8 +119,8 @@ class InZ3:
         if goal == c.NO:
             return None
         solver = z3.Solver(ctx=self.context)
-        solver.add(*self.expressions([goal], stop))
-        return Solution(self, solver.model()) if satisfiable(solver, stop) else None
+        found = satisfiable(solver, self.expressions([goal], stop), stop)
+        return Solution(self, solver.model()) if found else None
 
 
 class Solution:
@@ -136,8 +136,11 @@ class Solution:
         return bool(z3.is_true(self._model.eval(expression, model_completion=True)))
 
 
-def satisfiable(solver: Any, stop: Stop) -> bool:
-    """Raises `Stopped` or `Undecided` if there is no answer; the context is then of no more use."""
+def satisfiable(solver: Any, assertions: Iterable[Any], stop: Stop) -> bool:
+    """Add assertions to a solver, and ask it.
+
+    Raises `Stopped` or `Undecided` if there is no answer; the context is then of no more use.
+    """
     stop.check()
     # z3's own handler for Ctrl-C is global to the process, and would hide the signal from Python.
     solver.set(ctrl_c=False)
@@ -152,6 +155,9 @@ def satisfiable(solver: Any, stop: Stop) -> bool:
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:
+        for assertion in assertions:
+            stop.check()
+            solver.add(assertion)
         answer = solver.check()
     except z3.Z3Exception as error:
         stop.check()

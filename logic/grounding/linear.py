@@ -39,16 +39,19 @@ class Lineariser:
         if is_constant(term):
             return self._constant(term)
         assert isinstance(term, Arithmetic)
-        match term.operator, *(self.sum_of(operand, at) for operand in term.operands):
-            case "-", only:
-                return scaled(only, -1)
-            case "+" | "-", left, right:
+        sums = [self.sum_of(operand, at) for operand in term.operands]
+        left, right = sums[0], sums[-1]
+        match term.operator:
+            case "-" if len(sums) == 1:
+                return scaled(left, -1)
+            case "+" | "-":
                 return added(left, scaled(right, 1 if term.operator == "+" else -1))
-            case "*", left, right:
+            case "*":
                 for fixed, other in ((left, right), (right, left)):
                     if (factor := constant_value(fixed)) is not None:
                         return scaled(other, factor)
-            case "/", left, right if is_constant(term.operands[1]):
+            case "/" if is_constant(term.operands[1]):
+                # This raises if the divisor is zero, to within rounding.
                 calculate("/", Approximate(1), self.constants.value(term.operands[1], {}))
                 if divisor := constant_value(right):
                     return scaled(left, 1 / Fraction(divisor))

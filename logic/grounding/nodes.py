@@ -71,7 +71,7 @@ def with_count(tree: N, count: Count, value: int) -> N:
     if tree == count:
         return Number(str(value))  # type: ignore[return-value]
     if isinstance(tree, Arithmetic | Compare):
-        return tree.with_children(lambda child: with_count(child, count, value))
+        return tree.with_children(lambda child: with_count(child, count, value))  # type: ignore[return-value]
     return tree
 
 
