@@ -98,7 +98,7 @@ def _solved(chain: _Chain, stop: Stop) -> list[int] | None:
     # Few of the n^2 / 2 links bind, so z3 is given only some that its last answer broke.
     while len(broken := chain.broken(whole)):
         chosen = broken[:: 1 + len(broken) // chain.size]
-        if not satisfiable(solver, (chain.link(link, unknowns) for link in chosen), stop):
+        if not satisfiable(solver, stop, (chain.link(link, unknowns) for link in chosen)):
             return None
         model = solver.model()
         exact = [Fraction(model.eval(x, model_completion=True).as_string()) for x in unknowns]

@@ -24,7 +24,7 @@ def _decider(circuit: Circuit, outputs: Sequence[Literal], stop: Stop) -> Decide
     def decide(values: Values, stop: Stop) -> list[bool]:
         solver = z3.SimpleSolver(ctx=context)
         facts = starmap(translation.fact, values.items())
-        consistent = satisfiable(solver, chain(facts, meanings), stop)
+        consistent = satisfiable(solver, stop, chain(facts, meanings))
         assert consistent, "values and definitions cannot contradict each other"
         model = solver.model()
         truths = {}

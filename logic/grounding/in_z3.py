@@ -119,7 +119,7 @@ class InZ3:
         if goal == c.NO:
             return None
         solver = z3.Solver(ctx=self.context)
-        found = satisfiable(solver, self.expressions([goal], stop), stop)
+        found = satisfiable(solver, stop, self.expressions([goal], stop))
         return Solution(self, solver.model()) if found else None
 
 
@@ -136,7 +136,7 @@ class Solution:
         return bool(z3.is_true(self._model.eval(expression, model_completion=True)))
 
 
-def satisfiable(solver: Any, assertions: Iterable[Any], stop: Stop) -> bool:
+def satisfiable(solver: Any, stop: Stop, assertions: Iterable[Any] = ()) -> bool:
     """Add assertions to a solver, and ask it.
 
     Raises `Stopped` or `Undecided` if there is no answer; the context is then of no more use.
