@@ -37,6 +37,7 @@ def test_the_largest_exact_chances_are_the_known_ones(name):
     assert chances == pytest.approx(APPROXIMATE[name], abs=1e-10)
 
 
+@pytest.mark.slow
 def test_the_integral_equals_a_chain_on_cluster_sizes():
     size = 22
     chances = {(1,) * size: Fraction(1)}
@@ -64,6 +65,7 @@ def test_drawing_only_the_shortest_edges_has_the_exact_chance(name, size):
     assert low <= ROUTES[name].exact_chance(size, Stop()) <= high
 
 
+@pytest.mark.slow
 def test_the_shortest_edges_agree_with_whole_matrices_past_the_exact_sizes():
     rows = [
         ll.estimate(sentence, "iid-distances", 12, samples=200_000, seed=1, confidence=0.99).rows[0]

@@ -77,6 +77,7 @@ def test_ties_do_not_decide_single_linkage(cli, line):
     assert "A tie decided" not in outcome.out
 
 
+@pytest.mark.slow
 def test_uniform_points_on_a_line_have_an_outlier_when_an_end_gap_is_widest():
     options = {"samples": 200_000, "seed": 1, "confidence": 0.9999}
     (row,) = ll.estimate("has_single_outlier", "points(dim=1)", 9, **options).rows

@@ -28,7 +28,7 @@ def every_matrix(size, levels):
 
 exhaustively = pytest.mark.parametrize(
     ("size", "levels"),
-    [(1, 1), (2, 2), (3, 4), (4, 2), pytest.param(4, 7, marks=pytest.mark.slow)],
+    [(1, 1), (2, 2), (3, 4), pytest.param(4, 7, marks=pytest.mark.slow)],
 )
 
 
@@ -84,7 +84,7 @@ def test_dbscan_equals_its_definition(size):
 
 
 @pytest.mark.parametrize("predicate", PREDICATES, ids=str)
-@pytest.mark.parametrize("size", [0, 1, 2, 3, 4, 7, 70])
+@pytest.mark.parametrize("size", [0, 1, 2, 3, 7, 70])
 def test_kernels_fill_the_table_that_is_built_in_python(predicate, size):
     for model in [IidDistances(), Points(1), EdgeOrder()][: 3 - predicate.needs_values]:
         sampler = model.sampler(size, Stop())

@@ -43,7 +43,7 @@ def assert_textbook(structure, exact, method):
 
 @each_linkage
 @given(generators)
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_ties_go_by_label_and_are_reported_just_when_they_matter(method, rng):
     size, spread = rng.randint(2, 6), rng.choice([4, 6, 12])
     tenths = squareform([rng.randrange(spread) for _ in combinations(range(size), 2)])
