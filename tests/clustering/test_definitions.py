@@ -1,6 +1,7 @@
 """The computed predicates and clusterings equal their definitions in the language."""
 
 import pickle
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -32,9 +33,17 @@ exhaustively = pytest.mark.parametrize(
 )
 
 
+def engine_for(structure):
+    return "plain" if structure.size < 4 else "native"
+
+
+@cache
+def asked(formula):
+    return as_question(formula, IidDistances().signature, allow_free=True)
+
+
 def satisfying(formula, structure):
-    question = as_question(formula, structure, allow_free=True)
-    found = solutions(question, structure, engine="plain" if structure.size < 4 else "native")
+    found = solutions(asked(formula), structure, engine=engine_for(structure))
     return {tuple(map(str, row)) for row in found}
 
 
@@ -46,9 +55,8 @@ def test_single_outliers_and_heights_equal_their_definitions(size, levels):
         f"(forall x, y, u, v. single_height(x,y) <= d(u,v) <-> ({height})) and "
         "forall x, y. exists u, v. single_height(x,y) = d(u,v)"
     )
-    question = as_question(sentence, IidDistances().signature)
     for structure in every_matrix(size, levels):
-        assert evaluate(question, structure, engine="plain"), structure["d"]
+        assert evaluate(asked(sentence), structure, engine=engine_for(structure)), structure["d"]
 
 
 def by_threshold(size):
