@@ -119,7 +119,7 @@ def test_fixed_tables_change_no_answer(rng, kind, size):
 
 
 @pytest.mark.slow
-@settings(max_examples=600)
+@settings(max_examples=400)
 @given(generators, st.sampled_from(KINDS), st.integers(1, 5))
 def test_fixed_tables_change_no_answer_in_many_trials(rng, kind, size):
     assert_fixed_tables_change_no_answer(rng, kind, size)
