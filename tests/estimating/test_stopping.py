@@ -15,7 +15,7 @@ ENDLESS = "six_have_a_common_neighbour"
 
 def test_a_timeout_keeps_the_first_samples_in_order():
     ll.estimate("meets_all", "barcode", 50, samples=1)
-    cut = ll.estimate("meets_all", "barcode", 50, samples=10**12, seed=1, timeout=0.5, jobs=2)
+    cut = ll.estimate("meets_all", "barcode", 50, samples=10**12, seed=1, timeout=1, jobs=2)
     assert cut.stopped == "timeout"
     assert ll.estimate("meets_all", "barcode", 50, cut.rows[0].samples, seed=1).rows == cut.rows
 
