@@ -44,7 +44,7 @@ def measure(make, share, path):
     array, form, header, same = make(np.random.default_rng(0), share)
     np.savetxt(path, array, form, ",", header=header, comments="")
     structure, ours = timed(lambda: ll.read(path))
-    rows, floor = timed(lambda: np.loadtxt(path, delimiter=",", skiprows=bool(header)))
+    rows, floor = timed(lambda: np.loadtxt(path, delimiter=",", skiprows=1 if header else 0))
     assert same(structure, rows)
     return ours, floor
 

@@ -41,8 +41,8 @@ class Role(Enum):
 
 def role_of(name: str) -> Role | None:
     """
-    >>> role_of("#SampleID"), role_of("Birth time")
-    (<Role.ID: ...>, <Role.BIRTH: ...>)
+    >>> role_of("#SampleID").name, role_of("Birth time").name
+    ('ID', 'BIRTH')
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name[:100])
     tidy = spaced.strip().casefold()
