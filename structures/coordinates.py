@@ -16,10 +16,9 @@ from limitlaw.structures.construct import Labels, checked_labels, real_array, ro
 from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.signature import BOUND, Sort, distance_signature
-from limitlaw.structures.structure import Structure, Tolerance
+from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import Dense
-
-Floats = NDArray[np.float64]
+from limitlaw.structures.tolerance import Floats, Tolerance
 
 ULP = 2.0**-52
 

@@ -20,6 +20,7 @@ from numpy.typing import NDArray
 
 from limitlaw.structures.errors import Stopped
 from limitlaw.structures.stop import Stop
+from limitlaw.structures.tables import own_zeros
 
 SIZE, STOP, CELL, ARGUMENTS = range(4)
 FALSE, TRUE, STOPPED, FAILED = range(4)
@@ -46,7 +47,9 @@ class Call:
     ) -> "Call":
         """Arrays are passed by address, floats by their bits, and integers as they are."""
         words = [size, stop.flag.ctypes.data, 0, *map(_as_word, arguments)]
-        return cls(address, np.array(words, np.int64), stop, (owner, *arguments))
+        frame = own_zeros(len(words), np.int64)
+        frame[:] = words
+        return cls(address, frame, stop, (owner, *arguments))
 
     @cached_property
     def _prepared(self) -> tuple[Callable[[int], int], int, NDArray[np.uint64]]:

@@ -22,7 +22,7 @@ from limitlaw.structures.signature import (
 )
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import TOP_RANK, Adjacency, empty_table, is_sparse
+from limitlaw.structures.tables import TOP_RANK, Adjacency, empty_table, is_sparse, own_zeros
 
 LARGEST_ARITY = 8
 
@@ -99,7 +99,7 @@ class Points(Model):
     def sampler(self, size: int, stop: Stop) -> Sampler | None:
         if not isinstance(self.metric, Minkowski):
             return None
-        blank, rows = blank_structure(self.signature, size), np.zeros((size, self.dim))
+        blank, rows = blank_structure(self.signature, size), own_zeros((size, self.dim), np.float64)
         place = samplers.coordinates.bind(size, stop, rows, self.dim, self.dist == "normal")
         measure = samplers.minkowski_distances.bind(
             size, stop, *blank.tables["d"].buffers, rows, self.dim, float(self.metric.p)
@@ -109,7 +109,7 @@ class Points(Model):
     def draw(self, size: int, key: int, stop: Stop) -> Structure:
         if isinstance(self.metric, Minkowski):
             return super().draw(size, key, stop)
-        rows = np.zeros((size, self.dim))
+        rows = own_zeros((size, self.dim), np.float64)
         samplers.coordinates.bind(size, stop, rows, self.dim, self.dist == "normal")(key)
         return points(rows, self.metric)
 
@@ -129,13 +129,13 @@ class Barcode(Model):
         return 16 * size
 
     def sampler(self, size: int, stop: Stop) -> Sampler:
-        blank, ends = blank_structure(self.signature, size), np.zeros(2 * size, np.int32)
+        blank, ends = blank_structure(self.signature, size), own_zeros(2 * size, np.int32)
         buffers = blank.tables["birth"].buffers + blank.tables["death"].buffers
         return Sampler(blank, (samplers.pairing.bind(size, stop, *buffers, ends),))
 
 
 def _coin_for_each_pair(signature: Signature, size: int, p: float, stop: Stop) -> Sampler:
-    blank, block = blank_structure(signature, size), np.zeros(64, np.uint64)
+    blank, block = blank_structure(signature, size), own_zeros(64, np.uint64)
     call = samplers.coin_for_each_pair.bind(
         size, stop, *blank.tables["E"].buffers, p, signature["E"].oriented, block
     )
@@ -174,8 +174,8 @@ class Graph(Model):
         if not is_sparse(size, p):
             return _coin_for_each_pair(GRAPH, size, p, stop)
         room = self._room_for_edges(size)
-        table = Adjacency(np.zeros(size + 1, np.int64), np.zeros(2 * room, np.int32))
-        edges = np.zeros((room, 2), np.int32)
+        table = Adjacency(own_zeros(size + 1, np.int64), own_zeros(2 * room, np.int32))
+        edges = own_zeros((room, 2), np.int32)
         call = samplers.sparse_graph.bind(size, stop, *table.buffers, edges, room, p)
         return Sampler(Structure(GRAPH, size, {"E": table}), (call,))
 

@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from limitlaw.structures.errors import LimitlawError, Stopped
+from limitlaw.structures.tables import own_zeros
 
 T = TypeVar("T")
 
@@ -25,7 +26,7 @@ class Stop:
     def __init__(self, timeout: float | None = None, parent: "Stop | None" = None) -> None:
         if timeout is not None and not (isinstance(timeout, int | float) and timeout > 0):
             raise LimitlawError(f"The timeout is {timeout!r}; it must be above 0 seconds.")
-        self.flag = np.zeros(1, np.int64)
+        self.flag = own_zeros(1, np.int64)
         self.reason: str | None = None
         self._deadline = math.inf if timeout is None else time.monotonic() + timeout
         self._parent = parent

@@ -10,32 +10,15 @@ from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from limitlaw.structures.errors import LimitlawError, suggestion
 from limitlaw.structures.signature import Signature, Sort, Symbol
 from limitlaw.structures.tables import Dense, Table
+from limitlaw.structures.tolerance import Tolerance
 
 if TYPE_CHECKING:
     import networkx as nx
-
-
-@dataclass(frozen=True, eq=False)
-class Tolerance:
-    """How far each distinct computed distance may be from its true value."""
-
-    values: NDArray[np.float64]  # ascending, from 0
-    slacks: NDArray[np.float64]
-
-    def at(self, values: ArrayLike) -> NDArray[np.float64]:
-        """The slack of each value; one between two distances, an average say, takes the upper's."""
-        position = np.minimum(np.searchsorted(self.values, values), len(self.values) - 1)
-        return self.slacks[position]
-
-    def snap(self, number: float) -> float:
-        """The distance that `number` is tied to, or else `number`."""
-        tied = np.flatnonzero(np.abs(self.values - number) <= self.slacks)
-        return float(self.values[tied[-1]]) if len(tied) else number
 
 
 @dataclass(frozen=True, eq=False, repr=False)

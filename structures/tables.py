@@ -4,16 +4,18 @@ Terms are dense. Relations are rows of bits, or adjacency lists when binary and 
 Back ends test, read and iterate only through these layouts.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.signature import Sort, Symbol
 
 WORD = 64
+_LINE = 128
 #: The key that is above every rank.
 TOP_RANK = 2**31 - 1
 
@@ -25,6 +27,17 @@ def words_for(size: int) -> int:
 def is_sparse(size: int, density: float) -> bool:
     """Whether adjacency lists are both smaller and quicker to scan than rows of bits."""
     return size > 256 and density < 1 / 128
+
+
+def own_zeros(shape: int | tuple[int, ...], dtype: DTypeLike, spare: int = 0) -> NDArray[Any]:
+    """Zeros on cache lines of their own, with `spare` readable entries after them.
+
+    Loads that straddle lines cost double, and threads that write to one line stall each other.
+    """
+    size, length = np.dtype(dtype).itemsize, math.prod(shape) if isinstance(shape, tuple) else shape
+    padded = np.zeros(length + spare + 2 * _LINE // size, dtype)
+    start = -padded.ctypes.data % _LINE // size
+    return padded[start : start + length].reshape(shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +53,8 @@ class Dense:
     @classmethod
     def empty(cls, size: int, arity: int, sort: Sort) -> "Dense":
         dtype = np.dtype(np.float64 if sort is Sort.VALUE else np.int32)
-        length = size**arity
-        require_memory(length * dtype.itemsize, f"A table on {size:,} elements")
-        padded = np.zeros(length + 2 * WORD, dtype)
-        # Loads that straddle cache lines cost double.
-        start = -padded.ctypes.data % 64 // dtype.itemsize
-        return cls(padded[start : start + length].reshape((size,) * arity))
+        require_memory(size**arity * dtype.itemsize, f"A table on {size:,} elements")
+        return cls(own_zeros((size,) * arity, dtype, WORD))
 
     @classmethod
     def of(cls, entries: ArrayLike, sort: Sort) -> "Dense":
@@ -87,7 +96,7 @@ class BitRows:
     @classmethod
     def empty(cls, size: int, arity: int) -> "BitRows":
         require_memory(8 * size ** (arity - 1) * words_for(size), f"A table on {size:,} elements")
-        return cls(size, np.zeros((size,) * (arity - 1) + (words_for(size),), np.uint64))
+        return cls(size, own_zeros((size,) * (arity - 1) + (words_for(size),), np.uint64))
 
     @classmethod
     def of(cls, truth: ArrayLike) -> "BitRows":

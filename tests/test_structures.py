@@ -80,6 +80,13 @@ def test_large_and_small_coordinates_keep_their_gaps(coordinates, gaps):
     assert ll.points(coordinates)["d"][0, 1:3] == pytest.approx(gaps, rel=1e-12, abs=0)
 
 
+def test_a_whole_table_of_slacks_is_looked_up_as_each_is():
+    cloud = ll.points(np.random.default_rng(0).exponential(size=(330, 2)) ** 3)
+    values = np.r_[cloud["d"].ravel(), cloud["d"][0] * 1.001, np.inf]
+    one_by_one = np.concatenate([cloud.tolerance.at(part) for part in np.array_split(values, 4)])
+    assert np.array_equal(cloud.tolerance.at(values), one_by_one)
+
+
 def test_bars_are_half_open_and_may_repeat_or_last_for_ever():
     bars = ll.barcode([[0, 1], [2, 2], [1, np.inf], [1, np.inf], [3, np.inf]])
     assert bars.labels == ("0", "2", "3", "4")

@@ -9,6 +9,7 @@ import numpy as np
 from llvmlite import ir
 
 from limitlaw.structures.kernels import ARGUMENTS, SIZE, STOP
+from limitlaw.structures.tables import own_zeros
 
 Value = Any
 Block = Any
@@ -27,7 +28,7 @@ class Scratch:
     length: Callable[[int], int]
 
     def allocate(self, size: int) -> Any:
-        return np.zeros(self.length(size) * self.element_bytes, np.uint8)
+        return own_zeros(self.length(size) * self.element_bytes, np.uint8)
 
 
 @dataclass

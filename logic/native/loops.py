@@ -12,7 +12,7 @@ from limitlaw.logic.native import lists, scopes
 from limitlaw.logic.native import plan as p
 from limitlaw.logic.native.context import Context, Word
 from limitlaw.logic.native.emitter import ALL, BIT, INTEGER, Block, Emitter, Value
-from limitlaw.logic.syntax import And
+from limitlaw.logic.syntax import And, Atom, Compare, Not
 
 if TYPE_CHECKING:
     from limitlaw.logic.native.translator import Translator
@@ -73,7 +73,16 @@ def translate(
 
     emit.position_at_end(body)
     inner = context.binding(loop.variable, emit.load(walk.element))
-    translator.branch(And(loop.tests), inner, found, resume)
+    match loop.tests:
+        case (*earlier, Compare() | Atom() | Not(Atom()) as final, p.Add(())):
+            # Adding the last test's outcome saves a branch that is hard to predict.
+            counted = emit.append_basic_block()
+            translator.branch(And(tuple(earlier)), inner, counted, resume)
+            emit.position_at_end(counted)
+            outcome = emit.zext(translator.truth(final, inner), INTEGER)
+            emit.cbranch(inner.state.add_ones(emit, outcome), found, resume)
+        case _:
+            translator.branch(And(loop.tests), inner, found, resume)
 
 
 def _follow(walk: _Walk, listing: lists.Listing) -> Block:
