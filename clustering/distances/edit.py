@@ -53,7 +53,7 @@ def edit_bounds(
     high = _matching_cost(levels, matching)
     with suppress(Stopped):
         if low < high:
-            swaps = min(_SWAPS_PER_PAIR * size**2, _MOST_COMPARISONS // size)
+            swaps = min(min(4 * size, _SWAPS_PER_PAIR) * size**2, _MOST_COMPARISONS // size)
             _anneal(levels[0], levels[1], matching, high - low, swaps, stop.flag.ctypes.data)
             high = min(high, _matching_cost(levels, matching))  # it sees only pairs
         if low < high and size <= exact_up_to and size ** (2 * len(levels)) <= _MOST_LITERALS:
