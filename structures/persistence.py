@@ -1,8 +1,4 @@
-"""Vietoris-Rips persistence. A simplex is present at scale e when all its edges have d <= e.
-
-Ripser computes in float32 but only ever compares. So it is given the edges' ranks, and its answer
-is mapped back: every birth and death is an entry of the matrix, bit for bit.
-"""
+"""Vietoris-Rips persistence. A simplex is present at scale e when all its edges have d <= e."""
 
 import math
 from dataclasses import dataclass
@@ -13,24 +9,19 @@ from numpy.typing import NDArray
 from limitlaw.structures.errors import LimitlawError, TooLarge, require_integer
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.processes import call_stoppably
+from limitlaw.structures.ripser_ranks import LARGEST_FIELD, MOST_EDGES, MOST_SIMPLICES, ripser_bars
 from limitlaw.structures.signature import Signature, Sort, barcode_signature
 from limitlaw.structures.stop import Stop
-from limitlaw.structures.structure import Structure, Tolerance
+from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import TOP_RANK, Dense
+from limitlaw.structures.tolerance import Tolerance
 
 #: Rows (birth, death).
 Bars = NDArray[np.float64]
 
 LARGEST_DIMENSION = 30
-#: Ripser packs a simplex's number and a signed 8-bit coefficient into one word.
-LARGEST_FIELD, _MOST_SIMPLICES = 127, 2**55 - 1
 #: An infinite death, in a barcode of ranks.
 INFINITE_RANK = TOP_RANK - 1
-
-#: Positive float32 numbers are ordered as their bits are. Rank r > 0 is sent as the number whose
-#: bits are r above those of the least normal one, which is exact far beyond the integers' 2^24.
-_LEAST_NORMAL, _INFINITY = 0x0080_0000, 0x7F80_0000
-_MOST_EDGES = _INFINITY - _LEAST_NORMAL - 3
 
 #: Measured: for each pair of points, and for each simplex whose column Ripser reduces.
 _PAIR_BYTES, _SIMPLEX_BYTES = 40, 90
@@ -138,7 +129,7 @@ def _computed(matrix: NDArray, max_dim: int, field: int, scale: float, stop: Sto
     size = len(matrix)
     job = f"Persistence of {size:,} points up to dimension {max_dim}"
     simplices = math.comb(size, min(max_dim + 2, size // 2))
-    if simplices > _MOST_SIMPLICES or math.comb(size, 2) > _MOST_EDGES:
+    if simplices > MOST_SIMPLICES or math.comb(size, 2) > MOST_EDGES:
         raise TooLarge(
             f"{job} has more simplices than Ripser can number. "
             "Use fewer points or a lower dimension."
@@ -148,9 +139,9 @@ def _computed(matrix: NDArray, max_dim: int, field: int, scale: float, stop: Sto
         require_memory(least_memory(size, columns), job, _SHRINK)
     lengths = matrix[~np.tri(size, dtype=bool)]
     if simplices <= _QUICK:
-        return _ripser(lengths, max_dim, field, scale)
+        return ripser_bars(lengths, max_dim, field, scale)
     try:
-        return call_stoppably(_ripser, (lengths, max_dim, field, scale), stop)
+        return call_stoppably(ripser_bars, (lengths, max_dim, field, scale), stop)
     except (TooLarge, MemoryError):
         raise TooLarge(f"{job} ran out of memory. {_SHRINK}") from None
 
@@ -168,26 +159,3 @@ def _estimated_simplices(matrix: NDArray, max_dim: int, scale: float, trials: in
                 vertex = common[rng.integers(len(common))]
                 common = common[(matrix[vertex, common] <= scale) & (common != vertex)]
     return int(counts.max())
-
-
-def _ripser(lengths: NDArray, max_dim: int, field: int, scale: float) -> list[Bars]:
-    """The bars from the edges' lengths, given in SciPy's condensed order."""
-    # This is ripser's compiled core. Its Python wrapper takes a second to import scikit-learn.
-    from pyRipser import doRipsFiltrationDM
-
-    present = lengths <= scale
-    values, ranks = np.unique(np.append(lengths[present], 0), return_inverse=True)
-    codes = np.arange(_LEAST_NORMAL, _LEAST_NORMAL + len(values) + 1, dtype=np.int32)
-    codes[0] = 0
-    edges = np.full(len(lengths), codes[-1])
-    edges[present] = codes[ranks[:-1]]
-    del present, ranks
-    threshold = codes.view(np.float32)[-2]
-    answer = doRipsFiltrationDM(edges.view(np.float32), max_dim, threshold, field)
-    values = np.append(values, math.inf)
-    diagrams = []
-    for ends in answer["births_and_deaths_by_dim"]:
-        bits = np.array(ends, np.float32).view(np.int32).reshape(-1, 2)
-        bars = values[np.clip(bits - _LEAST_NORMAL, 0, len(values) - 1)]
-        diagrams.append(bars[np.lexsort(bars.T[::-1])])
-    return diagrams

@@ -170,6 +170,13 @@ def test_bad_options_are_named(cli, files, arguments, advice):
     assert advice in outcome.err
 
 
+def test_the_ends_of_the_floating_point_range_are_handled():
+    assert distance([[0, 5e-324]], [[0, 5e-324]]) == 0
+    assert distance([[0, 1e200]], [[0, 2e200]], order=4, norm=2) == pytest.approx(1e200)
+    with pytest.raises(ll.LimitlawError, match="as inf"):
+        distance([[0, 1.7e308]] * 3, [])
+
+
 def test_only_two_or_more_barcodes_are_compared(cli, files):
     assert "at least two" in cli("distance", files[0]).err
     with pytest.raises(ll.LimitlawError, match="barcode --save"):

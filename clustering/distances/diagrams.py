@@ -84,7 +84,7 @@ def _moves_between(first: Bars, second: Bars, norm: float, stop: int) -> Floats:
 def _best_moves(between: Floats, left: Floats, right: Floats, order: float, stop: Stop) -> Floats:
     """The moves of a best matching; `left` and `right` are the moves to the diagonal."""
     unmatched = np.concatenate([left, right])
-    if not between.size:
+    if not (between.size and unmatched.any()):
         return unmatched
 
     def moves_of(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:

@@ -13,6 +13,7 @@ from limitlaw.api.inputs import Predicates
 from limitlaw.api.reals import require_real
 from limitlaw.clustering.distances import diagrams, edit, patterns
 from limitlaw.structures.errors import LimitlawError, TooLarge, require_integer, suggestion
+from limitlaw.structures.persistence import Bars
 from limitlaw.structures.randomness import checked_seed
 from limitlaw.structures.signature import Signature, Sort
 from limitlaw.structures.stop import Stop
@@ -74,10 +75,18 @@ class Bottleneck(Measure):
                 raise LimitlawError(
                     f"The bars of {label} have an order but no values. Use edit or pattern."
                 )
-        return [structure.to_numpy() for structure in structures.values()]
+        return [_summable(label, structure.to_numpy()) for label, structure in structures.items()]
 
     def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
         return exactly(diagrams.bottleneck(first, second, self.norm, stop))
+
+
+def _summable(label: str, bars: Bars) -> Bars:
+    if np.abs(bars).max(initial=0, where=bars < math.inf) > 1e300:
+        raise LimitlawError(
+            f"A bar of {label} reaches beyond 1e300. Write an endless death as inf."
+        )
+    return bars
 
 
 @dataclass

@@ -31,9 +31,11 @@ def draw_barcode(diagrams: Diagrams, axis: str, ax: "Axes") -> None:
     # A band grows only as the root of its bars, so that a lone cavity shows beside n components.
     heights = np.sqrt([1 + len(bars) for bars in diagrams.bars])
     edges = np.append(0, np.cumsum(heights)) / heights.sum()
+    points_high = 72 * ax.bbox.height / ax.figure.dpi
     for dim, bars in enumerate(diagrams.bars):
         rows, step = np.linspace(edges[dim], edges[dim + 1], len(bars) + 3, retstep=True)
-        rows, colour, width = rows[1:-2] + step / 2, f"C{dim}", float(np.clip(150 * step, 0.4, 4))
+        rows, colour = rows[1:-2] + step / 2, f"C{dim}"
+        width = float(np.clip(0.6 * step * points_high, 0.4, 4))
         ax.hlines(rows, bars[:, 0], _drawn_deaths(diagrams, dim), colour, linewidth=width)
         endless = rows[np.isinf(bars[:, 1]) & ~diagrams.cut_off(dim)]
         ax.plot([_extent(diagrams)] * len(endless), endless, ">", color=colour, ms=4 + width)
@@ -77,5 +79,5 @@ def draw_betti_curve(diagrams: Diagrams, axis: str, ax: "Axes") -> None:
         ax.set_yticks(shown, list(map(str, shown)))
     else:
         ax.locator_params(axis="y", integer=True)
-    ax.set(xlabel=axis, ylabel="Betti number", ylim=(-0.15, None))
+    ax.set(xlabel=axis, ylabel="Betti number", ylim=(-0.15, 1.1 * max(1, numbers.max())))
     ax.legend()
