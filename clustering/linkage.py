@@ -18,7 +18,8 @@ from limitlaw.clustering.merging import AVERAGE, LINKAGES, SINGLE
 from limitlaw.structures.coordinates import ULP, Floats
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.stop import Stop
-from limitlaw.structures.structure import Structure, Tolerance
+from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Tolerance
 
 #: The relative error that one more merge can add to an average.
 _ROUNDING = 3 * ULP
