@@ -56,6 +56,7 @@ class Discovery(Result):
             f"dropped for a proved limit; {self.survivors:,} passed the screens",
             "found": len(self.sentences) or "none",
             "seed": self.seed,
+            **({"stopped": self.stopped} if self.stopped else {}),
         }
         columns = ("sentence", "probability", "low", "high", "n", "samples")
         rows = [[getattr(found, column) for column in columns] for found in self.sentences]

@@ -86,6 +86,7 @@ class Limit(Result):
             "reason": self.reason,
             "cited": self.cited and f"{self.cited.limit}, not used here. {self.cited.source or ''}",
             "seed": self.seed,
+            "stopped": self.stopped,
         }
         columns = ("n", "samples", "successes", "probability", "low", "high")
         rows = [[getattr(row, column) for column in columns] for row in self.rows]
