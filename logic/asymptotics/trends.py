@@ -133,10 +133,10 @@ def _vanishes(rungs: Sequence[Reading]) -> bool:
     if not seen:
         return False
     last = max(measured or seen[:1])
-    earlier, later = rungs[: last + 1], rungs[last + 1 :]
     if min(rung.high for rung in rungs[last:]) > _SMALL:
         return False
-    return _collapses(earlier[-1], later) or _decays(earlier, later)
+    cut = max(last + 1, 3)
+    return _collapses(rungs[last], rungs[last + 1 :]) or _decays(rungs[:cut], rungs[cut:])
 
 
 def _collapses(last: Reading, later: Sequence[Reading]) -> bool:
@@ -151,7 +151,7 @@ def _collapses(last: Reading, later: Sequence[Reading]) -> bool:
 
 def _decays(measured: Sequence[Reading], later: Sequence[Reading]) -> bool:
     """Whether it falls like a power of n or faster. A positive limit would flatten the fall."""
-    if len(measured) < 3 or not all(rung.successes for rung in measured[-3:]):
+    if any(rung.successes < _MEASURED / 5 for rung in measured[-3:]):
         return False
     span = 2 if len(measured) >= 5 and measured[-5].successes else 1
     last = measured[-1]
@@ -162,7 +162,7 @@ def _decays(measured: Sequence[Reading], later: Sequence[Reading]) -> bool:
         power + 3 * error < _SLOWEST_POWER
         and power - error < _KEPT_STEEPNESS * before
         and final - 1.5 * final_error < _KEPT_STEEPNESS * power
-        and _stays_below(later, last.n, last.probability, power + error)
+        and _stays_below(later, last.n, last.interval(0.68)[1], power + error)
     )
 
 
