@@ -85,8 +85,6 @@ def test_known_answers(name, size):
 @pytest.mark.parametrize(
     ("sentence", "model", "size", "expected"),
     [
-        # Written so that no shortcut applies, and no order is skipped.
-        ("count(x. complete_outlier(x)) > 0", "edge-order", 6, Fraction(115_228, 945_945)),
         ("meets_all", "barcode", 8, Fraction(2, 3)),
         ("no_nesting", "barcode", 10, Fraction(math.comb(20, 10) // 11, 654_729_075)),
         ("triangle_free", "graph", 9, Fraction(246_348_115, 2**36)),  # OEIS A213434
@@ -97,6 +95,13 @@ def test_known_answers(name, size):
 @slow
 def test_the_largest_sizes(sentence, model, size, expected):
     assert probability(sentence, model, size) == expected
+
+
+@slow
+def test_visiting_every_edge_order_on_six_agrees_with_the_shortcut():
+    # A condition rules out the shortcut, and a computed predicate rules out skipping any order.
+    (row,) = ll.count("has_complete_outlier", "edge-order", 6, given="true").rows
+    assert (row.route, row.probability) == (None, known_answers.EXACT["has_complete_outlier"][6])
 
 
 SPACES = [
