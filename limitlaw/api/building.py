@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from limitlaw.api.inputs import Predicates, vocabulary_with
+from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
 from limitlaw.clustering.metrics import metric_named
 from limitlaw.files import diagrams, matrices, readers
 from limitlaw.files.cells import Role, role_of
@@ -24,11 +24,13 @@ def distances(matrix: Any, labels: Labels = None) -> Structure:
     """Distances from a square matrix, a condensed vector as `pdist` gives, or a DataFrame.
 
     A DataFrame is a square matrix, whose columns are matched to its rows by label, or has rows of
-    two labels and a distance.
+    two labels and a distance, as a Series from `stack` has too.
 
     >>> distances([3, 4, 5], labels="abc")["d"].tolist()
     [[0.0, 3.0, 4.0], [3.0, 0.0, 5.0], [4.0, 5.0, 0.0]]
     """
+    if _is_stacked(matrix):
+        matrix = matrix.reset_index()
     if is_frame(matrix):
         if not _is_numeric_square(matrix):
             return _labelled(_of_frame(matrix, "distances"), labels)
@@ -100,8 +102,7 @@ def reduct(
     >>> reduct(barcode([(0, 3), (1, 2)]), "inside, before")
     <relations on 2 elements: inside(x,y), before(x,y)>
     """
-    names = using.replace(",", " ").split() if isinstance(using, str) else list(using)
-    return reducts.reduct(structure, names, vocabulary_with(predicates), stop)
+    return reducts.reduct(structure, as_names(using), vocabulary_with(predicates), stop)
 
 
 def _dense(source: Any) -> Any:
@@ -110,6 +111,12 @@ def _dense(source: Any) -> Any:
         return source
     require_memory(16 * math.prod(source.shape), "A dense copy", "Give a NetworkX graph.")
     return source.toarray()
+
+
+def _is_stacked(source: Any) -> bool:
+    """One column of pandas under an index of pairs, which would pass for a condensed vector."""
+    pairs = getattr(getattr(source, "index", None), "nlevels", 1) == 2
+    return pairs and source.size == len(source)
 
 
 def _is_numeric_square(frame: Any) -> bool:

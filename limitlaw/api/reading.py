@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from limitlaw.files.cells import Floats, listed
 from limitlaw.files.columns import attached, joined
-from limitlaw.files.delimited import lines_of, sheet_of, with_commas_settled
+from limitlaw.files.delimited import lines_of, sheet_of, with_decimals_settled
 from limitlaw.files.diagrams import Diagrams
 from limitlaw.files.frames import is_frame, sheet_of_frame, sheet_of_mapping
 from limitlaw.files.readers import Wanted, parsed
 from limitlaw.files.saving import Destination, replacing, require_writable
 from limitlaw.files.source import Source, decoded, naming, read_bytes, suffix_of
-from limitlaw.files.writers import SUFFIXES, rendered
+from limitlaw.files.writers import SUFFIXES, is_placed, rendered
 from limitlaw.structures import construct, coordinates
 from limitlaw.structures.coordinates import Metric
 from limitlaw.structures.errors import LimitlawError
@@ -72,7 +72,7 @@ def _require_path(path: object) -> None:
 
 def _as_wanted(structure: Structure, wanted: Wanted) -> Structure:
     """The structure, once it is seen to be what the options speak of."""
-    placed = structure.kind == "distances" and structure.coordinates is not None
+    placed = is_placed(structure)
     if wanted.kind not in (None, structure.kind, "points" if placed else None):
         raise LimitlawError(f"Its kind is {structure.kind}, so it cannot be read as {wanted.kind}.")
     if wanted.dim is not None and structure.kind != "barcode":
@@ -116,7 +116,7 @@ def with_columns(structure: Structure, table: Source | Mapping[str, Any] | Any) 
         )
     with naming(table):
         sheet = sheet_of(lines_of(decoded(read_bytes(table))), headed=True)
-        return joined(structure, with_commas_settled(sheet, or_text=True))
+        return joined(structure, with_decimals_settled(sheet, or_text=True))
 
 
 def require_saveable(path: Destination, *inputs: Destination) -> None:

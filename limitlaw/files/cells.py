@@ -34,6 +34,7 @@ class Role(Enum):
     ID = (
         r"(.* )?(id|identifier)|id .*|(sample|feature|otu|row)(id|name)s?|(sample |row )?names?"
         r"|(sample |row )?(no|nr|number|index|idx)|sample|row|node|vertex|point|subject|patient"
+        r"|(.* )?accession|participant|specimen|serial( number| no)?|.*nummer|.+ nr"
     )
     CLASS = r"labels?|class|cluster|group|category|species|type|site|region|condition|treatment"
     COORDINATE = r"[xyz]|(x|pc|pco|dim|axis|umap|tsne|coord) ?\d+|lat(itude)?|lon(g|gitude)?"

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limitlaw.files.cells import counted, is_number, quoted, role_of
 from limitlaw.files.headers import count_titles, with_header
@@ -19,6 +20,7 @@ from limitlaw.structures.memory import require_memory
 NOTE = "# note: "
 _SAMPLE = 60
 _COMMENT = ("#", "% ", "```")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -146,24 +148,37 @@ def _require_comment(number: int, line: str, sheet: Sheet) -> None:
         )
 
 
-def with_commas_settled(sheet: Sheet, *, or_text: bool = False) -> Sheet:
-    """Commas in numbers are decimal commas. In doubt those cells are refused, `or_text`."""
+def with_decimals_settled(sheet: Sheet, *, or_text: bool = False) -> Sheet:
+    """A point or a comma in a number is decimal. In doubt those cells are refused, `or_text`."""
     numeric = ~np.isnan(sheet.numbers)
-    commas = numeric & (np.strings.find(sheet.text, ",") >= 0)
-    if not commas.any():
-        return sheet
-    row, column = np.unravel_index(commas.argmax(), commas.shape)
-    found = f"Line {sheet.lines[row]} has {quoted(sheet.text[row, column])}"
-    if (points := numeric & (np.strings.find(sheet.text, ".") >= 0)).any():
-        row, column = np.unravel_index(points.argmax(), points.shape)
-        doubt = f"and line {sheet.lines[row]} has {quoted(sheet.text[row, column])}"
-    elif sheet.delimiter != ";" and all(
-        re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell) for cell in sheet.text[commas]
-    ):
+    commas, points = (numeric & (np.strings.find(sheet.text, mark) >= 0) for mark in ",.")
+    doubtful = commas if commas.any() else points
+    if commas.any() and points.any():
+        doubt = f"and line {_first(sheet, points)}"
+    elif commas.any():
+        if sheet.delimiter == ";" or not _may_be_thousands(sheet, commas):
+            return sheet.noted("Commas in numbers are decimal commas.")
         doubt = "whose comma may separate thousands"
+    elif sheet.delimiter == ";" and _may_be_thousands(sheet, points):
+        # 1.245 beside 584 is how a spreadsheet in German writes whole numbers.
+        if not (sheet.numbers[:, 1:][~points[:, 1:]] >= 100).any():
+            return sheet
+        doubt = "whose point may separate thousands"
     else:
-        return sheet.noted("Commas in numbers are decimal commas.")
+        return sheet
+    found = f"Line {_first(sheet, doubtful)}, {doubt}"
     if or_text:
-        sheet = replace(sheet, numbers=np.where(commas, np.nan, sheet.numbers))
-        return sheet.noted(f"{found}, {doubt}, so numbers with commas were read as text.")
-    raise LimitlawError(f"{found}, {doubt}. Write decimal points, and no thousands separators.")
+        sheet = replace(sheet, numbers=np.where(doubtful, np.nan, sheet.numbers))
+        return sheet.noted(f"{found}, so such numbers were read as text.")
+    mark = "points" if commas.any() else "commas"
+    raise LimitlawError(f"{found}. Write decimal {mark}, and no thousands separators.")
+
+
+def _may_be_thousands(sheet: Sheet, cells: NDArray[np.bool_]) -> bool:
+    grouped = (_THOUSANDS.fullmatch(cell) for cell in sheet.text[cells])
+    return bool(cells.any()) and all(grouped)
+
+
+def _first(sheet: Sheet, cells: NDArray[np.bool_]) -> str:
+    row, column = np.unravel_index(cells.argmax(), cells.shape)
+    return f"{sheet.lines[row]} has {quoted(sheet.text[row, column])}"

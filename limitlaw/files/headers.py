@@ -120,7 +120,19 @@ def with_header(sheet: Sheet, *, known: bool) -> Sheet:
     if short and (sheet.width, sheet.delimiter) == (2, ",") and not sheet.words[1:, 0].any():
         short = False
     headed = sheet.headed(shift=int(short))
-    return headed if known or _has_header(sheet, headed) else sheet
+    if known or _has_header(sheet, headed):
+        return headed
+    doubt = f"Line {sheet.lines[0]} was read as data, not as the numbers of the columns."
+    return sheet.noted(doubt) if _may_number_columns(sheet) else sheet
+
+
+def _may_number_columns(sheet: Sheet) -> bool:
+    """A first row 0,1,2 that is not a matrix's, nor an edge."""
+    if sheet.text[0].tolist() != list(map(str, range(sheet.width))) or sheet.delimiter == " ":
+        return False
+    if sheet.missing.any() or np.array_equal(sheet.numbers, sheet.numbers.T):
+        return False
+    return sheet.width > 2 or not is_whole(sheet.numbers)
 
 
 def _has_header(sheet: Sheet, headed: Sheet) -> bool:
@@ -128,7 +140,8 @@ def _has_header(sheet: Sheet, headed: Sheet) -> bool:
     if np.isnan(sheet.numbers[0]).all():
         numeric = ~np.isnan(headed.numbers).all(axis=0) & ~headed.wordy
         below = headed.text[:_GLANCE].tolist()
-        if sheet.width == 2 and all(names) and not set(names).isdisjoint(chain(*below)):
+        recurs = all(names) and not set(names).isdisjoint(chain(*below))
+        if sheet.width == 2 and recurs and not (len(below) == 1 and headed.roles[0] is Role.ID):
             return False  # an edge, in a list whose other vertices are numbers
         if not below and all(headed.roles):
             return True
@@ -136,6 +149,8 @@ def _has_header(sheet: Sheet, headed: Sheet) -> bool:
         return over_numbers or not names[0] or _names_roles(names, below)
     if not headed.height or sheet.width < 2:
         return False
+    if names in [("", "", "0"), ("level_0", "level_1", "0")]:  # a matrix stacked by pandas
+        return True
     first_column = headed.labels(0)
     if not is_number(names[0]) and all(first_column):
         if headed.roles[0] is Role.ID and not headed.wordy[0]:
@@ -170,7 +185,8 @@ def _has_numbered_columns(sheet: Sheet, headed: Sheet) -> bool:
     if body.shape == (len(numbers),) * 2 and len(numbers) > 2 and not body.diagonal().any():
         return True
     fractional = (np.strings.find(headed.text[:, start:], ".") >= 0) | np.isinf(body)
-    if headed.height < _SEVERAL or not fractional.all() or sheet.delimiter == " ":
+    few = headed.height < (_SEVERAL if len(numbers) == 2 or numbers[0] else 2)
+    if few or not fractional.all() or sheet.delimiter == " ":
         return False
     if len(numbers) == 2:
         raise LimitlawError(

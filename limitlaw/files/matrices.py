@@ -22,6 +22,9 @@ def label_column(sheet: Sheet) -> int | None:
     if not sheet.width:
         return None
     extra = sheet.width == sheet.height + 1
+    after_index = sheet.header[2:] if sheet.header and sheet.is_index(0) else ()
+    if after_index and set(after_index) == {*sheet.labels(1)}:
+        return 1  # pandas has numbered rows that had labels already
     if sheet.wordy[0] or sheet.is_index(0):
         return 0
     if sheet.header and extra and (sheet.roles[0] or set(sheet.header[1:]) == {*sheet.labels(0)}):
@@ -35,7 +38,8 @@ def label_column(sheet: Sheet) -> int | None:
 def entry_columns(sheet: Sheet) -> list[int]:
     """The columns of a matrix's entries: all but its labels, and any remarks after them."""
     labels = label_column(sheet)
-    columns = [column for column in range(sheet.width) if column != labels]
+    first = int(labels == 1 and sheet.is_index(0))
+    columns = [column for column in range(first, sheet.width) if column != labels]
     if sheet.header and len(columns) > sheet.height:
         return [k for k in columns if not np.isnan(sheet.numbers[:, k]).all()] or columns
     return columns
@@ -94,9 +98,12 @@ def square(sheet: Sheet) -> tuple[Floats, Labels, tuple[str, ...]]:
         entries, matched_labels, matching = matched(entries, labels, names)
         return entries, matched_labels, notes + matching
     if len(columns) != sheet.height:
+        unlabelled = labels is None and names is None and abs(len(columns) - sheet.height) == 1
         raise LimitlawError(
             f"A matrix is square, and this has {counted(sheet.height, 'row')} and "
             f"{counted(len(columns), 'column')} of numbers."
+            + " Labels that are numbers must head both rows and columns."
+            * unlabelled
         )
     return entries, names if labels is None else labels, notes
 

@@ -57,7 +57,8 @@ class Pairs:
 
 def data_columns(sheet: Sheet) -> list[int]:
     """All but a leading column of row names."""
-    return list(range(sheet.width > 2 and sheet.is_index(0), sheet.width))
+    named_rows = sheet.width > 2 and sheet.is_index(0) and not sheet.is_index(1)
+    return list(range(named_rows, sheet.width))
 
 
 def named_ends(sheet: Sheet) -> list[int] | None:

@@ -16,6 +16,8 @@ from limitlaw.structures.structure import Structure
 
 #: From this many rows on, consecutive whole numbers are no accident.
 _MANY = 8
+#: More columns of distinct whole numbers than this are counts, not ids.
+_FEW = 2
 _DECORATED = re.compile(r"-?([$€£] ?[\d.,]+|[\d.,]+ ?[%€]|\d{1,3}([,.' \xa0]\d{3})+([.,]\d+)?)")
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
@@ -37,6 +39,10 @@ def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -
         raise LimitlawError("No column has coordinates: each holds text, ids or nothing.")
     at_label = _label_column(sheet, ids, along, numbering)
     _refuse_summary_row(sheet)
+    doubtful = _possible_ids(sheet, axes)
+    first = next((column for column in filled if not sheet.is_index(column)), None)
+    if labels is None and first in doubtful:
+        _refuse_likely_ids(sheet, doubtful[0])
     if labels is None and at_label is not None:
         labels = sheet.full_labels(at_label)
         try:
@@ -46,11 +52,13 @@ def read_points(sheet: Sheet, metric: Metric, labels: list[str] | None = None) -
             raise LimitlawError(f"{error} {fix}") from None
     structure = coordinates.points(sheet.numeric(axes), metric, labels)
     # A label column that is not the first may be there as a property too.
-    first = next((column for column in filled if not sheet.is_index(column)), None)
     kept = [k for k in along if k != at_label or (k != first and sheet.roles[k] is not Role.CLASS)]
     kept = sorted(kept + [k for k in ids if k != at_label and not sheet.is_index(k)])
     unused = sorted({*range(sheet.width)} - {*axes, *kept, at_label})
     notes = [f"Coordinates: {listed(map(sheet.name, axes))}."]
+    if doubtful:
+        names = listed(map(sheet.name, doubtful))
+        notes.append(f"Distinct whole numbers under {names}: if they are ids, call the column id.")
     if at_label is not None:
         notes.append(f"Labels: {sheet.name(at_label)}.")
     if kept:
@@ -65,10 +73,16 @@ def _is_id(sheet: Sheet, column: int) -> bool:
     if sheet.is_index(column) and (column == 0 or sheet.name(column).startswith("Unnamed")):
         return True
     if sheet.roles[column] is not Role.ID:
-        return False
+        return sheet.roles[column] is None and _is_padded(sheet, column)
     # A column called NO or index may be a measurement; one called id never is.
     certain = "id" in sheet.name(column).casefold() or sheet.words[:, column].any()
     return bool(certain) or is_whole(numbers[~np.isnan(numbers)])
+
+
+def _is_padded(sheet: Sheet, column: int) -> bool:
+    """As 007, 012, 345: no measurement has leading zeros."""
+    padded = (len(cell) > 1 and cell[0] == "0" for cell in sheet.text[:, column])
+    return _is_distinct_digits(sheet, column) and any(padded)
 
 
 def _is_text(sheet: Sheet, column: int) -> bool:
@@ -103,7 +117,40 @@ def _numbers_the_rows(sheet: Sheet, column: int) -> bool:
     rest = np.delete(sheet.numbers, column, axis=1)
     if (many and sheet.header) or not is_whole(rest[~np.isnan(rest)]):
         return True
-    raise LimitlawError(
+    raise _undecided(name)
+
+
+def _possible_ids(sheet: Sheet, axes: list[int]) -> list[int]:
+    """Columns of distinct whole numbers, beside coordinates with fractions or far smaller."""
+    found = [column for column in axes if _is_distinct_digits(sheet, column)]
+    if not 0 < len(found) <= _FEW or len(axes) < 2:
+        return []
+
+    def stands_apart(column: int) -> bool:
+        rest = sheet.numbers[:, [k for k in axes if k != column]]
+        larger = sheet.numbers[:, column].min() > 10 * np.abs(rest).max()
+        return bool(larger) or not is_whole(rest[~np.isnan(rest)])
+
+    return list(filter(stands_apart, found))
+
+
+def _is_distinct_digits(sheet: Sheet, column: int) -> bool:
+    if sheet.roles[column] is Role.COORDINATE or sheet.name(column).isdigit() or sheet.height < 2:
+        return False
+    cells = sheet.text[:, column]
+    return bool(np.strings.isdigit(cells).all()) and len(set(cells.tolist())) == sheet.height
+
+
+def _refuse_likely_ids(sheet: Sheet, column: int) -> None:
+    """In the first column, long or rising numbers are more often ids than measurements."""
+    numbers = sheet.numbers[:, column]
+    rising = (np.diff(numbers) > 0).all() and (numbers[0] >= 100 or sheet.height >= _MANY)
+    if rising or numbers.min() >= 1000:
+        raise _undecided(sheet.name(column))
+
+
+def _undecided(name: str) -> LimitlawError:
+    return LimitlawError(
         f"The values under {name} may number the rows, or be a coordinate. "
         "Say which in a header: call the column id, or call it x."
     )

@@ -10,7 +10,7 @@ import numpy as np
 from limitlaw.clustering.metrics import metric_named
 from limitlaw.files import diagrams, graph_files, matrices, pairs, recognition, triangles
 from limitlaw.files.cells import Floats, Role, is_whole
-from limitlaw.files.delimited import lines_of, sheet_of, with_commas_settled
+from limitlaw.files.delimited import lines_of, sheet_of, with_decimals_settled
 from limitlaw.files.diagrams import Diagrams
 from limitlaw.files.npy import MAGIC, array_in
 from limitlaw.files.point_tables import read_points
@@ -25,10 +25,24 @@ from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import TOP_RANK, Dense
 
 KINDS = ("distances", "points", "barcode", "graph", "tournament", "relations")
-_KIND_OF_SUFFIX = {".pers": "barcode", ".edgelist": "graph", ".edges": "graph"}
+_KIND_OF_SUFFIX = {
+    ".pers": "barcode",
+    ".edgelist": "graph",
+    ".edges": "graph",
+    ".lower_distance_matrix": "distances",
+}
 _DECLARATION = re.compile(r"# limitlaw (\d{1,9}): (\w+)(?: (\S+))?")
 # What NetworkX writes after each edge.
-_EDGE_DATA = re.compile(r"(\S+ \S+) \{.*\}\s*")
+_EDGE_DATA = re.compile(r"([^{]+)([ \t,;])\{('.*)?\}\s*")
+_CONVERT = "Load it with NetworkX, and give it to ll.graph or save it as GraphML."
+#: Formats that would pass for tables: how each starts, and what to do with it.
+_FOREIGN = {
+    "Matrix Market": (r"%%MatrixMarket", "Load it with scipy.io.mmread."),
+    "OFF": (r"n?OFF\s*\n\s*\d+ \d+ \d+", "Keep only its rows of coordinates."),
+    "GML": (r"(Creator .*\s+)?(Version .*\s+)?graph\s+\[", _CONVERT),
+    "DOT": (r"(strict )?(di)?graph .*\{\s*\n", _CONVERT),
+    "Pajek": (r"(?i)\*(vertices|network)\s", _CONVERT),
+}
 
 
 @dataclass(frozen=True)
@@ -83,8 +97,7 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
         return read_json(text)
     if suffix in (".g6", ".graph6") or text.startswith(graph_files.GRAPH6_HEADER):
         return graph_files.read_graph6(text)
-    if text.startswith("%%MatrixMarket"):
-        raise LimitlawError("Matrix Market files cannot be read. Load it with scipy.io.mmread.")
+    _refuse_foreign(text[:1000], suffix)
     lines = lines_of(text)
     if declared := _DECLARATION.fullmatch(lines[0].strip(",;\t ")):
         return _of_declared(lines, declared, wanted)
@@ -93,14 +106,22 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
     if wanted.kind in (None, "distances") and (phylip := matrices.phylip_sheet(lines)):
         return of_sheet(phylip, replace(wanted, kind="distances"))
     kind = wanted.kind or _KIND_OF_SUFFIX.get(suffix)
-    if _EDGE_DATA.fullmatch(lines[0]):
-        lines = [found[1] if (found := _EDGE_DATA.fullmatch(line)) else line for line in lines]
-        sheet = Sheet.of((at, line.split()) for at, line in enumerate(lines, 1) if line.strip())
-        sheet = replace(sheet, delimiter=" ").noted("Edge attributes were left out.")
+    if first := _EDGE_DATA.fullmatch(lines[0]):
+        ends = (found[1] if (found := _EDGE_DATA.fullmatch(line)) else line for line in lines)
+        rows = ((at, line.split(first[2])) for at, line in enumerate(ends, 1) if line.strip())
+        sheet = replace(Sheet.of(rows), delimiter=first[2]).noted("Edge attributes were left out.")
         return pairs.read_edge_list(sheet, "tournament" if kind == "tournament" else "graph")
-    sheet = with_commas_settled(sheet_of(lines))
+    sheet = with_decimals_settled(sheet_of(lines))
     wanted = replace(wanted, kind=kind)
     return of_sheet(sheet, wanted) if sheet.height else _of_no_rows(sheet, wanted)
+
+
+def _refuse_foreign(opening: str, suffix: str) -> None:
+    if suffix == ".adjlist":
+        raise LimitlawError(f"Adjacency lists cannot be read. {_CONVERT}")
+    for name, (start, fix) in _FOREIGN.items():
+        if re.match(start, opening):
+            raise LimitlawError(f"{name} files cannot be read. {fix}")
 
 
 def _of_no_rows(sheet: Sheet, wanted: Wanted) -> Structure | Diagrams:
@@ -136,7 +157,8 @@ def _distances(sheet: Sheet, *, insisted: bool) -> Structure:
         if _is_long_list(sheet, block):
             other = "If it is an edge list, use --as graph."
             return pairs.read_long_list(sheet)
-        other = "" if matrices.names_its_rows(sheet) else _other_readings(block)
+        labelled = matrices.names_its_rows(sheet) and sheet.wordy.any()
+        other = "" if labelled else _other_readings(block)
         structure = matrices.read_square(sheet)
     except TooLarge:
         raise

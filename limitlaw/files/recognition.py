@@ -29,6 +29,8 @@ def readings(sheet: Sheet) -> list[str]:
         return found
     if named_ends(sheet):
         return _named_pair_readings(sheet)
+    if triangles.slope(sheet) and sheet.height == 1:
+        return ["distances", "points"]
     if triangles.slope(sheet) and (sheet.height > 2 or sheet.missing[0, -1] or sheet.wordy[0]):
         return ["distances"]
     if found := _pair_readings(sheet):
@@ -94,11 +96,18 @@ def _pair_readings(sheet: Sheet) -> list[str]:
     if len(columns) == 2:
         return ["graph"] if wordy.all() or (wordy.any() and shared and not sheet.header) else []
     values = [column for column in columns if column not in ends and not sheet.wordy[column]]
+    numbered = is_whole(sheet.numbers[:, ends])
     if any(sheet.roles[column] is Role.DISTANCE for column in values):
         if wordy.all() and (shared or len(values) == 1):
             return ["distances"]
-        if shared and len(values) == 1 and is_whole(sheet.numbers[:, ends]):
+        if (shared or sheet.height == 1) and len(values) == 1 and numbered:
             return ["distances"] if Pairs.of(sheet).is_complete else ["distances", "points"]
+    if numbered and len(columns) == 3 and len(values) == 1 and _is_melted(sheet):
+        first, second = sheet.numbers[:, ends].T
+        diagonal = sheet.numbers[first == second, values[0]]
+        if len(diagonal) > 2 and not diagonal.any():
+            return ["distances"]
+        return ["distances", "points"] if _has_telling_header(sheet) else []
     if not wordy.all() or not values:
         return []
     if not shared:
@@ -107,6 +116,14 @@ def _pair_readings(sheet: Sheet) -> list[str]:
         return ["distances"] * Pairs.of(sheet).is_complete + ["points", "graph"]
     weights = re.search("simil|corr|score|weight", sheet.name(values[0]), re.IGNORECASE)
     return ["distances"] if Pairs.of(sheet).is_complete and not weights else ["distances", "graph"]
+
+
+def _is_melted(sheet: Sheet) -> bool:
+    """A row for every pair of some numbers, under a header that names no coordinates."""
+    if sheet.height < 3 or sheet.header is None or sheet.having(Role.COORDINATE, Role.DIMENSION):
+        return False
+    pairs = Pairs.of(sheet)
+    return pairs.is_complete and len(np.unique(pairs.ends, axis=0)) == sheet.height
 
 
 def _bar_readings(sheet: Sheet) -> list[str]:

@@ -116,7 +116,7 @@ class Sheet:
         if self.header is None:
             return False
         name = self.header[column]
-        return name in ("", "#", "Unnamed: 0") and not self.missing[:, column].all()
+        return name in ("", "#", "Unnamed: 0", "...1") and not self.missing[:, column].all()
 
     def name(self, column: int) -> str:
         return (self.header and self.header[column]) or f"column {column + 1}"

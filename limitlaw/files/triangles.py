@@ -23,8 +23,10 @@ def _counts(sheet: Sheet) -> NDArray[np.int64]:
 def slope(sheet: Sheet) -> int:
     """1 for a lower triangle and -1 for an upper one, even with a damaged row; otherwise 0."""
     counts = _counts(sheet)
-    if sheet.height < 2 or sheet.wordy[1:].any():
+    if sheet.wordy[1:].any():
         return 0
+    if sheet.height < 2:  # one distance, between two elements
+        return int(sheet.header is None and counts.sum() == 1 and sheet.numbers[0, -1] > 0)
     for step in (1, -1):
         lengths = counts[::step] - np.arange(sheet.height)
         if max((lengths == shortest).sum() for shortest in (0, 1)) > max(1, 2 * sheet.height / 3):

@@ -67,12 +67,13 @@ def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[b
         yield declaration.encode() + note + _delimited(_rows(structure, "label"), delimiter)
 
 
-def _is_placed(structure: Structure) -> bool:
+def is_placed(structure: Structure) -> bool:
+    """Whether these are the distances between points."""
     return structure.kind == "distances" and structure.coordinates is not None
 
 
 def _declaration(structure: Structure) -> tuple[str, str]:
-    if _is_placed(structure):
+    if is_placed(structure):
         return "points", structure.metric or ""
     return structure.kind, "ranks" * (structure.signature.symbols[0].sort is Sort.RANK)
 
@@ -136,7 +137,7 @@ def difference(first: Structure, second: Structure) -> str:
         return "its labels"
     if first.signature.names != second.signature.names:
         return "some of its symbols, " + str(first.signature)
-    if _is_placed(first) != _is_placed(second) or first.metric != second.metric:
+    if is_placed(first) != is_placed(second) or first.metric != second.metric:
         return "its coordinates or its metric"
     if first.tolerance is not None and second.tolerance is None:
         return "the tolerance of its computed values"
@@ -156,7 +157,7 @@ def _same_table(symbol: Symbol, first: Structure, second: Structure) -> bool:
     entries, others = first[symbol.name].ravel(), second[symbol.name].ravel()
     if np.array_equal(entries, others):
         return True
-    if not (symbol.name == "d" and _is_placed(first)):
+    if not (symbol.name == "d" and is_placed(first)):
         return False
     # Distances that are computed afresh may move in their last bits, but not in their order.
     before, after = (np.unique(table, return_inverse=True)[1] for table in (entries, others))

@@ -103,3 +103,17 @@ def test_bad_input_is_refused(build, source, words):
     with pytest.raises(ll.LimitlawError) as refused:
         build(source)
     assert words in str(refused.value)
+
+
+def test_a_stacked_matrix_is_not_taken_for_a_condensed_vector():
+    # 36 entries are also the pairs of 9 elements.
+    matrix = np.abs(np.subtract.outer(np.arange(6.0), np.arange(6.0)))
+    stacked = pd.DataFrame(matrix, list("abcdef"), list("abcdef")).stack()
+    for source in (stacked, stacked.to_frame()):
+        structure = ll.distances(source)
+        assert (structure.labels, structure["d"].tolist()) == (tuple("abcdef"), matrix.tolist())
+
+
+def test_a_frame_with_numbered_columns_is_all_coordinates():
+    frame = pd.DataFrame([[1200, 0.5], [5000, 0.7], [1800, 0.1]])
+    assert ll.points(frame).coordinates.shape == (3, 2)

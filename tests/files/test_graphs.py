@@ -122,3 +122,21 @@ def test_directed_graphml_keeps_its_directions(tmp_path, arcs, kind):
 )
 def test_a_faulty_graph_is_refused_with_the_place_of_the_fault(refusal, text, name, words):
     assert words in refusal(text, name=name)
+
+
+@pytest.mark.parametrize("delimiter", " ,;\t")
+@pytest.mark.parametrize("attributes", [{}, {"weight": 0.5, "kind": "a b"}])
+def test_networkx_edge_attributes_are_left_out_with_any_delimiter(tmp_path, delimiter, attributes):
+    path = tmp_path / "edges.txt"
+    nx.write_edgelist(nx.Graph([(0, 1, attributes), (1, 2, attributes)]), path, delimiter=delimiter)
+    assert sorted(ll.read(path).to_networkx().edges) == [("0", "1"), ("1", "2")]
+
+
+@pytest.mark.parametrize(
+    ("write", "name"),
+    [(nx.write_gml, "g.txt"), (nx.write_pajek, "g.net"), (nx.write_adjlist, "g.adjlist")],
+)
+def test_other_graph_formats_are_not_taken_for_edge_lists(tmp_path, write, name):
+    write(nx.path_graph("abc"), tmp_path / name)
+    with pytest.raises(ll.LimitlawError, match="Load it with NetworkX"):
+        ll.read(tmp_path / name, "graph")

@@ -194,3 +194,48 @@ def test_a_damaged_matrix_is_never_read_as_something_else(tmp_path_factory, rng,
     path.write_text("\n".join(map(rng.choice(",\t;").join, rows)))
     with pytest.raises(ll.LimitlawError):
         ll.read(path)
+
+
+NUMBERED = {(x, y): abs(x * x - y * y) / 2 for x in (7, 3, 5) for y in (7, 3, 5)}
+
+
+@pytest.mark.parametrize("header", ["Var1,Var2,value", "level_0,level_1,0", ",,0"])
+def test_a_melted_matrix_with_numbers_for_labels_is_distances(read, header):
+    structure = read("\n".join([header, *(f"{x},{y},{d}" for (x, y), d in NUMBERED.items())]))
+    assert structure.labels == ("7", "3", "5")
+    assert structure["d"].ravel().tolist() == list(NUMBERED.values())
+
+
+def test_a_row_for_every_pair_of_numbers_is_not_taken_for_points(refusal):
+    assert "--as distances or --as points" in refusal("one,two,km\n1,2,5.5\n1,3,2\n2,3,4\n")
+
+
+@pytest.mark.parametrize("labels", ["abc", "735"])
+def test_labels_after_the_index_of_pandas_are_matched(read, labels):
+    a, b, c = labels
+    structure = read(f",id,{c},{b},{a}\n0,{a},2,1,0\n1,{b},3,0,1\n2,{c},0,3,2\n")
+    assert structure.labels == tuple(labels)
+    assert structure["d"].tolist() == [[0, 1, 2], [1, 0, 3], [2, 3, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "name"),
+    [
+        ("\n7.5,\n", None, "two.lower_distance_matrix"),
+        ("7.5\n", "distances", "two.txt"),
+        ("   a\nb 7.5\n", "distances", "two.txt"),
+        ("a,b,distance\n1,2,7.5\n", None, "two.csv"),
+    ],
+)
+def test_one_distance_makes_two_elements(read, text, kind, name):
+    assert read(text, kind, name=name)["d"].tolist() == [[0, 7.5], [7.5, 0]]
+
+
+def test_a_matrix_of_one_element_is_no_edge_list(read):
+    assert read("id,a\na,0\n")["d"].tolist() == [[0]]
+
+
+def test_a_point_that_may_separate_thousands_is_refused(read, refusal):
+    matrix = ";a;b;c\na;0;1.245;{0}\nb;1.245;0;1.102\nc;{0};1.102;0\n"
+    assert "Line 2 has '1.245', whose point may separate thousands" in refusal(matrix.format(584))
+    assert read(matrix.format(2))["d"][0, 1] == 1.245

@@ -25,6 +25,11 @@ def table(header, ids, after=""):
         ("SampleID,x,y", "9274"),
         ("patient_id,x,y", "9274"),
         ("No.,x,y", "9274"),
+        ("Lfd. Nr.,x,y", "9274"),
+        ("Probennummer,x,y", "9274"),
+        ("accession,x,y", "9274"),
+        ("...1,x,y", "9274"),
+        ("tree,x,y", ["007", "120", "031", "004"]),
         ("#,x,y", "1234"),
         ("# id,x,y", "9274"),
         ("plant,height,width", "1234"),
@@ -110,3 +115,48 @@ def test_one_column_is_points_on_a_line(read):
 )
 def test_a_faulty_point_table_is_refused_with_the_place_of_the_fault(refusal, text, words):
     assert words in refusal(text, "points")
+
+
+@pytest.mark.parametrize("header", ["tree,height,width", ""])
+@pytest.mark.parametrize("ids", [[5210, 1043, 9921, 3307], [101, 205, 317, 422]])
+def test_a_first_column_that_looks_like_ids_must_be_named(read, refusal, header, ids):
+    assert "call the column id, or call it x" in refusal(table(header, ids), "points")
+    assert read(table("id,height,width", ids)).coordinates.tolist() == POINTS
+    assert read(table("x,height,width", ids)).coordinates[:, 0].tolist() == ids
+
+
+@pytest.mark.parametrize(
+    "text", [",tree,width\n0,5210,0.5\n1,1043,2\n2,9921,3\n", "tree,rings\n5210,7\n1043,9\n"]
+)
+def test_likely_ids_are_seen_after_an_index_and_beside_small_counts(refusal, text):
+    assert "under tree may number the rows" in refusal(text)
+
+
+def test_other_distinct_whole_numbers_are_a_coordinate_with_a_warning(read):
+    structure = read(table("age,height,width", [34, 21, 58, 40]))
+    assert structure.coordinates.shape == (4, 3)
+    assert "Distinct whole numbers under age" in structure.notes[1]
+
+
+def test_columns_of_counts_raise_no_doubt(read):
+    structure = read("oak,ash,elm,area\n1200,3400,2100,0.5\n1500,1100,4000,2.5\n")
+    assert structure.notes == ("Coordinates: oak, ash, elm, area.",)
+
+
+def test_the_column_numbers_of_pandas_are_no_point(read):
+    assert read("0,1,2\n0.5,9.5,2.5\n4.0,1.5,7.5\n", "points").size == 2
+
+
+def test_a_first_row_that_may_number_the_columns_is_mentioned(read):
+    structure = read("0,1,2\n5,9,2\n4,1,7\n8,8,3\n", "points")
+    assert structure.size == 4
+    assert "Line 1 was read as data, not as the numbers of the columns." in structure.notes
+
+
+@pytest.mark.parametrize("opening", ["OFF\n2 0 0", "nOFF\n3 2 0 0"])
+def test_the_counts_of_an_off_file_are_no_point(refusal, opening):
+    assert "OFF files cannot be read" in refusal(f"{opening}\n0.5 1 2\n3 4 5.5\n", "points")
+
+
+def test_a_truth_table_is_not_taken_for_a_melted_matrix(refusal):
+    assert "--as points" in refusal("p,q,xor\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
