@@ -25,7 +25,8 @@ def require_shallow(depth: int) -> None:
 def require_small(length: int) -> None:
     if length > LARGEST_EXPANSION:
         raise TooLarge(
-            f"With its definitions and counting expanded, the formula has more than {LARGEST_EXPANSION:,} parts."
+            f"With its definitions and counting expanded, "
+            f"the formula has more than {LARGEST_EXPANSION:,} parts."
         )
 
 

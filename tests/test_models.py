@@ -84,7 +84,8 @@ def test_each_pair_has_its_own_coin(model, size, p):
 
 def test_a_sparse_graph_is_stored_as_sorted_lists():
     for structure in samples("graph(p=3/n)", 100_000, 2):
-        assert isinstance(table := structure.tables["E"], Adjacency)
+        table = structure.tables["E"]
+        assert isinstance(table, Adjacency)
         pairs = table.tuples()
         assert np.array_equal(pairs, Adjacency.of(100_000, pairs[:, ::-1]).tuples())
         assert (pairs[:, 0] != pairs[:, 1]).all()

@@ -52,8 +52,9 @@ def _sql(formula, known, numbers):
             return f"(SELECT count(*) {_joined((variable,), body, known, numbers)[0]}) >= {number}"
         case s.Path(tail, head, step, start, end):
             steps, inner = _joined((tail, head), step, {}, numbers)
+            pairs = f"SELECT {inner[tail]}, {inner[head]} {steps}"
             return (
-                f"EXISTS (WITH RECURSIVE steps(a, b) AS (SELECT {inner[tail]}, {inner[head]} {steps}),"
+                f"EXISTS (WITH RECURSIVE steps(a, b) AS ({pairs}),"
                 " reach(a, b) AS (SELECT a0, a0 FROM elements UNION"
                 " SELECT reach.a, steps.b FROM reach JOIN steps ON reach.b = steps.a)"
                 f" FROM reach WHERE a = {known[start]} AND b = {known[end]})"

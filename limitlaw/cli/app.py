@@ -69,7 +69,7 @@ def main(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
     if arguments is None:
         arguments = sys.argv[1:]
-        # Collecting among numba's many objects, as they load and at exit, is a quarter of a short run.
+        # Collecting numba's objects, as they load and at exit, is a quarter of a short run.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     try:
