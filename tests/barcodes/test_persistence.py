@@ -20,7 +20,7 @@ from tests.strategies import generators, random_structure
 
 INF = math.inf
 SQUARE = [[0, 0], [0, 1], [1, 1], [1, 0]]
-CIRCLE = Path(__file__).parents[1] / "examples" / "circle.csv"
+CIRCLE = Path(__file__).parents[2] / "examples" / "circle.csv"
 BARS = CIRCLE.with_name("bars.txt")
 
 
