@@ -20,8 +20,8 @@ MOST_EDGES = _INFINITY - _LEAST_NORMAL - 3
 
 def ripser_bars(lengths: NDArray, max_dim: int, field: int, scale: float) -> list[NDArray]:
     """The bars from the edges' lengths, given in SciPy's condensed order."""
-    # This is ripser's compiled core. Its Python wrapper takes a second to import scikit-learn.
-    from pyRipser import doRipsFiltrationDM
+    from ripser import ripser
+    from scipy.spatial.distance import squareform
 
     present = lengths <= scale
     values, ranks = np.unique(np.append(lengths[present], 0), return_inverse=True)
@@ -29,13 +29,13 @@ def ripser_bars(lengths: NDArray, max_dim: int, field: int, scale: float) -> lis
     codes[0] = 0
     edges = np.full(len(lengths), codes[-1])
     edges[present] = codes[ranks[:-1]]
-    del present, ranks
-    threshold = codes.view(np.float32)[-2]
-    answer = doRipsFiltrationDM(edges.view(np.float32), max_dim, threshold, field)
+    matrix, threshold = squareform(edges.view(np.float32)), float(codes.view(np.float32)[-2])
+    del present, ranks, edges, codes
+    answer = ripser(matrix, maxdim=max_dim, thresh=threshold, coeff=field, distance_matrix=True)
     values = np.append(values, math.inf)
     diagrams = []
-    for ends in answer["births_and_deaths_by_dim"]:
-        bits = np.array(ends, np.float32).view(np.int32).reshape(-1, 2)
+    for ends in answer["dgms"]:
+        bits = ends.astype(np.float32).view(np.int32)
         bars = values[np.clip(bits - _LEAST_NORMAL, 0, len(values) - 1)]
         diagrams.append(bars[np.lexsort(bars.T[::-1])])
     return diagrams
