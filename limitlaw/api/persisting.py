@@ -2,6 +2,7 @@
 
 import dataclasses
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -35,6 +36,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+
+_COLUMNS = ("dim", "birth", "death")
+
+_Table = tuple[Sequence[str], Sequence[Sequence[object]]]
 
 
 @dataclass(frozen=True)
@@ -118,7 +123,16 @@ class Persistence(_Filtration):
         facts, notes = {**self._facts(), "bars": ", ".join(counts)}, self._notes()
         if any(bar.cut_off for bar in self.bars):
             notes.append("A death marked > is cut off: the bar is still alive there.")
-        return Report("Vietoris-Rips barcode", facts, ("dim", "birth", "death"), rows, notes)
+        return Report("Vietoris-Rips barcode", facts, _COLUMNS, rows, notes)
+
+    def _table(self) -> _Table:
+        ends = np.reshape([(bar.birth, bar.death) for bar in self.bars], (-1, 2))
+        return self._with_slacks(self.report().rows, ends)
+
+    def to_latex(self) -> str:
+        """The bars as a `tabular`. It is for reading, so it leaves the slacks out."""
+        plain = dataclasses.replace(self.source, tolerance=None)
+        return Result.to_latex(dataclasses.replace(self, source=plain))
 
     def structure(self, dim: int, *, cut_off: str | None = None) -> Structure:
         """The bars of one dimension, for `check`, `query`, `reduct` and `distance_between`.
@@ -133,7 +147,7 @@ class Persistence(_Filtration):
     ) -> None:
         """Write one dimension, or all, for `read`: a `dim,birth,death` table, or a .json structure.
 
-        Only .json keeps the tolerance of computed distances, or that ranks are not values.
+        Bars of points take their slacks along, so that a sentence gets the same answer on the file.
         """
         require_barcode_file(path, dim)
         if dim is not None and suffix_of(path) == ".json":
@@ -143,11 +157,12 @@ class Persistence(_Filtration):
             raise LimitlawError("A table would turn ranks into values. Save a dimension as .json.")
         dims = range(self.max_dim + 1) if dim is None else [dim]
         rows = [(d, *bar) for d in dims for bar in self._settled(d, cut_off).tolist()]
+        columns, cells = self._with_slacks(rows, np.reshape(rows, (-1, 3))[:, 1:])
         delimiter = _DELIMITERS[suffix_of(path)]
         lines = [
             *(NOTE + note for note in self._provenance(cut_off)),
             f"# dimensions: {' '.join(map(str, dims))}",
-            *(delimiter.join(map(str, row)) for row in [("dim", "birth", "death"), *rows]),
+            *(delimiter.join(map(str, row)) for row in [columns, *cells]),
         ]
         write_text(path, "\n".join(lines) + "\n")
 
@@ -188,6 +203,14 @@ class Persistence(_Filtration):
             )
         bars[cut, 1] = self.diagrams.known_until
         return bars[~cut if cut_off == "drop" else bars[:, 0] < bars[:, 1]]
+
+    def _with_slacks(self, rows: Sequence[Sequence[object]], ends: Bars) -> _Table:
+        """The rows, with how far rounding may have moved each end if it was computed."""
+        if self.source.tolerance is None:
+            return _COLUMNS, rows
+        slacks = np.where(ends < math.inf, self.source.tolerance.at(ends), 0).tolist()
+        longer = [(*row, *pair) for row, pair in zip(rows, slacks, strict=True)]
+        return (*_COLUMNS, "birth_slack", "death_slack"), longer
 
     def _provenance(self, cut_off: str | None) -> list[str]:
         fate = {None: "", "end": ", and bars alive there end there", "drop": ", as are those alive"}
