@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from limitlaw.api.building import barcode
 from limitlaw.api.measures import BOUNDS, EXACT, SAMPLED, Measure, Measurement, measure_named
 from limitlaw.api.persisting import Persistence
 from limitlaw.api.progress import progress_bar
@@ -29,7 +30,7 @@ from limitlaw.structures.structure import Structure
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-Comparable = Structure | Persistence | Source
+Comparable = Structure | Persistence | Source | ArrayLike
 
 _EVIDENCE = {
     EXACT: "exact",
@@ -189,6 +190,8 @@ def distance_matrix(
 ) -> DistanceMatrix:
     """The distances between structures, files or `persistence` results, listed or by label.
 
+    Bars may also come in any form that `barcode` takes, such as an array of (birth, death) rows.
+
     The metrics, with their settings and defaults:
 
     - wasserstein (`order=1`, `norm=inf`) and bottleneck (`norm=inf`), between barcodes.
@@ -275,8 +278,15 @@ def _labelled(data: Iterable[Comparable] | Mapping[str, Comparable]) -> dict[str
 
 
 def _structure(item: Comparable, kind: str | None, dim: int | None, measure: Measure) -> Structure:
-    if not isinstance(item, Persistence):
+    if isinstance(item, Structure | str | PathLike):
         return as_structure(item, kind, dim=dim, among=measure.likely_kinds)
-    if dim is None and item.max_dim > 0:
-        raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
-    return item.structure(dim or 0)
+    if isinstance(item, Persistence):
+        if dim is None and item.max_dim > 0:
+            raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
+        return item.structure(dim or 0)
+    if "barcode" not in ([kind] if kind else measure.likely_kinds):
+        raise LimitlawError(
+            f"This {type(item).__name__} could be bars or something else. Make a structure of it "
+            "with ll.barcode, ll.graph, ll.distances or ll.points."
+        )
+    return barcode(item, dim=dim)

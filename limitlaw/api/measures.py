@@ -45,7 +45,7 @@ class Measure(ABC):
 
     @property
     def likely_kinds(self) -> tuple[str, ...]:
-        """What a file is taken for if it can be read in several ways."""
+        """What an array is taken for, or a file that can be read in several ways."""
         return ("barcode",)
 
     @abstractmethod
@@ -205,7 +205,8 @@ def measure_named(metric: str, **settings: object) -> Measure:
     for name in given:
         takers = [m for m, kind in _MEASURES.items() if name in (f.name for f in fields(kind))]
         if not takers:
-            raise LimitlawError(f"No metric has the setting {name}.")
+            own = ", ".join(item.name for item in fields(_MEASURES[metric]))
+            raise LimitlawError(f"No metric has the setting {name}. Those of {metric} are: {own}.")
         if metric not in takers:
             option = "--" + name.replace("_", "-")
             raise LimitlawError(f"{option} belongs to {' and '.join(takers)}, not to {metric}.")
