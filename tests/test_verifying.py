@@ -186,7 +186,10 @@ def test_a_timeout_leaves_the_rest_unknown(cli):
     assert (outcome.status, outcome.json["stopped"]) == (3, "timeout")
 
 
-def test_ctrl_c_reaches_z3(monkeypatch):
+def test_ctrl_c_reaches_z3(monkeypatch, request):
+    # A process started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     check = z3.Solver.check
 
     def interrupted(solver):
