@@ -12,6 +12,7 @@ from limitlaw.api.outlying import outliers
 from limitlaw.cli import options
 from limitlaw.cli.output import emit
 from limitlaw.files.saving import require_writable
+from limitlaw.structures.errors import LimitlawError
 
 _File = Annotated[Path, typer.Argument(help="Distances or points.")]
 _Power = Annotated[float | None, typer.Option("--p", help="The power of the Minkowski metric.")]
@@ -63,6 +64,8 @@ def cluster_command(
     checked_method(method, OPTIONS, newick=newick)
     for output in filter(None, (newick, plot)):
         require_writable(output, file)
+    if newick and plot and newick.resolve() == plot.resolve():
+        raise LimitlawError(f"--newick and --plot both name {plot}. Give each its own file.")
     result = cluster(
         file,
         method,

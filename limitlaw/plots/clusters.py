@@ -22,15 +22,19 @@ _COLOURS = (
     *("black", "gold", "navy", "limegreen", "magenta", "teal", "tan", "lightskyblue"),
 )
 _OUTLIER, _NEUTRAL = "C3", "0.45"
-_MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _LONGEST_LABEL = 60, 12, 20
+_MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _MOST_MARKED_NAMED = 60, 12, 5
+_LONGEST_LABEL = 20
 
 
 def _colours(assignment: Elements) -> list[str]:
     return [_NEUTRAL if number < 0 else _COLOURS[number % len(_COLOURS)] for number in assignment]
 
 
-def draw_dendrogram(tree: Dendrogram, assignment: Elements, ax: "Axes") -> None:
-    """Branches take the colour of their cluster, and a dashed line shows the cut."""
+def draw_dendrogram(tree: Dendrogram, assignment: Elements, cut: float | None, ax: "Axes") -> None:
+    """Branches take the colour of their cluster, and a dashed line shows the cut.
+
+    The line is at the height `cut`, or without one halfway between the merges on either side.
+    """
     from matplotlib.collections import LineCollection
 
     leaves, colours = tree.leaves(), _colours(assignment)
@@ -47,16 +51,17 @@ def draw_dendrogram(tree: Dendrogram, assignment: Elements, ax: "Axes") -> None:
     ax.add_collection(LineCollection(lines, colors=shades, linewidths=width))
     margin = max(0.5, tree.size / 50)
     ax.set(xlim=(-margin, tree.size - 1 + margin), ylim=(0, 1.15 * top.max() or 1), ylabel="height")
-    if 0 < (done := tree.size - len(set(assignment))) < tree.size - 1:
-        ax.axhline(
-            tree.heights[done - 1 : done + 1].mean(), color="0.7", ls="--", lw=1, label="cut"
-        )
+    if cut is None and 0 < (done := tree.size - len(set(assignment))) < tree.size - 1:
+        cut = tree.heights[done - 1 : done + 1].mean()
+    if cut is not None and cut <= ax.get_ylim()[1]:
+        ax.axhline(cut, color="0.7", ls="--", lw=1, label="cut")
     if len(marked):
         ax.plot(marked, 0 * marked, "o", color=_OUTLIER, clip_on=False, zorder=3, label="outlier")
     if tree.size <= _MOST_LEAVES_NAMED:
         _name_leaves(tree, leaves, range(tree.size), ax)
     else:
-        _name_leaves(tree, leaves, marked.astype(int)[: 3 * (len(marked) <= 3)].tolist(), ax)
+        few = len(marked) <= _MOST_MARKED_NAMED
+        _name_leaves(tree, leaves, marked.astype(int).tolist() if few else [], ax)
         ax.set_xlabel(f"{tree.size:,} elements")
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
@@ -92,7 +97,8 @@ def draw_clusters(
     if marked.any():
         ax.scatter(x[marked], y[marked], max(area, 20), _OUTLIER, marker="x", label=meaning)
         ax.legend(fontsize=8)
-    for i in np.flatnonzero((structure.size <= _MOST_POINTS_NAMED) | marked & (marked.sum() <= 5)):
+    is_small, few = structure.size <= _MOST_POINTS_NAMED, marked.sum() <= _MOST_MARKED_NAMED
+    for i in np.flatnonzero(is_small | (marked & few)):
         label = literal(structure.labels[i], _LONGEST_LABEL)
         ax.annotate(label, (x[i], y[i]), (4, 4), textcoords="offset points", fontsize=7)
     ax.set(xlabel=view.axes[0], ylabel=view.axes[1])

@@ -20,6 +20,12 @@ def test_a_square_symmetric_table_is_distances_and_never_points(cli, tmp_path):
     assert cli("outliers", path, "--method", "single", "--json").json["outliers"] == ["2"]
 
 
+def test_columns_that_could_be_bars_or_edges_are_points(cli, tmp_path):
+    (path := tmp_path / "rows.txt").write_text("1 2\n4 6\n9 18\n")
+    assert cli("cluster", path, "--method", "single", "--json").json["heights"] == [5, 13]
+    assert cli("outliers", path, "--method", "single", "--json").json["outliers"] == ["2"]
+
+
 def test_a_linkage_prints_its_steps_and_saves_its_tree(cli, tmp_path):
     ll.save(FIVE, path := tmp_path / "five.csv")
     outcome = cli("cluster", path, "--method", "single", "--steps", "--newick", tmp_path / "t.nwk")
@@ -45,6 +51,7 @@ def test_the_minkowski_power_may_be_given_apart(cli, tmp_path):
         ("single --clusters 2", "The counts that exist are 1, 4."),
         ("kmeans --newick t.nwk", "does not use --newick"),
         ("single --newick {line}", "is an input"),
+        ("single --newick {line}.svg --plot {line}.svg", "its own file"),
         ("single --metric manhattan --p 3", "--p is the power"),
     ],
 )
@@ -114,6 +121,23 @@ def test_a_dendrogram_marks_its_outliers(tmp_path):
     ax = result.plot(path=tmp_path / "tree.svg")
     assert [t.get_text() for t in ax.get_xticklabels() if t.get_color() == "C3"] == [r"\$far"]
     assert (tmp_path / "tree.svg").read_text().startswith("<?xml")
+
+
+@pytest.mark.parametrize(
+    ("cut", "drawn"),
+    [
+        ({"height": 2.1}, [2.1]),
+        ({"height": 0.5}, [0.5]),
+        ({"height": np.inf}, []),
+        ({"clusters": 2}, [3]),
+        ({"clusters": 1}, []),
+    ],
+)
+def test_a_dendrogram_shows_its_cut_at_the_height_asked_for(cut, drawn):
+    from matplotlib.figure import Figure
+
+    ax = ll.cluster(FIVE, "single", **cut).plot(Figure().subplots())
+    assert [line.get_ydata()[0] for line in ax.lines if line.get_label() == "cut"] == drawn
 
 
 @pytest.mark.parametrize("as_matrix", [False, True])

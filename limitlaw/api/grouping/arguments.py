@@ -48,7 +48,9 @@ def checked_length(option: str, value: object, method: str) -> float:
 def as_distances(
     data: Structure | Source, kind: str | None, metric: str | Metric | None, p: float | None
 ) -> Structure:
-    structure = as_structure(data, kind, metric=with_power(metric, p))
+    structure = as_structure(
+        data, kind, metric=with_power(metric, p), among=("distances", "points")
+    )
     if structure.kind != "distances":
         raise LimitlawError(f"Clustering needs distances or points, not a {structure.kind}.")
     if structure.size == 0:

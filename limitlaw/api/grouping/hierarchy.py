@@ -77,7 +77,7 @@ class Hierarchy(Clustering):
         """The dendrogram, with the cut and the outliers marked."""
 
         def draw(ax: "Axes") -> None:
-            draw_dendrogram(self.tree, self.assignment, ax)
+            draw_dendrogram(self.tree, self.assignment, self.height, ax)
             ax.set_title(self._title)
 
         return plotted(draw, ax, path)
@@ -116,9 +116,8 @@ class Hierarchy(Clustering):
         return self._summary() if self.steps else super()._table()
 
     def _notes(self) -> Sequence[str]:
-        return ["In each matrix, a column is named by its cluster's first label."] * bool(
-            self.steps
-        )
+        note = "In each matrix, a column is named by its cluster's first label."
+        return [note] if self.steps else []
 
 
 def _braced(cluster: tuple[str, ...]) -> str:

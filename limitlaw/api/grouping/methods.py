@@ -192,10 +192,8 @@ def _fuzzy(
     require_coordinates(structure, "fuzzy")
     if clusters is None:
         raise LimitlawError("The method fuzzy needs --clusters.")
-    count, starts = (
-        require_integer("The number of clusters", clusters, 1),
-        _checked_starts(restarts, seed),
-    )
+    count = require_integer("The number of clusters", clusters, 1)
+    starts = _checked_starts(restarts, seed)
     fuzzifier, labels = float(fuzzifier), structure.labels
     fit = centres.fuzzy_means(centres.Cloud.of(structure), count, fuzzifier, **starts, stop=stop)
     return Fuzzy(

@@ -162,11 +162,13 @@ class KMeans(_Centred):
         return {**super()._facts(), "inertia": self.inertia, **scores}
 
     def _notes(self) -> Sequence[str]:
+        if len(self.silhouettes) < 2:
+            return super()._notes()
         tried = ", ".join(f"{k}: {score:.3f}" for k, score in self.silhouettes.items())
         choice = f"Mean silhouettes by number of clusters, of which the highest won: {tried}."
-        if max(self.silhouettes, default=0) == len(self.clusters) < len(self.labels) - 1:
+        if max(self.silhouettes) == len(self.clusters) < len(self.labels) - 1:
             choice += " That is the last one tried; --max-clusters tries more."
-        return [*[choice] * (len(self.silhouettes) > 1), *super()._notes()]
+        return [choice, *super()._notes()]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -183,11 +185,12 @@ class Fuzzy(_Centred):
         return {"fuzzifier": self.fuzzifier, **super()._facts(), "objective": self.objective}
 
     def _notes(self) -> Sequence[str]:
-        faults = {
-            "The memberships had not settled. Try a smaller fuzzifier.": not self.converged,
-            "Some cluster is no element's first choice. Try fewer.": not all(self.clusters),
-        }
-        return [*filter(faults.get, faults), *super()._notes()]
+        faults = []
+        if not self.converged:
+            faults.append("The memberships had not settled. Try a smaller fuzzifier.")
+        if not all(self.clusters):
+            faults.append("Some cluster is no element's first choice. Try fewer.")
+        return [*faults, *super()._notes()]
 
     def _details(self) -> Mapping[str, Mapping[str, object]]:
         return {
