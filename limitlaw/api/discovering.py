@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from limitlaw.api.inputs import Parameters, Predicates, vocabulary_with
+from limitlaw.api.inputs import Parameters, Predicates, as_names, vocabulary_with
 from limitlaw.api.limiting import growing_model
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.progress import progress_bar
@@ -92,8 +92,7 @@ def discover(
     size, most = require_integer("n", n, SMALLEST_SIZE), require_integer("most", most, 1)
     variables = require_integer("variables", variables, 1, len(VARIABLES))
     atoms = require_integer("atoms", atoms, 1, MOST_ATOMS)
-    listed = using.split(",") if isinstance(using, str) else using
-    chosen = tuple(dict.fromkeys(name.strip() for name in listed))
+    chosen = as_names(using) if using or isinstance(using, str) else ()
     seed, vocabulary = checked_seed(seed), vocabulary_with(predicates)
     jobs = jobs if jobs is None else checked_jobs(jobs)
     with Stop(timeout) as stop, progress_bar(progress) as shown:
