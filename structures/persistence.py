@@ -24,7 +24,7 @@ LARGEST_DIMENSION = 30
 INFINITE_RANK = TOP_RANK - 1
 
 #: Measured: for each pair of points, and for each simplex whose column Ripser reduces.
-_PAIR_BYTES, _SIMPLEX_BYTES = 40, 90
+_PAIR_BYTES, _SIMPLEX_BYTES = 70, 90
 #: With no more simplices than this, even a random edge order is done in a blink.
 _QUICK = 100_000
 _SHRINK = "Use fewer points, a lower dimension, or a cut-off (--max-scale)."
