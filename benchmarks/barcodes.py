@@ -30,7 +30,7 @@ def persistence_row(name, cloud, max_dim):
 
     result = ours()
     for dim, bars in enumerate(theirs()):
-        assert ll.distance_between(result, ll.barcode(bars), "bottleneck", dim=dim).distance < 1e-6
+        assert ll.distance_between(result, bars, "bottleneck", dim=dim).distance < 1e-6
     own, bare = elapsed(ours), elapsed(theirs)
     return (
         f"{len(cloud):,} points {name}",
@@ -42,20 +42,16 @@ def persistence_row(name, cloud, max_dim):
 
 
 def matching_row(metric, reference, size, pairs):
-    def as_structures():
-        return [[ll.barcode(bars) for bars in pair] for pair in pairs]
-
     def ours():
-        return [ll.distance_between(*pair, metric).distance for pair in structures]
+        return [ll.distance_between(*pair, metric).distance for pair in pairs]
 
     def theirs():
         return [reference(*pair) for pair in pairs]
 
-    structures = as_structures()
     assert np.allclose(ours(), theirs(), rtol=1e-9, atol=0)
-    own, making, other = map(elapsed, (ours, as_structures, theirs))
-    ratios = ratio(own / other), ratio((own + making) / other)
-    return metric, f"{len(pairs)} of {size:,} bars", duration(own), duration(other), *ratios
+    own, other = elapsed(ours), elapsed(theirs)
+    job = f"{len(pairs)} of {size:,} bars"
+    return metric, job, duration(own), duration(other), ratio(own / other)
 
 
 def relational_row(rng, metric, size, using, pairs):
@@ -89,8 +85,7 @@ def main():
         rows.append(
             matching_row("bottleneck", partial(gudhi.bottleneck_distance, e=0), size, pairs)
         )
-    columns = ["Metric", "Pairs", "limitlaw", "GUDHI, exact", "Time ratio", "With `ll.barcode`"]
-    print_table(columns, rows)
+    print_table(["Metric", "Pairs of arrays", "limitlaw", "GUDHI, exact", "Time ratio"], rows)
 
     cases = [("edit", 10, 20), ("edit", 100, 2), ("pattern", 1_000, 1), ("pattern", 3_000, 1)]
     for metric, size in (("edit", 10), ("pattern", 100)):  # loads the compiled code

@@ -15,8 +15,9 @@ from limitlaw.structures.kernels import is_set
 from limitlaw.structures.memory import require_memory
 from limitlaw.structures.persistence import Bars
 from limitlaw.structures.stop import Stop
+from limitlaw.structures.tolerance import Floats
 
-Floats = NDArray[np.float64]
+Positions = NDArray[np.intp]
 
 #: A total that is a smaller share than this of the cost of matching nothing may be rounding.
 _DOUBTFUL = 1e-4
@@ -87,7 +88,7 @@ def _best_moves(between: Floats, left: Floats, right: Floats, order: float, stop
     if not (between.size and unmatched.any()):
         return unmatched
 
-    def moves_of(rows: NDArray[np.intp], columns: NDArray[np.intp]) -> Floats:
+    def moves_of(rows: Positions, columns: Positions) -> Floats:
         moves = unmatched.copy()
         moves[rows], moves[len(left) + columns] = between[rows, columns], 0
         return moves
@@ -139,7 +140,7 @@ def _longest_move(between: Floats, left: Floats, right: Floats, stop: Stop) -> f
 
 @njit(cache=True, nogil=True)
 def _cover_rows(
-    between: Floats, diagonal: Floats, longest_first: NDArray[np.intp], bound: float, stop: int
+    between: Floats, diagonal: Floats, longest_first: Positions, bound: float, stop: int
 ) -> float:
     """The least t >= bound at which all rows further than t from the diagonal have partners.
 

@@ -289,4 +289,6 @@ def _structure(item: Comparable, kind: str | None, dim: int | None, measure: Mea
             f"This {type(item).__name__} could be bars or something else. Make a structure of it "
             "with ll.barcode, ll.graph, ll.distances or ll.points."
         )
-    return barcode(item, dim=dim)
+    # Looking for the other forms that bars come in would add a fifth to a small matching.
+    plain = dim is None and isinstance(item, np.ndarray) and item.shape[1:] == (2,)
+    return construct.barcode(item) if plain else barcode(item, dim=dim)

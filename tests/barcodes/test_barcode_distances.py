@@ -18,7 +18,7 @@ orders = st.sampled_from([1, 2, 3.5, INF])
 
 
 def distance(first, second, metric="wasserstein", **options):
-    return ll.distance_between(ll.barcode(first), ll.barcode(second), metric, **options).distance
+    return ll.distance_between(first, second, metric, **options).distance
 
 
 def random_bars(rng, most):
@@ -181,3 +181,22 @@ def test_only_two_or_more_barcodes_are_compared(cli, files):
     assert "at least two" in cli("distance", files[0]).err
     with pytest.raises(ll.LimitlawError, match="barcode --save"):
         ll.distance_between(ll.points([0, 1]), ll.points([0, 2]))
+
+
+def test_bars_are_taken_as_gudhi_and_ripser_give_them():
+    by_gudhi = [(1, (1.0, 3.0)), (0, (0.0, INF))]
+    by_ripser = [np.array([[0.5, INF]]), np.zeros((0, 2))]
+    assert [distance(by_gudhi, by_ripser, dim=dim) for dim in (0, 1)] == [0.5, 1]
+    assert distance(np.array([[0, 2], [1, 1]]), np.array([])) == 1
+    with pytest.raises(ll.LimitlawError, match="Choose one"):
+        distance(by_gudhi, by_ripser)
+    with pytest.raises(ll.LimitlawError, match="norm, order"):
+        distance([], [], internal_p=2)
+
+
+def test_a_relational_metric_takes_an_array_for_bars_only_when_told():
+    edge = np.array([[0, 1], [1, 0]])
+    with pytest.raises(ll.LimitlawError, match=r"ll\.graph"):
+        distance(edge, edge, "edit")
+    assert distance([(0, 2), (1, 3)], [(0, 1), (2, 3)], "edit", using="meets") == 1
+    assert distance([(0, 2)], [], "edit", kind="barcode") == 1

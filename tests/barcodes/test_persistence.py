@@ -50,6 +50,13 @@ def test_the_unit_square_has_one_loop():
     assert bars_of(result, 1) == [(1, math.sqrt(2))]
 
 
+def test_slacks_are_exported_as_data_and_not_for_reading():
+    result = ll.persistence(ll.points(SQUARE))
+    assert result.to_csv().startswith("dim,birth,death,birth_slack,death_slack\n")
+    assert "slack" not in str(result) + result.to_latex()
+    assert ll.persistence(ll.points([])).to_csv().count("\n") == 1
+
+
 def test_a_bar_too_short_for_float32_is_found_and_printed():
     result = ll.persistence(four_cycle(1.00000001))
     assert bars_of(result, 1) == [(1, 1.00000001)]
