@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -17,7 +18,7 @@ FEW = 30
 
 
 def checked_confidence(confidence: float) -> float:
-    if not (isinstance(confidence, float | int) and 0 < confidence < 1):
+    if not (isinstance(confidence, Real) and 0 < float(confidence) < 1):
         raise LimitlawError(f"The confidence is {confidence!r}; it must be between 0 and 1.")
     return float(confidence)
 

@@ -52,6 +52,9 @@ def test_explain_shows_both_plans(cli):
         (["--set", "p=0.1,0.2"], "neither the sentence nor the model uses it"),
         (["--towards", "0"], "two sizes or more"),
         (["--towards", "1/n"], "finite number"),
+        (["--towards", "exp(-1)"], "finite number"),
+        (["--towards", "75"], "from 0 to 1"),
+        (["--set", "c=1..4"], "List each value"),
         (["--json", "--csv"], "Choose one"),
         (["--out", "no/such/folder.json"], "there is no folder"),
         (["--scheduler", ""], "address is empty"),
@@ -112,6 +115,35 @@ def test_the_plot_follows_what_was_asked():
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
     with pytest.raises(ll.LimitlawError, match="can show sweep, size"):
         sweep.plot(new_axes(), kind="histogram")
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_infinite_parameter_is_left_off_the_axis():
+    sweep = ll.estimate(f"{EDGES} < c", "graph", 3, 20, 1, parameters={"c": [1, 2, "inf"]})
+    ax = sweep.plot(new_axes())
+    assert (ax.get_xticks().tolist(), sweep.rows[2].successes) == ([1, 2], 20)
+    assert "not drawn" in ax.get_xlabel()
+
+
+@pytest.mark.parametrize(
+    ("text", "fix"),
+    [
+        ("exists>=k x. true", "count(x. ...) >= k"),
+        ("count(x: true)", "count(x, y. ...)"),
+        ("count(distinct x, y. E(x,y))", "count(x, y. ...)"),
+        ("forall x, y. path[E](x,y)", "path[u, v. "),
+        ("forall x, y. path[E(u,v)](x,y)", "path[u, v. "),
+        ("true xor false", "exactly one of two"),
+        ("true ⇒ false", "->"),
+        ("true ⇔ false", "<->"),
+        ("forall x. if E(x,x) then false", "A -> B"),
+        ("exists x. E(x,x).", "does not end with a dot"),
+    ],
+)
+def test_a_slip_of_notation_gets_its_fix(text, fix):
+    with pytest.raises(ll.LimitlawError) as caught:
+        ll.parse(text)
+    assert fix in str(caught.value).splitlines()[-1]
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """`--out`: resuming, extending, refusing, and `ll.load`."""
 
 import errno
+import functools
 import json
 import os
 import shutil
@@ -87,6 +88,48 @@ def test_another_function_of_the_same_name_is_refused(tmp_path):
 
     ll.estimate(**{**RUN, "model": model_of(0.1), "samples": 5}, out=tmp_path / "run.json")
     assert refused(tmp_path / "run.json", "another experiment", model=model_of(0.2))
+
+
+REACH = 0.01
+
+
+def is_close(points, reach=0.01):
+    return points["d"][0, 1] < reach
+
+
+def by_closure(reach, _):
+    return lambda points: points["d"][0, 1] < reach
+
+
+def by_partial(reach, _):
+    return functools.partial(is_close, reach=reach)
+
+
+def by_global(reach, monkeypatch):
+    monkeypatch.setitem(globals(), "REACH", reach)
+    return lambda points: any(length < REACH for length in points["d"][0, 1:2])
+
+
+@pytest.mark.parametrize("function_of", [by_closure, by_partial, by_global])
+def test_a_function_with_another_constant_is_refused(tmp_path, monkeypatch, function_of):
+    def run(reach, samples):
+        function = function_of(reach, monkeypatch)
+        return ll.estimate(function, "points", 2, samples, 1, out=tmp_path / "run.json")
+
+    assert run(0.01, 1).rows[0].successes == 0
+    assert run(0.01, 5).rows[0].samples == 5
+    with pytest.raises(ll.LimitlawError, match="another experiment"):
+        run(0.011, 10)
+
+
+def test_a_model_that_draws_the_same_first_sample_is_still_told_apart(tmp_path):
+    def model_of(p):
+        return lambda n, rng: ll.relations({"P": rng.random(n) < p})
+
+    run = functools.partial(ll.estimate, "exists x. P(x)", n=2, seed=1, out=tmp_path / "run.json")
+    run(model_of(0.5), samples=5)
+    with pytest.raises(ll.LimitlawError, match="another experiment"):
+        run(model_of(0.5001), samples=10)
 
 
 def test_another_samplers_file_loads_but_does_not_resume(out, monkeypatch):

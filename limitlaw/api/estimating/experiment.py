@@ -1,7 +1,5 @@
 """An experiment as the user stated it, and the job for each size and setting of its parameters."""
 
-import hashlib
-import inspect
 import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,13 +16,12 @@ from limitlaw.files.checkpoint import Setting
 from limitlaw.logic.filtering import Filtered
 from limitlaw.logic.question import Question
 from limitlaw.logic.sampling import Property, SamplingJob
-from limitlaw.logic.sampling.stepwise import Stepwise, name_of
+from limitlaw.logic.sampling.stepwise import name_of
 from limitlaw.logic.syntax import Node, Number
 from limitlaw.logic.vocabulary import Definition, Predicate
 from limitlaw.structures.errors import LimitlawError, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.resampling import Shuffle
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 
 
@@ -48,6 +45,8 @@ def sweep_of(parameters: Parameters) -> dict[str, tuple[float | str, ...]]:
 
 
 def _canonical(name: str, value: object) -> float | str:
+    if isinstance(value, str) and (".." in value or ":" in value):
+        raise LimitlawError(f"{name} is {value}. List each value, as in --set {name}=1,2,3.")
     term = as_parameters({name: value})[name]
     with suppress(ValueError):
         number = float(text := str(term))
@@ -120,34 +119,13 @@ class Experiment:
                 without = self.jobs(others, [size])[0]
             except LimitlawError:
                 continue
-            if _meaning(without) == _meaning(self.jobs(setting, [size])[0]):
+            if meaning_of(without) == meaning_of(self.jobs(setting, [size])[0]):
                 raise LimitlawError(
                     f"{name} is set, but neither the sentence nor the model uses it. "
                     f"Write it there, as in graph(p={name}) or d(x,y) < {name}."
                 )
 
-    def fingerprint(self, setting: Setting, size: int, stop: Stop) -> str:
-        """A digest of the sentences with their definitions expanded, and of the model.
 
-        The user's own functions are known by what they make of the first sample, and a function
-        that stands for the sentence also by its source.
-        """
-        (job,) = self.jobs(setting, [size])
-        digest = hashlib.sha256(ascii(_meaning(job)).encode())
-        if not isinstance(job.asked, Question):
-            answer = Stepwise(job.asked, job.given, job.model, size, self.engine, stop)(job.key(0))
-            digest.update(ascii(answer).encode())
-            with suppress(OSError, TypeError):
-                digest.update(ascii(inspect.getsource(job.asked)).encode())
-        if job.calls_user:
-            sample = job.model.draw(size, job.key(0), stop)
-            for question in job.questions:
-                sample = question.prepared(sample, stop)
-            for table in sample.tables.values():
-                for buffer in table.buffers:
-                    digest.update(buffer.tobytes())
-        return digest.hexdigest()[:32]
-
-
-def _meaning(job: SamplingJob) -> list[str]:
+def meaning_of(job: SamplingJob) -> list[str]:
+    """The model, and the sentences with their definitions expanded."""
     return [str(job.model), *(str(question.body) for question in job.questions)]

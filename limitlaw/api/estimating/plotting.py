@@ -1,11 +1,12 @@
 """Which picture an estimate makes."""
 
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from limitlaw.api.estimating.result import Estimate
+from limitlaw.api.estimating.result import MOST_HISTOGRAMS, Estimate
 from limitlaw.api.estimating.rows import MeanRow, Row, row_name
 from limitlaw.logic.chance import numeric_term, value_at
 from limitlaw.plots import curves
@@ -14,8 +15,6 @@ from limitlaw.structures.errors import LimitlawError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-_MOST_HISTOGRAMS = 4
 
 
 def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
@@ -30,7 +29,7 @@ def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
         possible["histogram"] = lambda ax: _draw_histograms(result, swept, ax)
     if kind is None:
         kind = next(iter(possible))
-        if kind == "size" and result.is_numeric and len(result.rows) <= _MOST_HISTOGRAMS:
+        if kind == "size" and result.is_numeric and len(result.rows) <= MOST_HISTOGRAMS:
             kind = "histogram"
     if kind not in possible:
         raise LimitlawError(f"kind is {kind!r}; this result can show {', '.join(possible)}.")
@@ -39,6 +38,8 @@ def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
         possible[kind](ax)
         ax.set_title(_title(result, swept), fontsize=9)
         curves.show_legend(ax)
+        if not any(row.samples for row in result.rows):
+            ax.text(0.5, 0.5, "no samples", ha="center", va="center", transform=ax.transAxes)
 
     return draw
 
@@ -78,10 +79,12 @@ def _points(
 def _draw_curves(result: Estimate, along: str | None, others: list[str], ax: "Axes") -> None:
     lines = _points(result, along, others)
     for label, points in lines.items():
-        curves.draw_curve(points, ax, label or None)
-    curves.scale_x([point.x for points in lines.values() for point in points], ax)
+        curves.draw_curve([point for point in points if math.isfinite(point.x)], ax, label or None)
+    positions = [point.x for points in lines.values() for point in points]
+    curves.scale_x(list(filter(math.isfinite, positions)), ax)
+    omitted = " (infinite values are not drawn)" * any(map(math.isinf, positions))
     what = "mean" if result.is_numeric else "probability"
-    ax.set_xlabel(literal(along or "n"))
+    ax.set_xlabel(literal(along or "n") + omitted)
     ax.set_ylabel(f"sampled {what}, {100 * result.confidence:.10g}% interval")
     if not result.is_numeric:
         ax.set_ylim(-0.03, 1.03)

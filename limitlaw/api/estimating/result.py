@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
@@ -21,7 +22,8 @@ from limitlaw.structures.errors import LimitlawError
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_HISTOGRAMS, _LINES, _BAR = 4, 10, 40
+MOST_HISTOGRAMS = 4
+_LINES, _BAR = 10, 40
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Estimate(Result):
         return Report(self.sentence, stated, ["n", *names, *keys], rows, self.notes)
 
     def __str__(self) -> str:
-        rows = self.rows if len(self.rows) <= _MOST_HISTOGRAMS else ()
+        rows = self.rows if len(self.rows) <= MOST_HISTOGRAMS else ()
         spread = [row for row in rows if isinstance(row, MeanRow) and len(row.distribution) > 1]
         plan = ["\n".join(map(shown, self.plan.splitlines()))] if self.plan else []
         return "\n\n".join([super().__str__(), *map(_histogram_text, spread), *plan])
@@ -97,10 +99,21 @@ class Estimate(Result):
         return plotted(drawing_of(self, kind), ax, path)
 
 
-def as_limit(towards: float | str, sizes: Sequence[int]) -> float:
-    term = numeric_term(str(towards))
-    if Size() in subnodes(term) or not math.isfinite(limit := value_at(term, 0)):
-        raise LimitlawError(f"--towards is {towards}; it must be a finite number, such as 3/4.")
+def as_limit(
+    towards: float | str | None, sizes: Sequence[int], is_probability: bool
+) -> float | None:
+    if towards is None:
+        return None
+    limit = math.nan
+    with suppress(LimitlawError):
+        if Size() not in subnodes(term := numeric_term(str(towards))):
+            limit = value_at(term, 0)
+    if not math.isfinite(limit):
+        raise LimitlawError(
+            f"--towards is {towards}; it must be a finite number, such as 3/4, 0.3679 or log(2)."
+        )
+    if is_probability and not 0 <= limit <= 1:
+        raise LimitlawError(f"--towards is {towards}; a probability's limit is from 0 to 1.")
     if len(set(sizes) - {0}) < 2:
         raise LimitlawError("A rate needs two sizes or more, as in -n 10,20,40,80.")
     return limit

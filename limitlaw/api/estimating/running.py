@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from limitlaw.api.estimating import resuming
 from limitlaw.api.estimating.experiment import Experiment, settings_in, sweep_of
+from limitlaw.api.estimating.fingerprint import fingerprint_of
 from limitlaw.api.estimating.result import Estimate, as_limit, estimate_of
 from limitlaw.api.estimating.rows import row_name
 from limitlaw.api.inputs import Parameters, Predicates, Sentence, Sizes, as_sizes, as_tree
@@ -76,7 +77,6 @@ def estimate(
     """
     sizes, sweep = as_sizes(n), sweep_of(parameters)
     samples = require_integer("samples", samples, 1, MOST_DRAWS)
-    limit = None if towards is None else as_limit(towards, sizes)
     confidence, patience = checked_confidence(confidence), checked_patience(patience)
     checked_jobs(jobs)
     engine_named(engine)
@@ -93,6 +93,9 @@ def estimate(
             checked_seed(saved.seed if seed is None and saved else seed),
         )
         planned = _planned(experiment, settings_in(sweep, len(sizes)), sizes)
+        first = planned[0][1]
+        is_probability = isinstance(first.asked, Question) and not first.is_numeric
+        limit = as_limit(towards, sizes, is_probability)
         place = stack.enter_context(connected(executor))
         run = _Run(
             experiment,
@@ -120,7 +123,7 @@ def load(
 ) -> Estimate:
     """Every row that `estimate` saved in this file, finished or not. It may still be running."""
     saved = read_checkpoint(path)
-    limit = None if towards is None else as_limit(towards, [row.n for row in saved.rows])
+    limit = as_limit(towards, [row.n for row in saved.rows], not saved.numeric)
     unfinished = any(row.samples < row.wanted for row in saved.rows)
     stopped = "unfinished" if unfinished else None
     return estimate_of(saved, checked_confidence(confidence), limit, stopped)
@@ -166,7 +169,9 @@ class _Run:
         if out is not None:
             if saved is None:
                 setting, series = self.rows[0]
-                self._fingerprint = self.experiment.fingerprint(setting, series.job.size, self.stop)
+                self._fingerprint = fingerprint_of(
+                    self.experiment, setting, series.job.size, self.stop
+                )
             self._keeper = resuming.Keeper(out, saved, self.state)
             self._keeper.save()
         try:
@@ -178,7 +183,7 @@ class _Run:
     def _resume(self, out: Destination, saved: Checkpoint) -> None:
         fresh, first = self.state(), saved.rows[0]
         resuming.require_same(out, saved, fresh)
-        self._fingerprint = self.experiment.fingerprint(first.parameters, first.n, self.stop)
+        self._fingerprint = fingerprint_of(self.experiment, first.parameters, first.n, self.stop)
         resuming.require_same_meaning(out, saved, self._fingerprint)
         tallies = resuming.saved_tallies(saved, fresh.rows)
         for (_, series), tally in zip(self.rows, tallies, strict=True):
