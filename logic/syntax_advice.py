@@ -12,8 +12,10 @@ _HABITS = {
     r"==": "Equality is a single =.",
     r"&&": "Write and, or a single &.",
     r"\|\|": "Write or, or a single |.",
-    r"<=>": "Write <-> for if and only if.",
+    r"<=>|[⇔⟺⟷]": "Write <-> for if and only if.",
     r"=>": "Write -> for implication, or >= for at least.",
+    r"[⇒⟹⟶⊃]": "Write -> for implication.",
+    r"\bxor\b|⊕": "Write not (... <-> ...) for exactly one of two.",
     r"=<": "Write <= for at most.",
     r"<>|/=|~=": "Write != for not equal.",
     r"\*\*": "Write ^ for a power.",
@@ -27,6 +29,12 @@ _HABITS = {
 _WORDS = {"implies": "->", "iff": "<->", "all": "forall", "some": "exists", "for": "forall"}
 _SPELLED_OUT = ("forall", "exists", "distinct", "and", "or", "not", "let")
 _OPEN_QUANTIFIER = r"(forall|exists|∀|∃)[<>=≤≥\w\s,']*$"
+#: Forms that bind variables, by the text from their start to the fault.
+_UNFINISHED = {
+    r"(exists|∃)\s*[<>=≤≥]+\s*$": "Count with a whole number, or write count(x. ...) >= k.",
+    r"\bcount\s*\([\w\s,']*$": "A count has the form count(x, y. ...).",
+    r"\bpath\s*\[[\w\s,']*$": "A path has the form path[u, v. E(u,v)](x, y).",
+}
 _COMPARISONS = ("<", "<=", "=", "!=", ">=", ">", "≤", "≥", "≠")
 
 
@@ -58,10 +66,15 @@ def _advice(source: str, start: int, found: str, expected: set[str]) -> str:
             return guess.strip()
     if not source[: start + len(found)].strip():
         return "Give a sentence, such as: exists x. forall y. meets(x,y)"
+    for pattern, advice in _UNFINISHED.items():
+        if re.search(pattern, before[-200:]):
+            return advice
     if ("DOT" in expected or not expected) and re.search(_OPEN_QUANTIFIER, before[-200:]):
         return "List the variables with commas and end them with a dot: forall x, y. ..."
     if found in _COMPARISONS and "AND" in expected:
         return "Comparisons do not chain. Write a < b and b < c."
+    if re.search(r"\bif\s+$", before[-60:]):
+        return "Write if A then B as A -> B."
     if re.search(r"\blet\b[^;=]*$", before[-200:]):
         return "A definition has the form: let name(x,y) := ...;"
     for opening, closing in ("()", "[]"):
@@ -72,6 +85,8 @@ def _advice(source: str, start: int, found: str, expected: set[str]) -> str:
             return f"It closes nothing; remove it or add the {opening}."
     if found == ";":
         return "Only a definition ends with ;."
+    if found == "." and not source[start + 1 :].strip():
+        return "A sentence does not end with a dot."
     if "AND" not in expected:
         if "NUMBER" in expected:
             return "A formula or a term belongs here."
