@@ -13,19 +13,24 @@ from threadpoolctl import threadpool_limits
 
 import limitlaw as ll
 from benchmarks.cases import CASES, Product, drawn, each_round
-from benchmarks.peers import arrays, database, generators, tuned
+from benchmarks.peers import arrays, database, generators, solver, tuned
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.logic import z3_engine
 from limitlaw.logic.checker import check
 from limitlaw.logic.native.engine import plan_for, target_for
 from limitlaw.logic.native.program import Program
-from limitlaw.structures.errors import TooLarge
-from limitlaw.structures.stop import Stop
 
 PEERS = ("generators", "NumPy", "DuckDB", "z3")
 #: A peer takes further structures for this long, and is given up if its first takes far longer.
-ENOUGH_SECONDS, PATIENCE_SECONDS = 1.0, 8.0
+ENOUGH_SECONDS, PATIENCE_SECONDS = 0.7, 6.0
 PEER_MEMORY = 8 << 30
+
+
+class AtLeast(float):
+    """A ratio for a peer that ran out of time on its first structure."""
+
+
+def cell(value):
+    return "> " * isinstance(value, AtLeast) + ratio(value) if isinstance(value, float) else value
 
 
 def peer_work(peer, case, question, structure):
@@ -34,7 +39,7 @@ def peer_work(peer, case, question, structure):
         connection = database.connect()
         return lambda: database.evaluate(connection, question, structure)
     if peer == "z3":
-        return lambda: z3_engine.evaluate(question, structure, Stop())
+        return lambda: solver.evaluate(question, structure)
     module = generators if peer == "generators" else arrays
     inputs = module.prepare(structure)
     return lambda: getattr(module, case.name)(*inputs)
@@ -50,10 +55,10 @@ def report_from_child(pipe, peer, case, question, structures):
             pipe.send((answer, took if took > 0.02 else seconds(work, 0.006)))
             if time.monotonic() > deadline:
                 break
-    except (MemoryError, database.duckdb.OutOfMemoryException):
+    except (MemoryError, database.duckdb.OutOfMemoryException, solver.OutOfMemory):
         pipe.send("memory")
-    except TooLarge:
-        pipe.send("too large")
+    except NotImplementedError:
+        pipe.send("cannot")
     pipe.send(None)
 
 
@@ -71,7 +76,7 @@ def against_peer(peer, case, question, structures, product):
     child.kill()
     child.join()
     if not results:
-        return message
+        return AtLeast(PATIENCE_SECONDS / product.seconds(1)) if message == "time" else message
     answers, times = zip(*results, strict=True)
     assert list(answers) == product.answers[: len(answers)], (peer, case.name)
     return sum(times) / len(times) / product.seconds(len(times))
@@ -121,11 +126,12 @@ def measure(case, size, quick):
 
 
 def means(title, rows):
-    """A peer's mean leaves out the rows that it failed."""
+    """A peer's mean leaves out the rows that it could not attempt or hold in memory."""
     cells = dict.fromkeys(rows[0], "") | {"sentence": f"**{title}**"}
     for column in cells:
         if finished := [row[column] for row in rows if isinstance(row[column], float)]:
-            cells[column] = geometric_mean(finished)
+            kind = AtLeast if any(isinstance(value, AtLeast) for value in finished) else float
+            cells[column] = kind(geometric_mean(finished))
     return cells
 
 
@@ -140,8 +146,7 @@ def main():
     table = [*rows.values(), means("geometric mean", list(rows.values()))]
     if headline := [rows[case, case.size] for case in cases if case.headline]:
         table.append(means("headline six", headline))
-    shown = [[ratio(v) if isinstance(v, float) else v for v in row.values()] for row in table]
-    print_table(list(table[0]), shown)
+    print_table(list(table[0]), [map(cell, row.values()) for row in table])
 
 
 if __name__ == "__main__":

@@ -46,6 +46,7 @@ KEYWORDS = frozenset(
     ["and", "or", "not", "forall", "exists", "distinct", "let", "true", "false", "inf"]
 )
 FUNCTIONS = ("sqrt", "log")
+_ONLY_FUNCTIONS = " The only functions of a number are sqrt and log."
 NAME = r"[^\W\d]\w*'*"
 
 _FIXED_RULES = rf"""
@@ -245,8 +246,12 @@ def _argument(tree: Node, user: Word) -> Argument:
         case Text(text):
             return Label(text)
         case Number(text):
-            raise SentenceError(f'To name an element by its label, quote it: "{text}".', text)
-    raise SentenceError(f"The arguments of {user} must be variables or quoted labels.", user)
+            problem = f'To name an element by its label, quote it: "{text}".'
+            raise SentenceError(problem + _ONLY_FUNCTIONS, text)
+    if user == "count":
+        raise SentenceError("List what to count, then a dot: count(x, y. E(x,y)).", user)
+    problem = f"The arguments of {user} must be variables or quoted labels."
+    raise SentenceError(problem + _ONLY_FUNCTIONS, user)
 
 
 def _formula(tree: Node, user: Word) -> Formula:

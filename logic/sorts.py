@@ -12,6 +12,7 @@ _HOMES = {
     "E": "graphs and tournaments",
     "R": "a model such as relations(R=2)",
 }
+_FORMS = {"path": "path[u, v. E(u,v)](x, y)", "count": "count(x, y. E(x,y))"}
 
 
 def sort_of(term: Term, signature: Signature) -> Sort:
@@ -21,6 +22,8 @@ def sort_of(term: Term, signature: Signature) -> Sort:
 
 
 def missing_symbol_advice(name: str) -> str:
+    if name in _FORMS:
+        return f" Write it as {_FORMS[name]}."
     return f" {name} belongs to {_HOMES[name]}." if name in _HOMES else ""
 
 

@@ -138,6 +138,7 @@ ROUTES = [
     ("graph", "exists y, z. E(x,y) and E(y,z) and E(z,x)", "y <= z"),
     ("graph", "E(x,y) and exists>=2 z. E(y,z)", "not known to be false"),
     ("graph", "count(z. E(x,z)) < count(z. E(y,z))", "table1[y]"),
+    ("graph", "count(z. E(x,z) and E(y,z)) = n / 4", "while x, y stay fixed"),
     ("tournament", "exists z. E(z,x) and E(y,z)", "the whole word"),
     ("relations", "path[u, v. R(v,u) and P(u)](x, y)", "the second end"),
 ]

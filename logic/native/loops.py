@@ -35,6 +35,7 @@ class _Walk:
     last: Value
     element: Value
     body: Block
+    found: Block
     exhausted: Block
 
 
@@ -50,7 +51,9 @@ def translate(
         emit.go_on_if(emit.compare("<=", first, last), exhausted)
     context = translator.hoisting(loop.stages, loop.variable, context)
     body, resume = emit.blocks(2)
-    walk = _Walk(translator, loop, context, first, last, emit.variable(first), body, exhausted)
+    walk = _Walk(
+        translator, loop, context, first, last, emit.variable(first), body, found, exhausted
+    )
 
     listing = lists.listing(translator, loop, context)
     if listing is None:
@@ -108,7 +111,7 @@ def _scan(walk: _Walk, scanned_words: Value | None) -> Block:
     whole = scopes.whole_words(translator, loop, walk.context)
     index = emit.variable(INTEGER(0) if one_word else emit.word_of(walk.first))
     pending = emit.variable(emit.shl(ALL, emit.and_(walk.first, INTEGER(63))))
-    each_word, take, following, advance, done = emit.blocks(5)
+    each_word, take, following, advance = emit.blocks(4)
 
     emit.enter(each_word)
     word = emit.load(index)
@@ -126,8 +129,8 @@ def _scan(walk: _Walk, scanned_words: Value | None) -> Block:
         emit.store(live, pending)
         emit.cbranch(emit.nonzero(live), take, advance)
     else:
-        whole.add(walk.context.scanning(Word(loop.variable, word, live)), done)
-        emit.branch(advance)
+        finished = whole(walk.context.scanning(Word(loop.variable, word, live)))
+        emit.cbranch(finished, walk.found, advance)
 
     emit.position_at_end(take)
     bits = emit.load(pending)
@@ -140,14 +143,10 @@ def _scan(walk: _Walk, scanned_words: Value | None) -> Block:
 
     emit.position_at_end(advance)
     if one_word:
-        emit.branch(done)
+        emit.branch(walk.exhausted)
     else:
         emit.store(ALL, pending)
         was_last = emit.compare("=", emit.increase(index), emit.word_of(walk.last))
-        emit.cbranch(was_last, done, each_word)
+        emit.cbranch(was_last, walk.exhausted, each_word)
 
-    emit.position_at_end(done)
-    if whole is not None:
-        whole.finish()
-    emit.branch(walk.exhausted)
     return following

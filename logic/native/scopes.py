@@ -11,7 +11,7 @@ from llvmlite import ir
 from limitlaw.logic.native import plan as p
 from limitlaw.logic.native.context import Context, Word
 from limitlaw.logic.native.costs import Costs
-from limitlaw.logic.native.emitter import BIT, INTEGER, RANK, REAL, Block, Emitter, Value
+from limitlaw.logic.native.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.logic.syntax import subnodes
 from limitlaw.structures.tables import TOP_RANK
 
@@ -67,11 +67,8 @@ class _Leaders:
 
     scope: p.Best
     values: Value
-
-    @property
-    def far_end(self) -> Value:
-        sign = -1 if self.scope.greatest else 1
-        return REAL(sign * math.inf) if self.scope.real else RANK(sign * TOP_RANK)
+    #: The best in each lane, of the words that were offered whole.
+    lanes: Value
 
     def so_far(self, emit: Emitter) -> Value:
         return emit.read(self.values, self.scope.rank - 1)
@@ -90,11 +87,18 @@ class _Leaders:
 
 
 def best(translator: "Translator", scope: p.Best, context: Context) -> Value:
-    emit = translator.emit
-    state = _Leaders(scope, emit.local_array(REAL if scope.real else RANK, scope.rank))
+    emit, sign = translator.emit, -1 if scope.greatest else 1
+    far_end = REAL(sign * math.inf) if scope.real else RANK(sign * TOP_RANK)
+    values = emit.local_array(far_end.type, scope.rank)
+    state = _Leaders(scope, values, emit.variable(emit.splat(far_end, translator.target.lanes)))
     for place in range(scope.rank):
-        emit.store(state.far_end, emit.at(state.values, place))
+        emit.store(far_end, emit.at(values, place))
     translator.run(scope.body, replace(context, state=state))
+    name = ("f" if scope.real else "s") + ("max" if scope.greatest else "min")
+    reduced = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(state.lanes))
+    if scope.real:
+        reduced.fastmath.add("nnan")
+    state.insert(emit, reduced)
     return state.so_far(emit)
 
 
@@ -126,49 +130,36 @@ def uncovered(translator: "Translator", scope: p.Across | p.Sieve, context: Cont
     return emit.load(state.bits)
 
 
-@dataclass(frozen=True)
-class WholeWords:
-    """An action done for a word's survivors at once. `add` may leave by the given block."""
+def whole_words(
+    translator: "Translator", loop: p.Loop, context: Context
+) -> Callable[[Context], Value] | None:
+    """The loop's action for all the survivors of a word at once, if that is all that it does.
 
-    add: Callable[[Context, Block], None]
-    finish: Callable[[], None] = lambda: None
-
-
-def whole_words(translator: "Translator", loop: p.Loop, context: Context) -> WholeWords | None:
-    """A population count or a vector reduction, if that is all the loop does to its elements."""
+    Like any action, it gives whether the search should stop.
+    """
     emit, state, lanes = translator.emit, context.state, translator.target.lanes
 
-    def count(inner: Context, done: Block) -> None:
+    def count(inner: Context) -> Value:
         assert inner.word is not None
-        emit.go_on_if(emit.not_(state.add_ones(emit, emit.ctpop(inner.word.live))), done)
+        return state.add_ones(emit, emit.ctpop(inner.word.live))
+
+    def offer(inner: Context) -> Value:
+        assert inner.word is not None
+        live = emit.bitcast(
+            emit.trunc(inner.word.live, ir.IntType(lanes)), ir.VectorType(BIT, lanes)
+        )
+        held = emit.load(state.lanes)
+        better = emit.extreme(state.scope.greatest, translator.key(term, inner), held)
+        emit.store(emit.select(live, better, held), state.lanes)
+        return BIT(0)
 
     match loop.tests:
         case (p.Add(()),):
-            return WholeWords(count)
+            return count
         case (p.Offer((term,)),) if (
             state.scope.rank == 1
             and Costs(translator.target).word_cost(term, loop.variable) is not None
             and not any(isinstance(part, p.Scope | p.Recall) for part in subnodes(term))
         ):
-            greatest, far_end = state.scope.greatest, state.far_end
-            leaders = emit.variable(emit.splat(far_end, lanes))
-
-            def offer(inner: Context, _: Block) -> None:
-                assert inner.word is not None
-                live = emit.trunc(inner.word.live, ir.IntType(lanes))
-                held = emit.load(leaders)
-                better = emit.extreme(greatest, translator.key(term, inner), held)
-                emit.store(
-                    emit.select(emit.bitcast(live, ir.VectorType(BIT, lanes)), better, held),
-                    leaders,
-                )
-
-            def finish() -> None:
-                name = ("f" if state.scope.real else "s") + ("max" if greatest else "min")
-                value = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(leaders))
-                if state.scope.real:
-                    value.fastmath.add("nnan")
-                state.insert(emit, value)
-
-            return WholeWords(offer, finish)
+            return offer
     return None

@@ -35,8 +35,8 @@ _FLOOD_ENDS = ("first end", "second end")
 
 
 def tabulated(failure: Formula, answer: Node, target: Target) -> Plan:
-    closed = (part for tree in (failure, answer) for part in subnodes(tree) if not part.free)
-    uses = Counter(part for part in closed if isinstance(part, Loop | Scope))
+    parts = (part for tree in (failure, answer) for part in subnodes(tree))
+    uses = Counter(part for part in parts if isinstance(part, Loop | Scope))
     tabulator = _Tabulator(target, uses, target.budget)
     failure, answer = tabulator.visit(failure, ()), tabulator.visit(answer, ())
     return Plan(target, failure, answer, tuple(tabulator.memos))
