@@ -70,6 +70,7 @@ def against_peer(peer, case, question, structures, product):
         target=report_from_child, args=(sender, peer, case, question, structures)
     )
     child.start()
+    sender.close()  # so that a crash is an error here, and not a timeout
     results, message = [], "time"
     while receiver.poll(PATIENCE_SECONDS) and isinstance(message := receiver.recv(), tuple):
         results.append(message)

@@ -24,7 +24,7 @@ def evaluate(connection, question, structure):
         columns = {f"a{i}": np.ascontiguousarray(column) for i, column in enumerate(rows)}
         connection.register(name, columns | values)
     sql = _sql(normal_form(question.body, question.signature), {}, count())
-    return connection.execute(f"SELECT {sql}").fetchone()[0]
+    return connection.execute(f"SELECT {sql}").fetchall()[0][0]
 
 
 def connect():

@@ -73,6 +73,8 @@ def main(arguments: list[str] | None = None) -> int:
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     try:
+        if len({"--json", "--csv", "--latex"}.intersection(arguments)) > 1:
+            raise LimitlawError("Choose one of --json, --csv and --latex.")
         _application(arguments)(arguments, prog_name="limitlaw")
     except SystemExit as exit_:
         return int(exit_.code or 0)

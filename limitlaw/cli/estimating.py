@@ -51,8 +51,6 @@ def estimate_command(
 
     Example: limitlaw estimate farthest_mutual --model edge-order -n 10,100,1000
     """
-    if as_json + as_csv + as_latex > 1:
-        raise LimitlawError("Choose one of --json, --csv and --latex.")
     if out is not None and plot is not None and out.resolve() == plot.resolve():
         raise LimitlawError(f"--out and --plot both name {out}. Give each a file of its own.")
     try:

@@ -6,7 +6,6 @@ import sys
 import typer
 
 from limitlaw.api.result import Result
-from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.stop import INTERRUPT
 
 BAD_INPUT, TIMED_OUT, INTERRUPTED = 2, 3, 130
@@ -20,8 +19,6 @@ def emit(
     result: Result, as_json: bool = False, as_csv: bool = False, as_latex: bool = False
 ) -> None:
     """Print to standard output, and exit with 3 or 130 if the work was cut short."""
-    if as_json + as_csv + as_latex > 1:
-        raise LimitlawError("Choose one of --json, --csv and --latex.")
     if as_json:
         print(json.dumps(result.to_dict(), allow_nan=False))
     elif as_csv:
