@@ -22,10 +22,13 @@ from limitlaw.files.sheet import Sheet
 from limitlaw.structures import construct
 from limitlaw.structures.construct import Labels
 from limitlaw.structures.errors import LimitlawError, require_integer
+from limitlaw.structures.signature import Sort, barcode_signature
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Tolerance
 
 HIGHEST_DIMENSION = 1000
 RIPSER_HEADING = "persistence intervals in dim "
+_SLACKS = ("birth_slack", "death_slack")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +40,8 @@ class Diagrams:
     notes: tuple[str, ...] = ()
     #: Whether every dimension that was computed is listed, so that any other is unknown.
     exhaustive: bool = False
+    #: For ends that were computed from coordinates.
+    tolerance: Tolerance | None = None
 
     def barcode(self, dim: int | None, option: str = "--dim", labels: Labels = None) -> Structure:
         if dim is not None:
@@ -59,6 +64,10 @@ class Diagrams:
         structure = construct.barcode(
             bars, (self.labels or {}).get(key) if labels is None else labels
         )
+        if self.tolerance is not None:
+            unbounded = structure.signature["birth"].unbounded
+            signature = barcode_signature(Sort.VALUE, unbounded=unbounded, inexact=True)
+            structure = replace(structure, signature=signature, tolerance=self.tolerance)
         return replace(structure, notes=(*self.notes, *chosen, *structure.notes))
 
 
@@ -107,14 +116,29 @@ def diagrams_of_sheet(sheet: Sheet) -> Diagrams:
     if at_label is not None:
         grouped = _grouped(dims, np.array(sheet.full_labels(at_label), object))
         labels = {dim: names.tolist() for dim, names in grouped.items()}
-    unused = [sheet.name(k) for k in range(sheet.width) if k not in (at_label, at_dim, *ends)]
+    names = [sheet.name(k) for k in range(sheet.width)]
+    slacks = [names.index(name) for name in _SLACKS] if {*_SLACKS} <= {*names} else []
+    tolerance = _tolerance(sheet, bars, sheet.numeric(slacks)) if slacks else None
+    unused = [name for k, name in enumerate(names) if k not in (at_label, at_dim, *ends, *slacks)]
     form = f"Read as rows of {'dimension, ' * (at_dim is not None)}birth and death."
     by_dim = _grouped(dims, bars)
     computed = _listed_dimensions(sheet)
     if dims is not None and computed:
         every = sorted({*computed, *map(int, dims)})
         by_dim = {dim: by_dim.get(dim, np.zeros((0, 2))) for dim in every}
-    return Diagrams(by_dim, labels, (form, *sheet.notes, *left_out(unused)), bool(computed))
+    notes = (form, *sheet.notes, *left_out(unused))
+    return Diagrams(by_dim, labels, notes, bool(computed), tolerance)
+
+
+def _tolerance(sheet: Sheet, ends: Floats, slacks: Floats) -> Tolerance:
+    for row in np.flatnonzero(((ends < 0) | (slacks < 0) | np.isinf(slacks)).any(axis=1))[:1]:
+        raise LimitlawError(
+            f"The bar in {sheet.place(row)} has a negative end or slack, or an infinite slack. "
+            "Remove the slack columns if the bars are no longer those that were computed."
+        )
+    finite = ends < np.inf
+    values, first = np.unique(np.append(ends[finite], 0), return_index=True)
+    return Tolerance(values, np.append(slacks[finite], 0)[first])
 
 
 def _listed_dimensions(sheet: Sheet) -> list[int]:
@@ -183,7 +207,8 @@ def diagrams_of_ripser(lines: Sequence[str]) -> Diagrams:
 def diagrams_of_array(array: Floats) -> Diagrams:
     """Rows of (birth, death), or of (dimension, birth, death)."""
     if array.ndim != 2 or array.shape[1] != 3:
-        construct.barcode(array)
+        if array.shape[1:] != (2,):
+            construct.barcode(array)  # refuses any other shape, unless it is empty
         return Diagrams({None: array.reshape(-1, 2)})
     construct.barcode(array[:, 1:])
     return Diagrams(_grouped(array[:, 0], array[:, 1:]))
