@@ -113,6 +113,8 @@ def parsed(content: bytes, suffix: str, wanted: Wanted) -> Structure | Diagrams:
         return pairs.read_edge_list(sheet, "tournament" if kind == "tournament" else "graph")
     sheet = with_decimals_settled(sheet_of(lines))
     wanted = replace(wanted, kind=kind)
+    if sheet.height == 1 and sheet.width > 2 and sheet.header is None and sheet.words.all():
+        sheet = sheet.headed()
     return of_sheet(sheet, wanted) if sheet.height else _of_no_rows(sheet, wanted)
 
 

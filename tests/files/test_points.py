@@ -160,3 +160,7 @@ def test_the_counts_of_an_off_file_are_no_point(refusal, opening):
 
 def test_a_truth_table_is_not_taken_for_a_melted_matrix(refusal):
     assert "--as points" in refusal("p,q,xor\n0,0,0\n0,1,1\n1,0,1\n1,1,0\n")
+
+
+def test_a_header_alone_is_said_to_have_no_rows(refusal):
+    assert "no rows of data" in refusal("plant,height,width,species\n")
