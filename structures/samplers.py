@@ -204,7 +204,7 @@ def sparse_graph(frame: Frame) -> int:
     count, x, y = 0, 1, -1
     while p > 0:
         state, uniform = next_uniform(state)
-        y += 1 + np.int64(min(np.log(uniform) / log_absent, pairs))
+        y += 1 + int(min(np.log(uniform) / log_absent, pairs))
         while y >= x and x < size:
             y -= x
             x += 1
