@@ -276,7 +276,8 @@ class _Checker:
                 f"{name} is used in its own definition. To iterate, use path.", name
             )
         known = (*scope.definitions, *self.signature.names, *self.vocabulary.names, "true", "false")
-        advice = missing_symbol_advice(name) or suggestion(name, known)
+        join = " To use a column of a table, join it with --with." * (self.labels is not None)
+        advice = missing_symbol_advice(name) or suggestion(name, known) + join
         raise SentenceError(f"There is no symbol {name} here, only {self.signature}.{advice}", name)
 
     def predicate_symbol(self, predicate: Predicate, name: str) -> Symbol:

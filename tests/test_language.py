@@ -121,6 +121,11 @@ def test_errors_show_the_line_a_caret_and_a_fix(text, marked, fix):
     assert fix in problem
 
 
+def test_an_unknown_symbol_on_data_may_be_a_column():
+    with pytest.raises(ll.LimitlawError, match="--with"):
+        ll.holds('exists x. site(x) = "gut"', ll.points([0, 1]))
+
+
 def test_definitions_shadow_and_never_capture():
     line = ll.points([0, 1, 3])
     assert ll.query("nearest(z, z_1)", line).rows == ll.query("nearest(x, y)", line).rows
