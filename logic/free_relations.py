@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from limitlaw.logic import syntax as s
 from limitlaw.logic.arithmetic import Undefined
+from limitlaw.logic.catalogue import CATALOGUE
 from limitlaw.logic.evaluation import evaluate, solutions
 from limitlaw.logic.grounding.circuit import NO, YES, Literal
 from limitlaw.logic.grounding.cost import MOST_STEPS, require_groundable, steps
@@ -15,6 +16,7 @@ from limitlaw.logic.parser import is_name
 from limitlaw.logic.plain import Assignment, Plain
 from limitlaw.logic.question import Question
 from limitlaw.logic.rewrite.normal_form import pairwise_distinct
+from limitlaw.logic.vocabulary import Vocabulary
 from limitlaw.structures.errors import LimitlawError, require_integer
 from limitlaw.structures.models import LARGEST_ARITY
 from limitlaw.structures.signature import Signature, Symbol
@@ -28,8 +30,11 @@ _MOST_ROWS = MOST_STEPS // 4
 _MOST_PLAIN_STEPS = 1_000_000
 
 
-def parse_free(texts: Iterable[str] | str) -> tuple[Symbol, ...]:
-    """
+def parse_free(
+    texts: Iterable[str] | str, vocabulary: Vocabulary = CATALOGUE
+) -> tuple[Symbol, ...]:
+    """A name from `vocabulary` is refused: it would change the definitions that use it.
+
     >>> [(symbol.name, symbol.arity) for symbol in parse_free(["P=1, Q=1", "R=2"])]
     [('P', 1), ('Q', 1), ('R', 2)]
     """
@@ -40,6 +45,10 @@ def parse_free(texts: Iterable[str] | str) -> tuple[Symbol, ...]:
             if found is None or not is_name(name := found[1]):
                 raise LimitlawError(
                     f"Cannot read the free relation {part!r}. Give a name and an arity, like P=1."
+                )
+            if vocabulary.get(name) is not None:
+                raise LimitlawError(
+                    f"{name} already has a meaning. Choose another name for the free relation."
                 )
             if name in symbols:
                 raise LimitlawError(f"The free relation {name} is given twice.")

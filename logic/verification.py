@@ -3,11 +3,14 @@
 These functions block and poll `stop`; call them through `Stop.run` so that Ctrl-C is heard.
 """
 
+from dataclasses import replace
+
 from limitlaw.logic.evaluation import evaluate
 from limitlaw.logic.grounding.circuit import YES, Literal
-from limitlaw.logic.grounding.classes import class_of
+from limitlaw.logic.grounding.classes import StructureClass, class_of
 from limitlaw.logic.grounding.cost import require_groundable, steps
 from limitlaw.logic.grounding.encoding import Encoding
+from limitlaw.logic.grounding.in_z3 import InZ3
 from limitlaw.logic.grounding.search import Search
 from limitlaw.logic.grounding.symmetry import in_order, pinned
 from limitlaw.logic.question import Question
@@ -94,6 +97,14 @@ def find_model(
         question, model, size, stop, given=given, ties=ties, break_symmetry=break_symmetry
     )
     return problem.grounded().run(stop)
+
+
+def any_member(within: StructureClass, size: int, stop: Stop) -> Structure:
+    """Some structure of the class, had it another size."""
+    encoding = Encoding(replace(within, size=size), (), stop)
+    solution = InZ3(encoding.circuit).solve(encoding.axioms(), stop)
+    assert solution is not None, "no class is empty"
+    return encoding.structure(solution)
 
 
 def negated(question: Question) -> Question:

@@ -7,7 +7,7 @@ one called like `d(0,1)`. Of a symmetric or oriented pair, only the ascending on
 from collections.abc import Iterable
 from typing import Any
 
-from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_condition
+from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_condition, vocabulary_with
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.logic.free_relations import parse_free, with_free
 from limitlaw.logic.grounding.circuit import Circuit, Literal
@@ -68,9 +68,9 @@ def _grounded(
     predicates: Predicates,
     parameters: Parameters,
 ) -> tuple[Circuit, Literal]:
-    size = require_integer("n", n, 0)
+    size, predicates = require_integer("n", n, 0), tuple(predicates)
     source = as_model(model, parameters, trial_size=size)
-    signature = with_free(source.signature, parse_free(free))
+    signature = with_free(source.signature, parse_free(free, vocabulary_with(predicates)))
     question = as_condition(sentence, signature, predicates, parameters)
     problem = Problem(question, source, size, Stop(), ties=ties, break_symmetry=False)
     return problem.encoding.circuit, problem.grounded().wanted if axioms else problem.bare()

@@ -24,6 +24,8 @@ SPACES = {"points": 3_000, "metric": 5_000, "line": 1_000}
 #: Up to this size the work is too brief to need a process that can be stopped.
 _MOST_IN_PROCESS = 600
 _MOST_SHOWN = 20
+#: Fewer points would have so few coordinates that an array of them could be a barcode.
+_SPECIMEN_SIZE = 6
 
 
 @dataclass(frozen=True)
@@ -89,9 +91,7 @@ def realise(
     if space not in SPACES:
         known = f"Choose from {', '.join(SPACES)}." + suggestion(str(space), SPACES)
         raise LimitlawError(f"There is no space {space!r}. {known}")
-    given = as_structure(data, kind, metric=metric)
-    if given.kind != "distances":
-        raise LimitlawError(f"Only distances have an edge order, and this is of kind {given.kind}.")
+    given = as_distances(data, kind, metric)
     if given.size > SPACES[space]:
         raise TooLarge(
             f"There are {given.size:,} elements, and the limit for {space} is {SPACES[space]:,}."
@@ -103,6 +103,22 @@ def realise(
         summary, cause = data_summary(given), str(stopped)
         reason = f"Stopped by {cause} before there was an answer."
         return Realisation(summary, space, None, reason=reason, evidence=None, stopped=cause)
+
+
+def as_distances(data: Structure | Source, kind: str | None, metric: str | None) -> Structure:
+    given = as_structure(data, kind, metric=metric, among=("distances", "points"))
+    if given.kind != "distances":
+        raise LimitlawError(f"Only distances have an edge order, and this is of kind {given.kind}.")
+    return given
+
+
+def specimen(given: Structure, space: str) -> Structure:
+    """A small structure of the kind that realising `given` would make, labelled as it is."""
+    size = min(given.size, _SPECIMEN_SIZE)
+    in_line = points(2.0 ** np.arange(size), labels=given.names and given.names[:size])
+    structure = realise(in_line, space).structure
+    assert structure is not None, "points on a line fit in every space"
+    return structure
 
 
 def _realised(given: Structure, space: str, stop: Stop) -> Realisation:

@@ -6,26 +6,37 @@ from dataclasses import dataclass, field
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
-from limitlaw.api.inputs import Parameters, Predicates, Sentence, Sizes, as_condition, as_sizes
+from limitlaw.api.inputs import (
+    Parameters,
+    Predicates,
+    Sentence,
+    Sizes,
+    as_condition,
+    as_sizes,
+    vocabulary_with,
+)
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes, shown
 from limitlaw.files.saving import Destination, require_writable, write_text
 from limitlaw.logic.free_relations import parse_free, with_free
+from limitlaw.logic.grounding.classes import class_of
 from limitlaw.logic.question import Question
-from limitlaw.logic.verification import Problem, negated
+from limitlaw.logic.verification import Problem, any_member, negated
 from limitlaw.logic.witness import witness
 from limitlaw.plots.canvas import literal, plotted
 from limitlaw.structures.errors import LimitlawError, Stopped
 from limitlaw.structures.signature import Sort, Symbol, applied
 from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tables import empty_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 VALID, REFUTED, UNKNOWN = "valid", "refuted", "unknown"
 _LONGEST_DESCRIPTION = 600
+_SPECIMEN_SIZE = 4
 
 
 @dataclass(frozen=True)
@@ -137,7 +148,8 @@ def verify(
     those with equal entries. `free` lists unknown relations, such as "P=1", and every choice of
     them is covered. `smt2` is a file for the problem, which is unsatisfiable if valid.
     """
-    sizes, predicates, unknowns = as_sizes(n), tuple(predicates), parse_free(free)
+    sizes, predicates = as_sizes(n), tuple(predicates)
+    unknowns = parse_free(free, vocabulary_with(predicates))
     source = as_model(model, parameters, trial_size=min(sizes))
     signature = with_free(source.signature, unknowns)
     question = as_condition(sentence, signature, predicates, parameters)
@@ -170,6 +182,18 @@ def verify(
         stop.reason if UNKNOWN in verdicts else None,
         (*logic_notes(question, assumed), *_definition_notes(question, assumed)),
     )
+
+
+def specimen(
+    model: ModelLike, n: Sizes, free: Iterable[str] | str, parameters: Parameters
+) -> Structure:
+    """A small structure with the kind and symbols that a counterexample would have."""
+    sizes, unknowns = as_sizes(n), parse_free(free)
+    source = as_model(model, parameters, trial_size=min(sizes))
+    with_free(source.signature, unknowns)
+    size = min(max(sizes), _SPECIMEN_SIZE)
+    member = any_member(class_of(source, max(sizes)), size, Stop())
+    return member.extended({symbol: empty_table(symbol, size) for symbol in unknowns})
 
 
 def _definition_notes(*questions: Question | None) -> list[str]:

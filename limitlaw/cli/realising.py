@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from limitlaw.api.reading import require_saveable
-from limitlaw.api.realising import realise
+from limitlaw.api.realising import as_distances, realise, specimen
 from limitlaw.cli import options
-from limitlaw.cli.finding import emit_and_keep
+from limitlaw.cli.finding import emit_and_keep, require_room
 
 
 def realise_command(
@@ -29,7 +28,8 @@ def realise_command(
 
     Example: limitlaw realise examples/towns.csv --in line
     """
+    data = as_distances(file, kind, metric)
     if destination is not None:
-        require_saveable(destination, file)
-    result = realise(file, space, kind=kind, metric=metric, timeout=timeout)
+        require_room(destination, specimen(data, space), file)
+    result = realise(data, space, timeout=timeout)
     emit_and_keep(result, result.structure, destination, plot, (as_json, as_csv, as_latex))

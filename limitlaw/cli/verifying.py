@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
-from limitlaw.api.reading import require_saveable
-from limitlaw.api.verifying import verify
+from limitlaw.api.verifying import specimen, verify
 from limitlaw.cli import options
-from limitlaw.cli.finding import emit_and_keep
+from limitlaw.cli.finding import emit_and_keep, require_room
 from limitlaw.files.saving import require_writable
 
 
@@ -42,8 +41,9 @@ def verify_command(
     Example: limitlaw verify mutual_pair --model edge-order -n 2..12
     """
     inputs = [text[1:] for text in (sentence, given) if text and text.startswith("@")]
+    parameters = options.single_settings(settings)
     if destination is not None:
-        require_saveable(destination, *inputs)
+        require_room(destination, specimen(model, sizes, free or (), parameters), *inputs)
     if smt2 is not None:
         require_writable(smt2, *inputs)
     result = verify(
@@ -54,7 +54,7 @@ def verify_command(
         ties=ties,
         free=free or (),
         smt2=smt2,
-        parameters=options.single_settings(settings),
+        parameters=parameters,
         timeout=timeout,
     )
     emit_and_keep(result, result.counterexample, destination, plot, (as_json, as_csv, as_latex))

@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from limitlaw.logic.chance import Expression, rational_at
 from limitlaw.structures import models
 from limitlaw.structures.chance import Chance, Constant
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.errors import LimitlawError, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.signature import Signature
 
@@ -60,15 +59,16 @@ def class_of(model: Model, size: int, ties: bool = False) -> StructureClass:
 
 
 def _certainty(p: Chance, size: int) -> bool | None:
-    """True if p is 1, False if it is 0."""
-    match p:
-        case Constant(value):
-            return None if 0 < value < 1 else value == 1
-        case Expression(term):
-            rounded, exact = p.at(size), rational_at(term, size)
-            chance = rounded if exact is None else exact
-            return None if 0 < chance < 1 else chance >= 1
-    return None
+    """True if p is exactly 1, False if it is exactly 0. A p that only rounds so is neither."""
+    if isinstance(p, Constant):
+        return p.value == 1 if p.value in (0, 1) else None
+    from limitlaw.logic.counting.exact import exact_chance
+
+    try:
+        chance = exact_chance(p, size)
+    except TooLarge:
+        return None
+    return chance == 1 if chance in (0, 1) else None
 
 
 def _wider(model: Model) -> str:

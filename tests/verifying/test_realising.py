@@ -81,6 +81,15 @@ class TestEverySpace:
         assert outcome.json["realisable"] is True and picture.exists()
         assert order_of(ll.read(saved)) == order_of(data)
 
+    def test_a_form_that_would_lose_the_labels_is_refused_first(self, cli, tmp_path, space):
+        places = [0, 1, 3, 7, 15, 31, 63]
+        arguments = "realise", tmp_path / "data.json", "--in", space, "--save", tmp_path / "a.npy"
+        ll.save(ll.points(places, labels="abcdefg"), tmp_path / "data.json")
+        outcome = cli(*arguments)
+        assert outcome.status == 2 and "its labels" in outcome.err and not outcome.out
+        ll.save(ll.points(places), tmp_path / "data.json")
+        assert cli(*arguments).status == 0
+
 
 def fits_some_arrangement(d):
     """By trying every left-to-right order in floating point."""

@@ -156,6 +156,21 @@ def test_a_certain_model_has_one_structure():
 
 
 @pytest.mark.parametrize(
+    ("sentence", "p", "verdict"),
+    [
+        ("connected", "1 - sqrt(2)^(-201)", "refuted"),
+        ("triangle_free", "2^(-300 * sqrt(2) * n)", "refuted"),
+        ("triangle_free", "2^(-n^9)", "refuted"),
+        ("connected", "2 / sqrt(n)", "valid"),
+        ("connected", "log(n)", "valid"),
+        ("triangle_free", "log(n - 3)", "valid"),
+    ],
+)
+def test_p_is_certain_by_its_exact_value(sentence, p, verdict):
+    assert verdicts(sentence, f"graph(p={p})", 4) == [verdict]
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["mutual_pair", "-m", "points"], "valid on edge-order with --ties"),
@@ -166,6 +181,8 @@ def test_a_certain_model_has_one_structure():
         (["exists x, y. d(x,y) + inf < 0.5", "-m", "iid-distances"], "is infinite"),
         (["count(x. true)", "-m", "graph"], "is a number"),
         (["true", "-m", "graph", "--free", "E=2"], "own symbols"),
+        (["mutual_pair", "-m", "edge-order", "--free", "nearest=2"], "already has a meaning"),
+        (["true", "-m", "edge-order", "--free", "single_outlier=1"], "already has a meaning"),
         (["true", "-m", "graph", "--save", "no/such/folder.json"], "no folder"),
     ],
 )
@@ -221,6 +238,28 @@ def test_check_reads_a_saved_counterexample(cli, tmp_path, sentence, model, opti
     outcome = cli("verify", sentence, "-m", model, "-n", 4, *options, "--save", path, "--json")
     assert outcome.json["rows"][0]["counterexample"]["n"] == 4
     assert cli("check", sentence, path, "--engine", "plain", "--json").json["holds"] is False
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("example.csv", ["-m", "graph", "--free", "P=1"]),
+        ("example.csv", ["-m", "relations(R=2)"]),
+        ("example.npy", ["-m", "edge-order"]),
+        ("example.g6", ["-m", "tournament"]),
+    ],
+)
+def test_a_form_that_would_lose_the_counterexample_is_refused_first(cli, tmp_path, name, options):
+    outcome = cli("verify", "false", *options, "-n", 5, "--save", tmp_path / name)
+    assert outcome.status == 2 and "Save it as .json" in outcome.err and not outcome.out
+
+
+@pytest.mark.parametrize(
+    ("name", "model"), [("a.csv", "edge-order"), ("a.txt", "barcode"), ("a.g6", "graph(p=1/(n-4))")]
+)
+def test_other_forms_are_saved(cli, tmp_path, name, model):
+    assert cli("verify", "false", "-m", model, "-n", 6, "--save", tmp_path / name).status == 0
+    assert ll.read(tmp_path / name).size == 6
 
 
 def test_a_counterexample_is_described_and_drawn(cli, tmp_path):
