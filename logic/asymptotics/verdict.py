@@ -22,7 +22,7 @@ from limitlaw.logic.asymptotics.trends import (
 from limitlaw.logic.chance import value_at
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Progress
-from limitlaw.logic.syntax import Arithmetic, Counting, Number, Term, subnodes
+from limitlaw.logic.syntax import Arithmetic, Counting, Node, Number, Term, subnodes
 from limitlaw.structures.errors import Stopped, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
@@ -118,8 +118,8 @@ class Inquiry:
                 with share(self.stop, 0.25) as stop:
                     counter.count_cheap_sizes(stop)
             rows = self._sample(ladder, fraction)
-            # Small sizes say nothing of a quantifier that counts past them.
-            if _largest_number(question) < len(counter.counts):
+            # Small sizes say nothing of quantifiers that count or nest past them.
+            if max(_largest_number(question) + 1, _rank(question.body)) <= len(counter.counts):
                 conjecture = counter.conjecture(rows)
                 if conjecture is None and may_count_more and counter.is_promising(rows):
                     with share(self.stop, 0.8) as stop:
@@ -206,12 +206,19 @@ def _largest_number(question: Question) -> float:
     return max(filter(math.isfinite, numbers))
 
 
+def _rank(formula: Node) -> int:
+    """The quantifier rank: the most variables that are bound one inside another."""
+    return len(formula.bound) + max(map(_rank, formula.children), default=0)
+
+
 def _extent(rows: Sequence[Reading]) -> str:
     top = next((row for row in reversed(rows) if row.samples >= FEWEST_SAMPLES), None)
     if top is None:
         return ""
+    # Enough digits that an end near 1 is not rounded to it.
+    digits = max(3, len(str(top.samples))) if top.high > 0.99 else 3
     return (
         f" At the largest size read, n = {top.n:,}, it held in {top.successes:,} of "
-        f"{top.samples:,} samples (95% interval {top.low:.3g} to {top.high:.3g}). "
+        f"{top.samples:,} samples (95% interval {top.low:.{digits}g} to {top.high:.{digits}g}). "
         "A trend describes only the sizes sampled."
     )

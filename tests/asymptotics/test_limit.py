@@ -112,6 +112,20 @@ class TestUnproved:
         result = limit(sentence, model, "10, 22, 46, 47, 100, 101, 215", 2000)
         assert summary(result) == ("estimated", None, "unclear")
 
+    def test_a_pattern_larger_than_the_counted_sizes_bars_a_conjecture(self):
+        # The limit is 0, but it agrees with meets_all until there are long chains of bars.
+        chain = "true"
+        for i in range(16, 0, -1):
+            chain = f"exists y{i}. before(y{i - 1},y{i}) and {chain}"
+        sentence = f"exists x. (forall y. meets(x,y)) and not exists y0. inside(y0,x) and {chain}"
+        result = limit(sentence, "barcode", "10, 70", 1000)
+        assert result.counts[6] == "2/3"
+        assert summary(result) == ("estimated", None, "unclear")
+
+    def test_an_interval_is_not_rounded_to_certainty(self):
+        result = limit("exists x, y. E(x,y)", "graph(p=1)", 5, 100_000)
+        assert "interval 0.999963 to 1)" in result.reason
+
     def test_the_ladder_samples_both_parities_and_its_rows_can_be_repeated(self, monkeypatch):
         monkeypatch.setattr(ladder, "RUNGS", ladder.RUNGS[:3])
         model = ll.model("barcode")
