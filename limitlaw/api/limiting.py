@@ -17,6 +17,7 @@ from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.files.saving import Destination
+from limitlaw.logic.asymptotics.ladder import RUNGS
 from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.asymptotics.verdict import Inquiry, Verdict
 from limitlaw.logic.question import Question
@@ -153,11 +154,11 @@ def limit(
 
 
 def growing_model(model: ModelLike, parameters: Parameters) -> Model:
-    """A model that can be drawn at every size."""
+    """A model that can be drawn at every large size."""
     source = as_model(model, parameters, trial_size=5)
     if isinstance(source, Resampling):
         raise LimitlawError(f"{source} ends at the size of its data, so use estimate on it.")
-    source.density(100)  # refuses the symbol p
+    source.density(RUNGS[-1])  # refuses the symbol p, and a p that ends up negative
     return source
 
 

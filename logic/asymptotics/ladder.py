@@ -13,7 +13,7 @@ from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.question import Question
 from limitlaw.logic.runner import Progress
 from limitlaw.logic.sampling import SamplingJob, Series
-from limitlaw.structures.errors import Stopped, TooLarge
+from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.structures.model import Model
 from limitlaw.structures.stop import Stop
 
@@ -31,6 +31,15 @@ def share(stop: Stop, fraction: float) -> Stop:
     return Stop(max(fraction * stop.remaining, 1e-3), stop)
 
 
+def _is_defined(model: Model, size: int) -> bool:
+    """A threshold such as p = (log(n) - 3)/n is a probability only from some size on."""
+    try:
+        model.density(size)
+    except LimitlawError:
+        return False
+    return True
+
+
 @dataclass
 class Ladder:
     question: Question
@@ -39,8 +48,11 @@ class Ladder:
     jobs: int | None = None
     progress: Progress | None = None
     _series: dict[int, Series] = field(default_factory=dict)
-    _sizes: list[int] = field(default_factory=lambda: [n + i for n in RUNGS for i in (0, 1)])
+    _sizes: list[int] = field(init=False)
     _seconds: float = _FIRST_SECONDS
+
+    def __post_init__(self) -> None:
+        self._sizes = [n + i for n in RUNGS if _is_defined(self.model, n) for i in (0, 1)]
 
     @property
     def readings(self) -> tuple[Reading, ...]:

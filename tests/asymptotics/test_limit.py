@@ -49,6 +49,7 @@ def test_count_and_arithmetic_are_only_estimated():
     [
         ("count(x. true)", "--model", "graph"),
         ("connected", "--model", "graph(p=p)"),
+        ("connected", "--model", "graph(p=1-n/1000)"),
         ("connected", "--model", "barcode"),
         ("connected", "--model", "graph", "--timeout", "0"),
         ("connected", "--model", "graph", "--timeout", "inf"),
@@ -125,6 +126,13 @@ class TestUnproved:
     def test_an_interval_is_not_rounded_to_certainty(self):
         result = limit("exists x, y. E(x,y)", "graph(p=1)", 5, 100_000)
         assert "interval 0.999963 to 1)" in result.reason
+
+    def test_the_ladder_starts_where_p_is_a_probability(self, monkeypatch):
+        monkeypatch.setattr(ladder, "RUNGS", ladder.RUNGS[:3])
+        model = ll.model("relations(P=1, p=(log(n)-2.5)/n)")
+        climber = ladder.Ladder(as_question("exists x. P(x)", model.signature), model, 7)
+        climber.climb(Stop())
+        assert [row.n for row in climber.readings] == [22, 23]
 
     def test_the_ladder_samples_both_parities_and_its_rows_can_be_repeated(self, monkeypatch):
         monkeypatch.setattr(ladder, "RUNGS", ladder.RUNGS[:3])
