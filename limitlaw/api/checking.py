@@ -5,7 +5,14 @@ from typing import Any, overload
 
 from limitlaw.api.asking import Checker, Data, Setting, queried
 from limitlaw.api.check_results import Check, Checks, Query
-from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_condition, as_tree
+from limitlaw.api.inputs import (
+    Parameters,
+    Predicates,
+    Sentence,
+    as_condition,
+    as_tree,
+    vocabulary_with,
+)
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.reading import as_structure
 from limitlaw.api.surprise import Against
@@ -75,7 +82,7 @@ def check(  # type: ignore[misc]
     tree, predicates = as_tree(sentence), tuple(predicates)
     where = None if where is None else as_tree(where)
     setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
-    unknowns, comparison = parse_free(free), None
+    unknowns, comparison = parse_free(free, vocabulary_with(predicates)), None
     if unknowns and (explain or against is not None):
         raise LimitlawError("--free is for z3, and cannot go together with --against or --explain.")
     if against is not None:

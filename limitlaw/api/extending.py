@@ -38,6 +38,8 @@ def relation(
     """
     if not (isinstance(name, str) and is_name(name)) or name == "n":
         raise LimitlawError(f"{name!r} cannot name a symbol; use a word such as isolated.")
+    if name in ("d", "birth", "death", "E"):
+        raise LimitlawError(f"{name} is a structure's own symbol, and would hide yours.")
     arity = require_integer(f"The arity of {name}", arity, 1, LARGEST_ARITY)
     if not callable(function):
         raise LimitlawError(f"Give {name} a function from a structure to its table.")

@@ -16,6 +16,7 @@ from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.files.delimited import NOTE
 from limitlaw.files.saving import Destination, write_text
 from limitlaw.files.source import suffix_of
+from limitlaw.files.writers import DELIMITERS
 from limitlaw.plots.barcodes import draw_barcode, draw_betti_curve, draw_diagram
 from limitlaw.plots.canvas import plotted
 from limitlaw.structures.errors import LimitlawError, Stopped, require_integer
@@ -35,7 +36,6 @@ from limitlaw.structures.structure import Structure
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 
 _COLUMNS = ("dim", "birth", "death")
 
@@ -158,7 +158,7 @@ class Persistence(_Filtration):
         dims = range(self.max_dim + 1) if dim is None else [dim]
         rows = [(d, *bar) for d in dims for bar in self._settled(d, cut_off).tolist()]
         columns, cells = self._with_slacks(rows, np.reshape(rows, (-1, 3))[:, 1:])
-        delimiter = _DELIMITERS[suffix_of(path)]
+        delimiter = DELIMITERS[suffix_of(path)]
         lines = [
             *(NOTE + note for note in self._provenance(cut_off)),
             f"# dimensions: {' '.join(map(str, dims))}",
@@ -219,7 +219,7 @@ class Persistence(_Filtration):
 
 
 def require_barcode_file(path: Destination, dim: int | None) -> None:
-    if suffix_of(path) not in _DELIMITERS and (suffix_of(path) != ".json" or dim is None):
+    if suffix_of(path) not in DELIMITERS and (suffix_of(path) != ".json" or dim is None):
         raise LimitlawError(
             f"Cannot save bars as {path}: end the name with .csv, .tsv or .txt, "
             "or choose one dimension (--dim) and .json."

@@ -66,7 +66,8 @@ def _require_path(path: object) -> None:
     if not isinstance(path, str | PathLike):
         raise LimitlawError(
             f"Data is a structure or a file's path, and this is of type {type(path).__name__}. "
-            "Make a structure with ll.distances, ll.points, ll.barcode or ll.graph."
+            "Make a structure with ll.distances, ll.points, ll.barcode or ll.graph, "
+            "or take one from a result of ll.persistence with .structure(dim)."
         )
 
 

@@ -86,13 +86,10 @@ def check_command(
         timeout=timeout,
     )
     bad = [row for row in result.rows if row.error] if isinstance(result, Checks) else []
-    try:
-        emit(result, as_json, as_csv, as_latex)
-    finally:
-        for row in bad:
-            complain(f"error: {row.file}: {row.error}")
-        if plot is not None and not isinstance(result, Checks) and result.p_value is not None:
-            result.plot(path=plot)
+    for row in bad:
+        complain(f"error: {row.file}: {row.error}")
+    compared = not isinstance(result, Checks) and result.p_value is not None
+    emit(result, as_json, as_csv, as_latex, plot=plot if compared else None)
     if bad:
         raise typer.Exit(BAD_INPUT)
 

@@ -8,7 +8,7 @@ import typer
 from limitlaw.api.comparing import distance_matrix, require_bound
 from limitlaw.api.reading import require_saveable
 from limitlaw.cli import options
-from limitlaw.cli.writing import emit_after
+from limitlaw.cli.output import emit
 from limitlaw.structures.errors import LimitlawError
 
 
@@ -71,4 +71,4 @@ def distance_command(
         (out, lambda path: matrix.save(path, bound=bound)),
         (plot, lambda path: matrix.plot(path=path)),
     ]
-    emit_after(writers, matrix.pair(0, 1) if len(files) == 2 else matrix, as_json, as_csv, as_latex)
+    emit(matrix.pair(0, 1) if len(files) == 2 else matrix, as_json, as_csv, as_latex, files=writers)

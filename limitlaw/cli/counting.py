@@ -2,7 +2,7 @@
 
 from limitlaw.api.counting import count
 from limitlaw.cli import options
-from limitlaw.cli.writing import emit_after
+from limitlaw.cli.output import emit
 
 
 def count_command(
@@ -37,4 +37,4 @@ def count_command(
         executor=scheduler,
         timeout=timeout,
     )
-    emit_after([(plot, lambda path: result.plot(path=path))], result, as_json, as_csv, as_latex)
+    emit(result, as_json, as_csv, as_latex, plot=plot)

@@ -6,7 +6,7 @@ import typer
 
 from limitlaw.api import enumerating
 from limitlaw.cli import options
-from limitlaw.cli.writing import emit_after
+from limitlaw.cli.output import emit
 
 
 def enumerate_command(
@@ -42,4 +42,4 @@ def enumerate_command(
         jobs=jobs,
         timeout=timeout,
     )
-    emit_after([(plot, lambda path: result.plot(path=path))], result, as_json, as_csv, as_latex)
+    emit(result, as_json, as_csv, as_latex, plot=plot)

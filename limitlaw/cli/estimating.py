@@ -80,9 +80,4 @@ def estimate_command(
         raise
     if result.plan and (as_csv or as_latex):
         complain(result.plan)
-    # The numbers come first, so that a plot that cannot be saved does not cost them.
-    try:
-        emit(result, as_json, as_csv, as_latex)
-    finally:
-        if plot is not None:
-            result.plot(path=plot)
+    emit(result, as_json, as_csv, as_latex, plot=plot)

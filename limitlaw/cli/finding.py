@@ -1,9 +1,10 @@
 """Saving and drawing, for a command that may or may not find a structure."""
 
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from limitlaw.api.reading import require_saveable, save
+from limitlaw.api.result import Result
 from limitlaw.cli.output import complain, emit
 from limitlaw.files.source import naming, suffix_of
 from limitlaw.files.writers import rendered
@@ -18,21 +19,15 @@ def require_room(destination: Path, specimen: Structure, *inputs: Path | str) ->
 
 
 def emit_and_keep(
-    result: Any,
+    result: Result,
     found: Structure | None,
     destination: Path | None,
     plot: Path | None,
     formats: tuple[bool, bool, bool],
 ) -> None:
-    """Print the result first, so that a failure to write does not lose it; then save and draw."""
-    try:
-        emit(result, *formats)
-    finally:
-        if found is None:
-            for path in filter(None, (destination, plot)):
-                complain(f"No structure was found, so {path} was not written.")
-        else:
-            if destination is not None:
-                save(found, destination)
-            if plot is not None:
-                result.plot(path=plot)
+    """Print the result, then save and draw the structure if there is one."""
+    if found is not None:
+        return emit(result, *formats, plot=plot, files=[(destination, partial(save, found))])
+    for path in filter(None, (destination, plot)):
+        complain(f"No structure was found, so {path} was not written.")
+    return emit(result, *formats)

@@ -83,11 +83,8 @@ def cluster_command(
         p=p,
         timeout=timeout,
     )
-    if newick is not None and isinstance(result, Hierarchy):
-        result.to_newick(newick)
-    if plot is not None:
-        result.plot(path=plot)
-    emit(result, as_json, as_csv, as_latex)
+    writers = [(newick, result.to_newick)] if isinstance(result, Hierarchy) else []
+    emit(result, as_json, as_csv, as_latex, plot=plot, files=writers)
 
 
 def outliers_command(
@@ -132,6 +129,4 @@ def outliers_command(
         p=p,
         timeout=timeout,
     )
-    if plot is not None:
-        result.plot(path=plot)
-    emit(result, as_json, as_csv, as_latex)
+    emit(result, as_json, as_csv, as_latex, plot=plot)

@@ -1,11 +1,15 @@
-"""Printing a result, and the exit status that goes with it."""
+"""Printing a result, writing its files, and the exit status that goes with it."""
 
 import json
 import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
 
 import typer
 
 from limitlaw.api.result import Result
+from limitlaw.structures.errors import LimitlawError, Stopped
 from limitlaw.structures.stop import INTERRUPT
 
 BAD_INPUT, TIMED_OUT, INTERRUPTED = 2, 3, 130
@@ -16,9 +20,18 @@ def status_after(reason: str | None) -> int:
 
 
 def emit(
-    result: Result, as_json: bool = False, as_csv: bool = False, as_latex: bool = False
+    result: Result,
+    as_json: bool = False,
+    as_csv: bool = False,
+    as_latex: bool = False,
+    *,
+    plot: Path | None = None,
+    files: Iterable[tuple[Path | None, Callable[[Path], object]]] = (),
 ) -> None:
-    """Print to standard output, and exit with 3 or 130 if the work was cut short."""
+    """Print the result, and then write its plot and the other files that have a path.
+
+    A file that cannot be written costs neither the result nor the other files.
+    """
     if as_json:
         print(json.dumps(result.to_dict(), allow_nan=False))
     elif as_csv:
@@ -28,8 +41,25 @@ def emit(
         print(result.to_csv(), end="")
     else:
         print(result.to_latex() if as_latex else result)
+    sys.stdout.flush()
+    drawable: Any = result
+    writers = [*files, (plot, lambda path: drawable.plot(path=path))]
+    refused = [path for path, write in writers if path is not None and _is_refused(path, write)]
     if result.cut_short:
         raise typer.Exit(status_after(result.cut_short))
+    if refused:
+        raise typer.Exit(BAD_INPUT)
+
+
+def _is_refused(path: Path, write: Callable[[Path], object]) -> bool:
+    try:
+        write(path)
+    except LimitlawError as error:
+        complain(f"error: {path} was not written. {error}")
+        return True
+    except Stopped:
+        complain(f"{path} was not written, because the work was not finished.")
+    return False
 
 
 def complain(message: str) -> None:

@@ -8,7 +8,7 @@ import typer
 from limitlaw.api.complexes import rips_complex
 from limitlaw.api.persisting import persistence, require_barcode_file, require_cut_off_rule
 from limitlaw.cli import options
-from limitlaw.cli.writing import emit_after
+from limitlaw.cli.output import emit
 from limitlaw.files.saving import require_writable
 from limitlaw.plots.canvas import require_plottable
 from limitlaw.structures.errors import LimitlawError, require_integer
@@ -58,7 +58,7 @@ def barcode_command(
         found = rips_complex(
             file, at, max_dim, field=field, kind=kind, metric=metric, timeout=timeout
         )
-        emit_after([(plot, lambda path: found.plot(path=path))], found, as_json, as_csv, as_latex)
+        emit(found, as_json, as_csv, as_latex, plot=plot)
         return
     barcode = persistence(
         file, max_dim, field=field, max_scale=max_scale, kind=kind, metric=metric, timeout=timeout
@@ -69,4 +69,4 @@ def barcode_command(
         (plot, lambda path: result.plot(path=path)),
         (diagram, lambda path: barcode.plot_diagram(path=path)),
     ]
-    emit_after(writers, result, as_json, as_csv, as_latex)
+    emit(result, as_json, as_csv, as_latex, files=writers)

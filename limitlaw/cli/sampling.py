@@ -53,7 +53,8 @@ def sample_command(
     if save is not None:
         texts = (text[1:] for text in (given, where) if text and text.startswith("@"))
         reading.require_saveable(save, *result.inputs, *texts)
-        reading.save(result.structure, save)
-    if plot is not None:
-        draw(result.structure, path=plot)
-    emit(result, as_json)
+    writers = [
+        (save, lambda path: reading.save(result.structure, path)),
+        (plot, lambda path: draw(result.structure, path=path)),
+    ]
+    emit(result, as_json, files=writers)

@@ -19,15 +19,15 @@ from limitlaw.structures.signature import Sort, Symbol
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tables import Dense
 
-_DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
-SUFFIXES = (".json", *_DELIMITERS, ".npy", ".graphml", ".g6")
+DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+SUFFIXES = (".json", *DELIMITERS, ".npy", ".graphml", ".g6")
 
 
 def rendered(structure: Structure, suffix: str, comment: str | None = None) -> bytes:
     """The first form for this extension that reads back as the same structure."""
     if suffix == ".json":
         return json_of(structure.noted(comment) if comment else structure)
-    if comment and suffix not in _DELIMITERS:
+    if comment and suffix not in DELIMITERS:
         raise LimitlawError(f"A {suffix} file has no place for a comment. Save it as .csv.")
     lost = f"its kind, {structure.kind}"
     for content in _forms(structure, suffix, comment):
@@ -58,7 +58,7 @@ def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[b
             np.save(file, structure.to_numpy() if points is None else points)
             yield file.getvalue()
     elif structure.kind != "relations":
-        delimiter = _DELIMITERS[suffix]
+        delimiter = DELIMITERS[suffix]
         note = f"{NOTE}{shown(comment)}\n".encode() if comment else b""
         kind, detail = _declaration(structure)
         if detail in ("", "euclidean"):

@@ -62,3 +62,13 @@ def test_a_term_without_a_scale_is_a_number():
 def test_a_bad_predicate_is_refused(make, message):
     with pytest.raises(ll.LimitlawError, match=message):
         ll.holds("exists x. p(x)", FIVE, predicates=[make()])
+
+
+def test_a_predicate_cannot_take_the_name_of_a_structures_own_symbol():
+    with pytest.raises(ll.LimitlawError, match="own symbol"):
+        ll.relation("d", 1, lambda structure: [True] * len(structure))
+
+
+def test_a_free_relation_cannot_take_the_name_of_a_predicate():
+    with pytest.raises(ll.LimitlawError, match="single_outlier"):
+        ll.check("has_single_outlier", ll.points([0, 1, 5]), free="single_outlier=1")
