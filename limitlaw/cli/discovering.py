@@ -50,6 +50,4 @@ def discover_command(
         jobs=jobs,
         timeout=timeout,
     )
-    if plot is not None:
-        result.plot(path=plot)
-    emit(result, as_json, as_csv, as_latex)
+    emit(result, as_json, as_csv, as_latex, plot=plot)
