@@ -43,13 +43,13 @@ def key_of(stream: Any, index: int) -> Any:
     return z ^ (z >> _u64(31))
 
 
-@njit
+@njit(forceinline=True)
 def state_of(key: Any) -> State:
     start = _u64(key)
     return key_of(start, 0), key_of(start, 1), key_of(start, 2), key_of(start, 3)
 
 
-@njit
+@njit(forceinline=True)
 def next_word(state: State) -> tuple[State, Any]:
     """The new state and 64 random bits."""
     a, b, c, d = state
@@ -60,7 +60,7 @@ def next_word(state: State) -> tuple[State, Any]:
     return (a ^ d, b ^ c, c ^ (b << _u64(17)), (d << _u64(45)) | (d >> _u64(19))), word
 
 
-@njit
+@njit(forceinline=True)
 def next_uniform(state: State) -> tuple[State, float]:
     """Uniform on the open interval (0, 1)."""
     state, word = next_word(state)
@@ -77,7 +77,7 @@ def _high_product(_: Any, left: Any, right: Any) -> Any:
     return types.uint64(types.uint64, types.uint64), generate
 
 
-@njit(error_model="numpy")
+@njit(error_model="numpy", forceinline=True)
 def next_below(state: State, bound: int) -> tuple[State, Any]:
     """Exactly uniform on 0, ..., bound - 1, by Lemire's multiply and reject."""
     limit = _u64(bound)
@@ -88,7 +88,7 @@ def next_below(state: State, bound: int) -> tuple[State, Any]:
             return state, _high_product(word, limit)
 
 
-@njit
+@njit(forceinline=True)
 def next_bits(state: State, p: float) -> tuple[State, Any]:
     """64 independent bits, each 1 with probability exactly p.
 

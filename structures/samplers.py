@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 
 from limitlaw.structures.coordinates import norm_of_difference
 from limitlaw.structures.kernels import (
@@ -46,6 +48,34 @@ def fill_permutation(order: Any, key: Any, stop: int) -> bool:
     return True
 
 
+@intrinsic
+def _mirror_tile(_: Any, matrix: Any, top: Any, left: Any) -> Any:
+    """Fill the whole tile at (top, left) from its mirror image, transposed in vector registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(matrix)(context, builder, arguments[0])
+        size, (x, y) = builder.extract_value(array.shape, 1), arguments[1:]
+        vector = ir.VectorType(context.get_data_type(matrix.dtype), _TILE)
+
+        def address(row: Any, offset: int, column: Any) -> Any:
+            index = builder.add(builder.mul(builder.add(row, row.type(offset)), size), column)
+            return builder.bitcast(builder.gep(array.data, [index]), vector.as_pointer())
+
+        rows = [builder.load(address(y, k, x), align=4) for k in range(_TILE)]
+        # Swapping the off-diagonal quadrants at every scale is a transposition.
+        for width in (8, 4, 2, 1):
+            upper = [j + (_TILE - width) * bool(j & width) for j in range(_TILE)]
+            lanes = ir.VectorType(ir.IntType(32), _TILE)
+            masks = lanes(upper), lanes([j + width for j in upper])
+            for k in (k for k in range(_TILE) if not k & width):
+                pair = rows[k], rows[k + width]
+                rows[k], rows[k + width] = (builder.shuffle_vector(*pair, mask) for mask in masks)
+        for k, row in enumerate(rows):
+            builder.store(row, address(x, k, y), align=4)
+
+    return types.void(matrix, types.int64, types.int64), generate
+
+
 @njit
 def _mirror(matrix: Any, stop: int) -> int:
     """Copy the lower triangle to the upper, a tile at a time to stay in cache."""
@@ -54,6 +84,9 @@ def _mirror(matrix: Any, stop: int) -> int:
         if is_set(stop):
             return STOPPED
         for left in range(top, size, _TILE):
+            if top < left <= size - _TILE:
+                _mirror_tile(matrix, top, left)
+                continue
             for x in range(top, min(top + _TILE, size)):
                 for y in range(max(left, x + 1), min(left + _TILE, size)):
                     matrix[_u64(x), _u64(y)] = matrix[_u64(y), _u64(x)]

@@ -139,7 +139,8 @@ class _Rewriter:
         # Beside a part that ties it to outer variables, the cases would only repeat the work.
         if any(set(part.free) - set(variables) for part in rest if symbols_in(part)):
             return None
-        cases = [conjunction([*rest, case]) for case in choices[0].parts]
+        joined = ([*rest, *conjuncts(case)] for case in choices[0].parts)
+        cases = [conjunction(self.normaliser.without_implied(case)) for case in joined]
         found = [self._extremal(1, variables, conjuncts(case)) for case in cases]
         if all(case is None for case in found):
             return None

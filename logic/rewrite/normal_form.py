@@ -178,7 +178,7 @@ class Normaliser:
                         rest = tuple(other for other in variables if other != name)
                         fixed = self.normal(substitute(And(tuple(parts)), {name: value}))
                         return self.exists(rest, fixed)
-        parts = self._without_implied(parts)
+        parts = self.without_implied(parts)
         outside = [part for part in parts if not set(part.free).intersection(variables)]
         groups = independent_groups(variables, parts)
         return conjunction([*outside, *(self._search(*group) for group in groups)])
@@ -199,7 +199,7 @@ class Normaliser:
                     return disjunction([conjunction([disjunction(outer), without]), within])
         return Exists(variables, body)
 
-    def _without_implied(self, parts: list[Formula]) -> list[Formula]:
+    def without_implied(self, parts: list[Formula]) -> list[Formula]:
         """Drop `x != y` beside a part that is false whenever x = y."""
 
         def implied(left: object, right: object) -> bool:
