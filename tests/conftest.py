@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ if "NUMBA_CACHE_DIR" not in os.environ:
     _cache = tempfile.TemporaryDirectory(prefix="limitlaw-numba-")
     os.environ["NUMBA_CACHE_DIR"] = _cache.name
 os.environ["MPLBACKEND"] = "Agg"
+# A shell starts background jobs with Ctrl-C ignored, and several tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile(
     "seeded",
