@@ -21,9 +21,9 @@ from limitlaw.logic.native.plan import (
     Unvisited,
     Visit,
 )
-from limitlaw.logic.native.staging import Parts, Priced, Variables, in_order, plan_loop
+from limitlaw.logic.native.staging import Priced, in_order, plan_loop
 from limitlaw.logic.rewrite.derived import Component, Extremum
-from limitlaw.logic.rewrite.normal_form import conjuncts, independent_groups
+from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
 from limitlaw.logic.rewrite.symmetry import orderings
 from limitlaw.logic.syntax import (
     And,

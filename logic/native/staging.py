@@ -9,12 +9,9 @@ from limitlaw.logic.native.costs import Costs, quantified_parts
 from limitlaw.logic.native.plan import Across, Cover, Loop, Sieve, Unvisited, acts, is_pure
 from limitlaw.logic.native.sources import adjacency_source, bounded_source
 from limitlaw.logic.rewrite.derived import Component, Extremum, Ordered
-from limitlaw.logic.rewrite.normal_form import conjuncts
+from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts
 from limitlaw.logic.syntax import And, Compare, Count, Exists, Formula, Node, Not, Term, subnodes
 from limitlaw.structures.tables import WORD
-
-Variables = tuple[str, ...]
-Parts = tuple[Formula, ...]
 
 #: A sieve pays when a word has this many elements left, and a try often rules one out.
 _SIEVE_FROM, _SIEVE_CHANCE = 12, 0.1

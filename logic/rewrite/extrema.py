@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from limitlaw.logic.rewrite.definedness import may_be_infinite
 from limitlaw.logic.rewrite.derived import Extremum
 from limitlaw.logic.rewrite.normal_form import (
+    LARGEST_SPLIT,
     Normaliser,
+    Parts,
+    Variables,
     conjunction,
     conjuncts,
     disjunction,
@@ -34,13 +37,9 @@ from limitlaw.logic.syntax import (
 )
 from limitlaw.structures.signature import Signature
 
-Variables = tuple[str, ...]
-Parts = tuple[Formula, ...]
-
 #: An extremum is tabulated for each value of its free variables; more would not stay linear.
 _MOST_FREE = 1
 HIGHEST_RANK = 64
-_LARGEST_SPLIT = 60
 
 
 @dataclass(frozen=True)
@@ -133,7 +132,7 @@ class _Rewriter:
     def _by_cases(self, number: int, variables: Variables, parts: Parts) -> Formula | None:
         """Split the search on its one disjunction, if that turns some case into an extremum."""
         choices = [part for part in parts if isinstance(part, Or)]
-        if number > 1 or len(choices) != 1 or And(parts).length > _LARGEST_SPLIT:
+        if number > 1 or len(choices) != 1 or And(parts).length > LARGEST_SPLIT:
             return None
         rest = [part for part in parts if part not in choices]
         # Beside a part that ties it to outer variables, the cases would only repeat the work.

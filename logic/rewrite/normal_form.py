@@ -40,8 +40,11 @@ from limitlaw.logic.syntax import (
 )
 from limitlaw.structures.signature import Signature
 
+Variables = tuple[str, ...]
+Parts = tuple[Formula, ...]
+
 #: Splitting a search on a disjunction copies the rest of it, so only small ones are split.
-_LARGEST_SPLIT = 60
+LARGEST_SPLIT = 60
 
 
 def pairwise_distinct(variables: tuple[str, ...]) -> tuple[Formula, ...]:
@@ -188,7 +191,7 @@ class Normaliser:
         if isinstance(body, Or | Truth):
             return self.exists(variables, body)
         # A prenex spelling leaves disjuncts that do not mention the variables: take them out.
-        for part in parts if body.length <= _LARGEST_SPLIT else ():
+        for part in parts if body.length <= LARGEST_SPLIT else ():
             if isinstance(part, Or):
                 outer = [case for case in part.parts if not set(case.free) & set(variables)]
                 if outer:
@@ -217,7 +220,7 @@ class Normaliser:
             if not (
                 isinstance(part, Not)
                 and isinstance(part.body, Equal)
-                and len(parts) <= _LARGEST_SPLIT
+                and len(parts) <= LARGEST_SPLIT
                 and implied(part.body.left, part.body.right)
             )
         ]
