@@ -7,10 +7,10 @@ from numba import njit
 
 import limitlaw as ll
 from benchmarks.timing import seconds
-from limitlaw.logic.checker import check
+from limitlaw.logic.language.checker import check
 from limitlaw.logic.native.engine import compile_question
-from limitlaw.structures.kernels import TRUE, call
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.kernels import TRUE, call
+from limitlaw.runtime.stop import Stop
 
 
 class Case(NamedTuple):

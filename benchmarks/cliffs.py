@@ -5,7 +5,7 @@ import numpy as np
 import limitlaw as ll
 from benchmarks.cases import Product, drawn
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.logic.catalogue import CATALOGUE
+from limitlaw.logic.language.catalogue import CATALOGUE
 
 #: For each sentence: prenex, pushed in, doubly negated, reordered.
 SPELLINGS = {

@@ -15,9 +15,9 @@ import limitlaw as ll
 from benchmarks.cases import CASES, Product, drawn, each_round
 from benchmarks.peers import arrays, database, generators, solver, tuned
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.logic.checker import check
+from limitlaw.logic.language.checker import check
+from limitlaw.logic.native.codegen.program import Program
 from limitlaw.logic.native.engine import plan_for, target_for
-from limitlaw.logic.native.program import Program
 
 PEERS = ("generators", "NumPy", "DuckDB", "z3")
 #: A peer takes further structures for this long, and is given up if its first takes far longer.

@@ -13,7 +13,7 @@ import sympy
 import limitlaw as ll
 from benchmarks.known_limits import KNOWN
 from benchmarks.timing import duration, print_table
-from limitlaw.api.limiting import BUDGET
+from limitlaw.api.limit import BUDGET
 
 
 def grade(result, truth):

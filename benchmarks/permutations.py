@@ -14,7 +14,7 @@ from scipy.stats import permutation_test
 
 import limitlaw as ll
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.api.reading import with_columns
+from limitlaw.api.read import with_columns
 
 TERM = "count(x, y. nearest(x,y) and site(x) = site(y))"
 SIZE, SITES = 500, 4

@@ -16,8 +16,8 @@ import numpy as np
 
 import limitlaw as ll
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.structures.models import EdgeOrder
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.families import EdgeOrder
 
 THREADED = [
     ("meets_all", "barcode", 10),

@@ -5,9 +5,9 @@ import time
 import limitlaw as ll
 from benchmarks.timing import duration, print_table, ratio, seconds
 from limitlaw.api.inputs import as_question
-from limitlaw.logic.verification import find_model, negated
-from limitlaw.structures.errors import Stopped
-from limitlaw.structures.stop import Stop
+from limitlaw.errors import Stopped
+from limitlaw.logic.solving.verification import find_model, negated
+from limitlaw.runtime.stop import Stop
 
 NO_TRIANGLE = """
 let joined(x,y) := x != y and not exists z. d(x,z) < d(x,y) and d(y,z) < d(x,y);

@@ -6,12 +6,12 @@ from types import ModuleType
 
 from numpy.typing import ArrayLike
 
-from limitlaw.clustering import batches, complete_chance, single_chance
-from limitlaw.clustering.linkage import link
-from limitlaw.logic.vocabulary import Definition, Predicate, Shortcut
-from limitlaw.structures.model import LARGEST_SIZE, Model
-from limitlaw.structures.models import EdgeOrder, IidDistances
-from limitlaw.structures.stop import Stop
+from limitlaw.clustering.hierarchical import batches, complete_chance, single_chance
+from limitlaw.clustering.hierarchical.linkage import link
+from limitlaw.logic.language.vocabulary import Definition, Predicate, Shortcut
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.families import EdgeOrder, IidDistances
+from limitlaw.structures.models.model import LARGEST_SIZE, Model
 from limitlaw.structures.structure import Structure
 
 

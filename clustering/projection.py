@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from limitlaw.clustering.labels import label_order
-from limitlaw.structures.coordinates import Floats
+from limitlaw.structures.points.coordinates import Floats
 from limitlaw.structures.structure import Structure
 
 

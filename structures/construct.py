@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.errors import LimitlawError
+from limitlaw.structures.layouts import BitRows, Dense, Table, relation_of_tuples
 from limitlaw.structures.signature import (
     BOUND,
     GRAPH,
@@ -19,7 +20,6 @@ from limitlaw.structures.signature import (
     distance_signature,
 )
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import BitRows, Dense, Table, relation_of_tuples
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.structures.errors import LimitlawError, TooLarge
+from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import Dense
 from limitlaw.structures.signature import Sort
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import Dense
 
 if TYPE_CHECKING:
     import networkx as nx

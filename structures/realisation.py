@@ -8,9 +8,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import TooLarge
 from limitlaw.structures.construct import distances
-from limitlaw.structures.coordinates import points
-from limitlaw.structures.errors import TooLarge
+from limitlaw.structures.points.coordinates import points
 from limitlaw.structures.structure import Structure
 
 Ranks = NDArray[np.intp]

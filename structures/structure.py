@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.structures.errors import LimitlawError, suggestion
+from limitlaw.errors import LimitlawError, suggestion
+from limitlaw.structures.layouts import Dense, Table
 from limitlaw.structures.signature import Signature, Sort, Symbol
-from limitlaw.structures.tables import Dense, Table
 from limitlaw.structures.tolerance import Tolerance
 
 if TYPE_CHECKING:

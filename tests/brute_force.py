@@ -5,9 +5,9 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 
-from limitlaw.structures import models
+from limitlaw.structures.layouts import table_of
+from limitlaw.structures.models import families as models
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import table_of
 
 
 def labelled_structures(model, size):

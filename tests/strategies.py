@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from hypothesis import strategies as st
 
-from limitlaw.logic import syntax as s
+from limitlaw.logic.language import syntax as s
 from limitlaw.structures import construct
 from limitlaw.structures.signature import Sort
 

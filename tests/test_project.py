@@ -37,9 +37,8 @@ def test_every_package_is_listed():
     assert sorted(listed) == sorted(found)
 
 
-def test_no_module_of_the_front_door_shares_a_public_name():
-    front_door = (m.name.split(".") for m in MODULES if m.name.split(".")[1] not in LAYERS)
-    assert {parts[-1] for parts in front_door}.isdisjoint(ll.__all__)
+def test_no_direct_child_of_the_package_shares_a_public_name():
+    assert {module.name.split(".")[1] for module in MODULES}.isdisjoint(ll.__all__)
 
 
 def test_every_public_name_loads_and_is_in_the_manual():

@@ -8,9 +8,9 @@ from itertools import count
 import duckdb
 import numpy as np
 
-from limitlaw.logic import syntax as s
+from limitlaw.logic.language import syntax as s
 from limitlaw.logic.rewrite.normal_form import conjuncts, normal_form
-from limitlaw.structures.tables import Dense
+from limitlaw.structures.layouts import Dense
 
 
 def evaluate(connection, question, structure):

@@ -7,7 +7,7 @@ quantifier instead, and refuses these sizes.
 import numpy as np
 import z3
 
-from limitlaw.logic import syntax as s
+from limitlaw.logic.language import syntax as s
 from limitlaw.logic.rewrite.normal_form import normal_form
 from limitlaw.structures.signature import Sort
 

@@ -8,7 +8,7 @@ import numpy as np
 from numba import carray, njit, types
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from limitlaw.structures.kernels import pointer
+from limitlaw.runtime.kernels import pointer
 
 u32, u64 = np.uint32, np.uint64
 TOP = np.int32(2**31 - 1)

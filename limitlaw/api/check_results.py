@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from limitlaw.api.nulls import Null
 from limitlaw.api.result import NOT_IN_JSON, Report, Result
-from limitlaw.api.surprise import Null
+from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
-from limitlaw.structures.errors import LimitlawError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

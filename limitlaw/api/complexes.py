@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.api.persisting import as_distances, require_values
-from limitlaw.api.reading import Source
+from limitlaw.api.barcode import as_distances, require_values
+from limitlaw.api.read import Source
 from limitlaw.api.reals import require_real
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
+from limitlaw.errors import require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.complexes import draw_complex
-from limitlaw.structures.complexes import cliques
-from limitlaw.structures.errors import require_integer
-from limitlaw.structures.persistence import LARGEST_DIMENSION, rips_diagrams, tied_scale
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.persistence.complexes import cliques
+from limitlaw.structures.persistence.diagrams import LARGEST_DIMENSION, rips_diagrams, tied_scale
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:

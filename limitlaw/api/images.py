@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limitlaw.api.reals import require_real
+from limitlaw.errors import LimitlawError
 from limitlaw.structures.construct import real_array
-from limitlaw.structures.errors import LimitlawError
 
 
 def image_cloud(image: ArrayLike, threshold: float | None = None) -> NDArray[np.float64]:

@@ -6,15 +6,15 @@ from numbers import Integral
 from pathlib import Path
 
 from limitlaw.clustering.predicates import ENTRIES
-from limitlaw.logic.catalogue import CATALOGUE
-from limitlaw.logic.chance import numeric_term
-from limitlaw.logic.checker import check
-from limitlaw.logic.limits import LONGEST_TEXT
-from limitlaw.logic.parser import is_name, parse
-from limitlaw.logic.question import Question
-from limitlaw.logic.syntax import Node, Term
-from limitlaw.logic.vocabulary import Definition, Predicate, Vocabulary
-from limitlaw.structures.errors import LimitlawError, TooLarge, require_integer
+from limitlaw.errors import LimitlawError, TooLarge, require_integer
+from limitlaw.logic.language.catalogue import CATALOGUE
+from limitlaw.logic.language.checker import check
+from limitlaw.logic.language.limits import LONGEST_TEXT
+from limitlaw.logic.language.parser import is_name, parse
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Node, Term
+from limitlaw.logic.language.vocabulary import Definition, Predicate, Vocabulary
+from limitlaw.logic.semantics.chance import numeric_term
 from limitlaw.structures.signature import Signature
 from limitlaw.structures.structure import Structure
 

@@ -2,11 +2,11 @@
 
 from limitlaw.api.inputs import Parameters, Predicates, Sentence, as_question, as_tree
 from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.logic.language.syntax import Node
 from limitlaw.logic.native.engine import compile_question
-from limitlaw.logic.syntax import Node
-from limitlaw.structures.errors import LimitlawError, require_integer
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
 from limitlaw.structures.structure import Structure
 
 

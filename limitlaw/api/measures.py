@@ -8,15 +8,15 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from limitlaw.api.building import reduct
+from limitlaw.api.constructors import reduct
 from limitlaw.api.inputs import Predicates
 from limitlaw.api.reals import require_real
-from limitlaw.clustering.distances import diagrams, edit, patterns
-from limitlaw.structures.errors import LimitlawError, TooLarge, require_integer, suggestion
-from limitlaw.structures.persistence import Bars
-from limitlaw.structures.randomness import checked_seed
+from limitlaw.clustering.comparison import diagrams, edit, patterns
+from limitlaw.errors import LimitlawError, TooLarge, require_integer, suggestion
+from limitlaw.runtime.randomness import checked_seed
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.persistence.diagrams import Bars
 from limitlaw.structures.signature import Signature, Sort
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 
 EXACT, SAMPLED, BOUNDS = "exact", "sampled", "bounds"

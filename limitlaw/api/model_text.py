@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from limitlaw.api.inputs import Parameters, as_parameters
-from limitlaw.clustering.metrics import metric_named
-from limitlaw.logic.chance import chance_of, numeric_term, rational_at, value_at
-from limitlaw.logic.parser import is_name
-from limitlaw.logic.syntax import Size, Term, subnodes
-from limitlaw.structures import models
-from limitlaw.structures.errors import LimitlawError, TooLarge, suggestion
-from limitlaw.structures.model import FunctionModel, Model
+from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.logic.language.parser import is_name
+from limitlaw.logic.language.syntax import Size, Term, subnodes
+from limitlaw.logic.semantics.chance import chance_of, numeric_term, rational_at, value_at
+from limitlaw.structures.models import families as models
+from limitlaw.structures.models.model import FunctionModel, Model
+from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.structure import Structure
 
 #: Text, a model, or the user's own function of `(n, rng)`.
@@ -124,7 +124,7 @@ def _built(text: ModelText, parameters: Mapping[str, Term], data: Structure | No
             dim = _whole("dim", given["dim"], parameters)
             return models.Points(dim, given["dist"].lower(), metric_named(given["metric"]))
         case "rips":
-            from limitlaw.structures.rips import Rips
+            from limitlaw.structures.models.rips import Rips
 
             source = _parsed(given["of"])
             if source.name == "rips":

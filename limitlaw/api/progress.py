@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from limitlaw.logic.runner import Progress
+from limitlaw.runtime.runner import Progress
 
 _QUIET_SECONDS = 0.5
 

@@ -3,7 +3,7 @@
 import math
 from numbers import Real
 
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.errors import LimitlawError
 
 
 def require_real(name: str, value: object, least: float = -math.inf) -> float:

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
-from limitlaw.api import reading
-from limitlaw.structures.errors import LimitlawError, suggestion
-from limitlaw.structures.resampling import Resampling, Shuffle, Subsample
+from limitlaw.api.read import read, with_columns
+from limitlaw.errors import LimitlawError, suggestion
+from limitlaw.structures.models.resampling import Resampling, Shuffle, Subsample
 from limitlaw.structures.structure import Structure
 
 #: They say how to read the file, as the options of the same names do.
@@ -54,7 +54,7 @@ def _read(path: str, options: Mapping[str, str]) -> Structure:
     dim = options.get("dim")
     if dim is not None and not dim.isdecimal():
         raise LimitlawError(f"dim is {dim}; it must be a whole number.")
-    structure = reading.read(
+    structure = read(
         path, options.get("as"), dim=None if dim is None else int(dim), metric=options.get("metric")
     )
-    return reading.with_columns(structure, options["with"]) if "with" in options else structure
+    return with_columns(structure, options["with"]) if "with" in options else structure

@@ -17,9 +17,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import write_text
-from limitlaw.logic.question import Question
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.logic.language.question import Question
 from limitlaw.structures.structure import Structure
 from limitlaw.version import __version__
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from limitlaw.logic.runner import Executor
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.errors import LimitlawError
+from limitlaw.runtime.runner import Executor
 
 _CONNECT_SECONDS = 5
 

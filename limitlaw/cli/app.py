@@ -9,28 +9,28 @@ from typing import Annotated
 import typer
 
 from limitlaw.cli.output import BAD_INPUT, INTERRUPTED, complain, status_after
-from limitlaw.structures.errors import LimitlawError, Stopped
+from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.version import __version__
 
-#: Each command is the function `<name>_command` of its module.
-COMMANDS = {
-    "estimate": "estimating",
-    "sample": "sampling",
-    "check": "checking",
-    "query": "checking",
-    "count": "counting",
-    "enumerate": "enumerating",
-    "verify": "verifying",
-    "realise": "realising",
-    "limit": "limiting",
-    "discover": "discovering",
-    "cluster": "grouping",
-    "outliers": "grouping",
-    "barcode": "persisting",
-    "distance": "comparing",
-    "separate": "separating",
-    "catalogue": "cataloguing",
-}
+#: Each command is the function `<name>_command` of the module of its name.
+COMMANDS = (
+    "estimate",
+    "sample",
+    "check",
+    "query",
+    "count",
+    "enumerate",
+    "verify",
+    "realise",
+    "limit",
+    "discover",
+    "cluster",
+    "outliers",
+    "barcode",
+    "distance",
+    "separate",
+    "catalogue",
+)
 
 
 def _print_version(wanted: bool) -> None:
@@ -60,7 +60,7 @@ def _application(arguments: list[str]) -> typer.Typer:
     )
     app.callback()(_root)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        module = import_module(f"limitlaw.cli.{COMMANDS[name]}")
+        module = import_module(f"limitlaw.cli.{name}")
         app.command(name)(getattr(module, f"{name}_command"))
     return app
 

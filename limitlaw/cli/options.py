@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from limitlaw.errors import LimitlawError
 from limitlaw.plots.canvas import require_plottable
-from limitlaw.structures.errors import LimitlawError
 
 
 def _plottable(path: Path | None) -> Path | None:
@@ -59,6 +59,19 @@ Plot = Annotated[
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")]
 Latex = Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")]
+With = Annotated[
+    Path | None, typer.Option("--with", metavar="TABLE", help="Join its columns by label.")
+]
+Distances = Annotated[Path, typer.Argument(help="Distances or points.")]
+Power = Annotated[float | None, typer.Option("--p", help="The power of the Minkowski metric.")]
+Radius = Annotated[
+    float | None, typer.Option("--radius", "--eps", help="How close a neighbour must be.")
+]
+MinPoints = Annotated[
+    int | None,
+    typer.Option(help="dbscan: elements within the radius of a core point, itself too. Default 5."),
+]
+FixedSeed = Annotated[int | None, typer.Option(help="Default 0.")]
 
 
 def settings_of(settings: list[str] | None) -> dict[str, list[str]]:

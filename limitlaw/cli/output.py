@@ -9,8 +9,8 @@ from typing import Any
 import typer
 
 from limitlaw.api.result import Result
-from limitlaw.structures.errors import LimitlawError, Stopped
-from limitlaw.structures.stop import INTERRUPT
+from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.runtime.stop import INTERRUPT
 
 BAD_INPUT, TIMED_OUT, INTERRUPTED = 2, 3, 130
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from limitlaw.errors import LimitlawError, TooLarge, require_integer
 from limitlaw.files.saving import Destination, require_writable, write_text
-from limitlaw.structures.errors import LimitlawError, TooLarge, require_integer
 from limitlaw.version import __version__
 
 TYPE, FORMAT = "limitlaw-estimate", 1

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from limitlaw.clustering.predicates import ENTRIES
+from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.files.cells import (
     MISSING,
     Role,
@@ -18,12 +19,11 @@ from limitlaw.files.cells import (
     quoted,
 )
 from limitlaw.files.sheet import Sheet
-from limitlaw.logic.catalogue import CATALOGUE
-from limitlaw.logic.parser import is_name
-from limitlaw.structures.errors import LimitlawError, suggestion
+from limitlaw.logic.language.catalogue import CATALOGUE
+from limitlaw.logic.language.parser import is_name
+from limitlaw.structures.layouts import Dense, Table
 from limitlaw.structures.signature import BOUND, Sort, Symbol
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import Dense, Table
 
 #: A column with one of these names would hide what sentences mean by it.
 _RESERVED = frozenset(["d", "birth", "death", "E", "n", *CATALOGUE.extended(*ENTRIES).names])

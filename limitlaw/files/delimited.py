@@ -9,12 +9,12 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import counted, is_number, quoted, role_of
 from limitlaw.files.headers import count_titles, with_header
 from limitlaw.files.sheet import Row, Sheet
 from limitlaw.files.source import SHRINK
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.memory import require_memory
+from limitlaw.runtime.memory import require_memory
 
 #: A comment that starts like this is repeated in every result.
 NOTE = "# note: "

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.files.cells import (
     Floats,
     Role,
@@ -21,7 +22,6 @@ from limitlaw.files.cells import (
 from limitlaw.files.sheet import Sheet
 from limitlaw.structures import construct
 from limitlaw.structures.construct import Labels
-from limitlaw.structures.errors import LimitlawError, require_integer
 from limitlaw.structures.signature import Sort, barcode_signature
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tolerance import Tolerance

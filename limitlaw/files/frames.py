@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.sheet import Sheet
-from limitlaw.structures.errors import LimitlawError
 
 
 def is_frame(value: object) -> bool:

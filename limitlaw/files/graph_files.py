@@ -5,13 +5,13 @@ import re
 import warnings
 from typing import TYPE_CHECKING
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import counted, listed
 from limitlaw.files.columns import attached
 from limitlaw.files.frames import sheet_of_columns
 from limitlaw.files.source import LARGEST_GRAPH_FILE, SHRINK, require_size
+from limitlaw.runtime.memory import require_memory
 from limitlaw.structures import construct
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.memory import require_memory
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 

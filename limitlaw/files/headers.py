@@ -11,9 +11,9 @@ from statistics import mode
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import Role, counts_rows, is_number, is_whole, is_word, role_of, shape_of
 from limitlaw.files.sheet import Sheet
-from limitlaw.structures.errors import LimitlawError
 
 _MOST_TITLES = 20
 _LONGEST_TITLE = 40  # words

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.files.cells import Floats, Role, counted, counts_rows, is_number, left_out, quoted
 from limitlaw.files.sheet import Row, Sheet
 from limitlaw.structures import construct
-from limitlaw.structures.errors import LimitlawError, suggestion
 from limitlaw.structures.structure import Structure
 
 Labels = Sequence[str] | None

@@ -7,10 +7,10 @@ import warnings
 import numpy as np
 from numpy.lib import format as npy
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import Floats
 from limitlaw.files.source import SHRINK
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.memory import require_memory
+from limitlaw.runtime.memory import require_memory
 
 MAGIC = npy.MAGIC_PREFIX
 

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import (
     Role,
     counted,
@@ -20,12 +21,11 @@ from limitlaw.files.cells import (
 )
 from limitlaw.files.sheet import Sheet
 from limitlaw.files.source import SHRINK
+from limitlaw.runtime.memory import require_memory
 from limitlaw.structures import construct
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.memory import require_memory
+from limitlaw.structures.layouts import relation_of_tuples
 from limitlaw.structures.signature import GRAPH
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import relation_of_tuples
 
 
 @dataclass(frozen=True, eq=False)

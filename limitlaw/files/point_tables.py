@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import Role, counts_rows, is_whole, left_out, listed, quoted
 from limitlaw.files.columns import attached
 from limitlaw.files.sheet import Sheet
-from limitlaw.structures import coordinates
 from limitlaw.structures.construct import checked_labels
-from limitlaw.structures.coordinates import Metric
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.structures.points import coordinates
+from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.structure import Structure
 
 #: From this many rows on, consecutive whole numbers are no accident.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from limitlaw.clustering.metrics import metric_named
+from limitlaw.errors import LimitlawError, TooLarge, suggestion
 from limitlaw.files import diagrams, graph_files, matrices, pairs, recognition, triangles
 from limitlaw.files.cells import Floats, Role, is_whole
 from limitlaw.files.delimited import lines_of, sheet_of, with_decimals_settled
@@ -17,12 +17,13 @@ from limitlaw.files.point_tables import read_points
 from limitlaw.files.sheet import Sheet
 from limitlaw.files.source import decoded
 from limitlaw.files.structure_file import FORMAT, read_json
-from limitlaw.structures import construct, coordinates
-from limitlaw.structures.coordinates import EUCLIDEAN, Metric
-from limitlaw.structures.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.structures import construct
+from limitlaw.structures.layouts import TOP_RANK, Dense
+from limitlaw.structures.points import coordinates
+from limitlaw.structures.points.coordinates import EUCLIDEAN, Metric
+from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.signature import Sort, barcode_signature, distance_signature
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import TOP_RANK, Dense
 
 KINDS = ("distances", "points", "barcode", "graph", "tournament", "relations")
 _KIND_OF_SUFFIX = {

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import BinaryIO
 
-from limitlaw.structures.errors import LimitlawError
+from limitlaw.errors import LimitlawError
 
 Destination = str | PathLike[str]
 

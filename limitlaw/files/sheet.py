@@ -10,6 +10,7 @@ import numpy as np
 from numpy.dtypes import StringDType
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import (
     NO_NUMBER,
     Floats,
@@ -22,8 +23,7 @@ from limitlaw.files.cells import (
     role_of,
 )
 from limitlaw.files.source import SHRINK
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.memory import require_memory
+from limitlaw.runtime.memory import require_memory
 
 #: A row's line in its file, and its cells.
 Row = tuple[int, list[str]]

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from limitlaw.structures.errors import LimitlawError, TooLarge
-from limitlaw.structures.memory import require_memory
+from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.runtime.memory import require_memory
 
 Source = str | PathLike[str]
 

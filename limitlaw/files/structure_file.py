@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.files.source import SHRINK
-from limitlaw.logic.parser import is_name
+from limitlaw.logic.language.parser import is_name
+from limitlaw.runtime.memory import require_memory
 from limitlaw.structures import construct
-from limitlaw.structures.errors import LimitlawError, require_integer
-from limitlaw.structures.memory import require_memory
+from limitlaw.structures.layouts import TOP_RANK, Dense, Table, relation_of_tuples
 from limitlaw.structures.signature import (
     BOUND,
     GRAPH,
@@ -26,7 +27,6 @@ from limitlaw.structures.signature import (
     distance_signature,
 )
 from limitlaw.structures.structure import Structure, Tolerance
-from limitlaw.structures.tables import TOP_RANK, Dense, Table, relation_of_tuples
 
 FORMAT = 1
 LARGEST_SIZE = 10**8

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.cells import Floats, counted, label_in, listed
 from limitlaw.files.matrices import mirrored
 from limitlaw.files.sheet import Sheet
 from limitlaw.structures import construct
-from limitlaw.structures.errors import LimitlawError
 from limitlaw.structures.structure import Structure
 
 

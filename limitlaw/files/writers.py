@@ -8,16 +8,16 @@ from itertools import chain
 import numpy as np
 
 from limitlaw.api.result import shown, spreadsheet_cell
+from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.cells import is_escaped
 from limitlaw.files.delimited import NOTE
 from limitlaw.files.diagrams import Diagrams
 from limitlaw.files.graph_files import graph6_of, graphml_of
 from limitlaw.files.readers import Wanted, parsed
 from limitlaw.files.structure_file import FORMAT, json_of
-from limitlaw.structures.errors import LimitlawError, TooLarge
+from limitlaw.structures.layouts import Dense
 from limitlaw.structures.signature import Sort, Symbol
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import Dense
 
 DELIMITERS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 SUFFIXES = (".json", *DELIMITERS, ".npy", ".graphml", ".g6")

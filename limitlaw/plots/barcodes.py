@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from limitlaw.structures.persistence import Diagrams
+from limitlaw.structures.persistence.diagrams import Diagrams
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

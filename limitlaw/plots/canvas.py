@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import Destination, replacing, require_writable
-from limitlaw.structures.errors import LimitlawError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

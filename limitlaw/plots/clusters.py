@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.clustering.dendrogram import Dendrogram
+from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.labels import Elements
 from limitlaw.clustering.projection import plane_view
 from limitlaw.plots.canvas import literal
-from limitlaw.structures.coordinates import Floats
+from limitlaw.structures.points.coordinates import Floats
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.clustering.projection import plane_view
+from limitlaw.errors import TooLarge
 from limitlaw.plots.canvas import literal
-from limitlaw.structures.errors import TooLarge
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:

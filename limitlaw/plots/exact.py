@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from limitlaw.logic.chance import numeric_term, value_at
+from limitlaw.errors import LimitlawError
+from limitlaw.logic.semantics.chance import numeric_term, value_at
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.curves import scale_x, show_legend
-from limitlaw.structures.errors import LimitlawError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from limitlaw.api.counting import Count, CountRow
+    from limitlaw.api.count import Count, CountRow
 
 _STEPS_IN_P = 100
 

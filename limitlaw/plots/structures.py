@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
+from limitlaw.structures.layouts import Adjacency, Dense
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import Adjacency, Dense
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
+from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.logic.asymptotics.closed_forms import ClosedForm, confirmed_forms, fitted_forms
 from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.counting import counting_cost, exact_probability
-from limitlaw.logic.question import Question
-from limitlaw.logic.runner import Progress
-from limitlaw.structures.errors import LimitlawError, Stopped
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import TIMEOUT, Stop
+from limitlaw.logic.language.question import Question
+from limitlaw.runtime.runner import Progress
+from limitlaw.runtime.stop import TIMEOUT, Stop
+from limitlaw.structures.models.model import Model
 
 #: Sizes are counted as a matter of course up to here, while each has at most this many cases.
 _LARGEST_COUNTED, _FEW_CASES = 12, 5_000_000

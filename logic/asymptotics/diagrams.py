@@ -7,8 +7,8 @@ so a fixed point is recognised by `==`.
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from limitlaw.structures.errors import TooLarge
-from limitlaw.structures.stop import Stop
+from limitlaw.errors import TooLarge
+from limitlaw.runtime.stop import Stop
 
 Types = int
 NONE, ALL = 0, 1

@@ -13,8 +13,7 @@ from itertools import chain, count
 
 from limitlaw.logic.asymptotics.axioms import Axiom
 from limitlaw.logic.asymptotics.diagrams import ALL, NONE, Diagrams, Fact, Types
-from limitlaw.logic.rewrite.normal_form import conjunction, conjuncts, normal_form
-from limitlaw.logic.syntax import (
+from limitlaw.logic.language.syntax import (
     And,
     Argument,
     Atom,
@@ -28,8 +27,9 @@ from limitlaw.logic.syntax import (
     Path,
     Truth,
 )
+from limitlaw.logic.rewrite.normal_form import conjunction, conjuncts, normal_form
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Signature
-from limitlaw.structures.stop import Stop
 
 #: Different numbers are different elements.
 Assignment = Mapping[Argument, int]
@@ -44,7 +44,7 @@ class Decision:
 def decide(sentence: Formula, signature: Signature, stop: Stop) -> Decision:
     """For a checked sentence with relations, equality, counting quantifiers and paths.
 
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import GRAPH
     >>> decide(parse("forall x, y. exists z. E(x,z) and E(y,z)"), GRAPH, Stop()).holds
     True

@@ -9,13 +9,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from math import inf
 
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.logic.asymptotics.trends import Reading
-from limitlaw.logic.question import Question
-from limitlaw.logic.runner import Progress
+from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import SamplingJob, Series
-from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.runner import Progress
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
 
 #: Three to a decade, 5, 10, 22, 46, 100, ..., a million: they cover the residues of small moduli.
 RUNGS = tuple(round(10 ** (step / 3)) for step in range(2, 19))

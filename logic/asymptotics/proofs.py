@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.axioms import RISK, likely_from
 from limitlaw.logic.asymptotics.generic import decide
-from limitlaw.logic.chance import Expression
-from limitlaw.logic.question import Question
-from limitlaw.logic.rewrite.normal_form import normal_form
-from limitlaw.logic.syntax import (
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import (
     TRUE,
     And,
     Compare,
@@ -33,10 +32,11 @@ from limitlaw.logic.syntax import (
     subnodes,
     symbols_in,
 )
-from limitlaw.structures.chance import Constant
-from limitlaw.structures.errors import Stopped, TooLarge
-from limitlaw.structures.model import Model
-from limitlaw.structures.models import (
+from limitlaw.logic.rewrite.normal_form import normal_form
+from limitlaw.logic.semantics.chance import Expression
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.chance import Constant
+from limitlaw.structures.models.families import (
     Barcode,
     EdgeOrder,
     Graph,
@@ -44,7 +44,7 @@ from limitlaw.structures.models import (
     Relations,
     Tournament,
 )
-from limitlaw.structures.stop import Stop
+from limitlaw.structures.models.model import Model
 
 #: A p computed in floating point may be 0 or 1 if it is this near.
 _ROUNDING = 1e-9
@@ -171,7 +171,7 @@ def _by_patterns(question: Question, model: Model, stop: Stop) -> Reduction:
 
 
 def _can_occur(question: Question, model: Model, size: int, stop: Stop) -> bool:
-    from limitlaw.logic.verification import find_model
+    from limitlaw.logic.solving.verification import find_model
 
     return find_model(question, model, size, stop, ties=False) is not None
 

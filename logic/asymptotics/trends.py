@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from limitlaw.logic.intervals import clopper_pearson
+from limitlaw.logic.sampling.intervals import clopper_pearson
 
 ZERO, ONE, BETWEEN, UNCLEAR = "zero", "one", "between", "unclear"
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from limitlaw.logic.arithmetic import Undefined
+from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.proofs import Reduction, closed_parts, reduced, uses_numbers
 from limitlaw.logic.asymptotics.trends import (
@@ -19,13 +19,13 @@ from limitlaw.logic.asymptotics.trends import (
     Trend,
     classify,
 )
-from limitlaw.logic.chance import value_at
-from limitlaw.logic.question import Question
-from limitlaw.logic.runner import Progress
-from limitlaw.logic.syntax import Arithmetic, Counting, Node, Number, Term, subnodes
-from limitlaw.structures.errors import Stopped, TooLarge
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Arithmetic, Counting, Node, Number, Term, subnodes
+from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.chance import value_at
+from limitlaw.runtime.runner import Progress
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
 
 if TYPE_CHECKING:
     from limitlaw.logic.asymptotics.conjectures import Conjecture

@@ -6,8 +6,18 @@ order within those ranks, and `bound(formula, False)` that it possibly does: Kle
 
 from typing import Any
 
-from limitlaw.logic.syntax import And, Compare, Counting, Entry, Iff, Implies, Node, Not, Or
-from limitlaw.structures.enumeration.settling import LOWER, UPPER
+from limitlaw.logic.language.syntax import (
+    And,
+    Compare,
+    Counting,
+    Entry,
+    Iff,
+    Implies,
+    Node,
+    Not,
+    Or,
+)
+from limitlaw.structures.enumeration.prefixes import LOWER, UPPER
 
 #: A bound has two copies of each part under <-> or an equality, so nested ones double its length.
 _MOST_COPIED = 2_000
@@ -26,8 +36,8 @@ def _copied_length(tree: Node) -> int:
 def bound(tree: Node, below: bool) -> Any:
     """A formula or term over `BOUNDS` that is at most `tree` if `below`, and otherwise at least.
 
-    >>> from limitlaw.logic.checker import check
-    >>> from limitlaw.structures.models import EdgeOrder
+    >>> from limitlaw.logic.language.checker import check
+    >>> from limitlaw.structures.models.families import EdgeOrder
     >>> bound(check("exists x, y, z. not d(x,y) < d(y,z)", EdgeOrder().signature).body, True)
     <exists x, y, z. not lower(x,y) < upper(y,z)>
     """

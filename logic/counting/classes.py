@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import TooLarge
 from limitlaw.logic.counting.exact import Exact, Masses
 from limitlaw.logic.counting.job import CensusJob, Workforce
 from limitlaw.logic.counting.pruning import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
-from limitlaw.logic.question import Question
+from limitlaw.logic.language.question import Question
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.census import Census
 from limitlaw.structures.enumeration.spaces import Space
-from limitlaw.structures.errors import TooLarge
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.structures.models.model import Model
 from limitlaw.structures.structure import Structure
 
 #: The most tuples, over all the chosen relations, that a canonical form is computed from.

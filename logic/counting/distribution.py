@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limitlaw.logic.arithmetic import Undefined
+from limitlaw.errors import LimitlawError
 from limitlaw.logic.counting.exact import (
     Exact,
     Masses,
@@ -18,14 +18,14 @@ from limitlaw.logic.counting.job import CensusJob, Workforce
 from limitlaw.logic.counting.pruning import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
 from limitlaw.logic.counting.restriction import restricted
-from limitlaw.logic.question import Question
-from limitlaw.logic.runner import Progress
-from limitlaw.logic.shortcuts import Route, find_route
-from limitlaw.logic.syntax import Count, Term
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Count, Term
+from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.shortcuts import Route, find_route
+from limitlaw.runtime.runner import Progress
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.spaces import Space
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.structures.models.model import Model
 
 #: Irrational values that agree to this many digits are one value, written in two ways.
 _DIGITS_COMPARED = 60

@@ -6,12 +6,12 @@ import sys
 from collections.abc import Mapping
 from typing import Any
 
-from limitlaw.logic.arithmetic import Undefined
-from limitlaw.logic.chance import Expression, value_at
-from limitlaw.logic.syntax import Arithmetic, Count, Node, Number, Size, Term
-from limitlaw.structures.chance import Chance, Constant
+from limitlaw.errors import TooLarge
+from limitlaw.logic.language.syntax import Arithmetic, Count, Node, Number, Size, Term
+from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.chance import Expression, value_at
 from limitlaw.structures.enumeration.spaces import Space
-from limitlaw.structures.errors import TooLarge
+from limitlaw.structures.models.chance import Chance, Constant
 
 #: A sympy number, or an expression in the symbol p.
 Exact = Any

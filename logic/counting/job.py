@@ -9,13 +9,16 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.logic.arithmetic import Undefined
+from limitlaw.errors import Stopped
 from limitlaw.logic.counting.bounds import bound
-from limitlaw.logic.evaluation import evaluate, solutions
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.vocabulary import Predicate
 from limitlaw.logic.native.engine import compile_question
-from limitlaw.logic.question import Question
-from limitlaw.logic.runner import Executor, Progress, run
-from limitlaw.logic.vocabulary import Predicate
+from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.evaluation import evaluate, solutions
+from limitlaw.runtime.kernels import FAILED, TRUE, Call
+from limitlaw.runtime.runner import Executor, Progress, run
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.canonical import canonical_form
 from limitlaw.structures.enumeration.cases import HEADS, Cases, Cursor
 from limitlaw.structures.enumeration.census import (
@@ -28,15 +31,12 @@ from limitlaw.structures.enumeration.census import (
     merged,
 )
 from limitlaw.structures.enumeration.edge_orders import EdgeOrders
-from limitlaw.structures.enumeration.settling import BOUNDS, settling_cursor
-from limitlaw.structures.enumeration.tabulating import tabulator
-from limitlaw.structures.errors import Stopped
-from limitlaw.structures.kernels import FAILED, TRUE, Call
-from limitlaw.structures.models import blank_structure
+from limitlaw.structures.enumeration.prefixes import BOUNDS, settling_cursor
+from limitlaw.structures.enumeration.tabulator import tabulator
+from limitlaw.structures.layouts import BitRows, Dense
+from limitlaw.structures.models.families import blank_structure
 from limitlaw.structures.signature import Signature, Symbol
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import BitRows, Dense
 
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
 _PARTS_BETWEEN_MERGES = 1_000

@@ -6,9 +6,9 @@ import numpy as np
 
 from limitlaw.logic.counting.bounds import can_bound
 from limitlaw.logic.counting.job import CensusJob
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.cases import SPAN
 from limitlaw.structures.enumeration.edge_orders import EdgeOrders
-from limitlaw.structures.stop import Stop
 
 #: Fewer cases than this take less time than compiling bounds for them.
 _WORTH_SETTLING = 10**6

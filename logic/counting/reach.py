@@ -5,14 +5,14 @@ from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from limitlaw.logic.question import Question
-from limitlaw.logic.syntax import Compare, Entry, Node
+from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Compare, Entry, Node
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.coins import MOST_COINS
 from limitlaw.structures.enumeration.spaces import ENUMERABLE, Space
-from limitlaw.structures.errors import LimitlawError, TooLarge
-from limitlaw.structures.model import Model
-from limitlaw.structures.models import EdgeOrder, IidDistances, blank_structure
-from limitlaw.structures.stop import Stop
+from limitlaw.structures.models.families import EdgeOrder, IidDistances, blank_structure
+from limitlaw.structures.models.model import Model
 
 MOST_CASES = 2 * 10**9
 #: When each case calls a predicate that has no native kernel.

@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.logic.evaluation import solutions
-from limitlaw.logic.question import Question
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Atom, Entry, Formula, N
+from limitlaw.logic.language.vocabulary import Predicate
 from limitlaw.logic.rewrite.relativise import relativise
-from limitlaw.logic.syntax import Atom, Entry, Formula, N
-from limitlaw.logic.vocabulary import Predicate
-from limitlaw.structures.stop import Stop
+from limitlaw.logic.semantics.evaluation import solutions
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
 
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 
+from limitlaw.errors import Stopped
 from limitlaw.logic.asymptotics.ladder import RUNGS, Ladder
 from limitlaw.logic.asymptotics.trends import BETWEEN, UNCLEAR, Reading, classify
-from limitlaw.structures.errors import Stopped
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import TIMEOUT, Stop
+from limitlaw.runtime.stop import TIMEOUT, Stop
+from limitlaw.structures.models.model import Model
 
 #: The smallest size to confirm at that leaves a tenfold range of sizes below it.
 SMALLEST_SIZE = 200

@@ -9,18 +9,18 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.proofs import obeys_a_law
-from limitlaw.logic.checker import check
-from limitlaw.logic.discovery.bank import Bank, Words, drawn, shares
 from limitlaw.logic.discovery.confirmation import Finding, confirmed, pace_of
+from limitlaw.logic.discovery.samples import Bank, Words, drawn, shares
 from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows
-from limitlaw.logic.question import Question
-from limitlaw.logic.runner import Progress
-from limitlaw.logic.vocabulary import Vocabulary
-from limitlaw.structures.errors import Stopped, TooLarge
-from limitlaw.structures.model import Model
-from limitlaw.structures.stop import Stop
+from limitlaw.logic.language.checker import check
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.vocabulary import Vocabulary
+from limitlaw.runtime.runner import Progress
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
 
 #: The banks' sizes, each with its number of 64-structure words.
 _MERGING = {3: 1, 4: 2, 5: 2, 7: 2, 10: 4}

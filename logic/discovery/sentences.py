@@ -11,12 +11,12 @@ from itertools import combinations, groupby, islice, permutations, product
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.logic import syntax
-from limitlaw.logic.question import Question
+from limitlaw.errors import TooLarge
+from limitlaw.logic.language import syntax
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Formula, substitute
 from limitlaw.logic.rewrite.canonical import shape
 from limitlaw.logic.rewrite.normal_form import conjunction, disjunction, negation, normal_form
-from limitlaw.logic.syntax import Formula, substitute
-from limitlaw.structures.errors import TooLarge
 from limitlaw.structures.signature import Signature, Sort, Symbol
 
 VARIABLES = ("x", "y", "z", "w")

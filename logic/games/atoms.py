@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.logic.syntax import Atom, Compare, Entry, Equal, Formula
-from limitlaw.structures.errors import LimitlawError, TooLarge
+from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.logic.language.syntax import Atom, Compare, Entry, Equal, Formula
 from limitlaw.structures.signature import Signature, Sort, Symbol
 
 #: Of one round, counted before symmetry: tuples of each relation, and pairs of entries.

@@ -14,9 +14,9 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import TooLarge
 from limitlaw.logic.games.atoms import Round, common_symbols
-from limitlaw.structures.errors import TooLarge
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
 
 Chosen = tuple[int, ...]

@@ -8,21 +8,10 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.logic import plain_engine
-from limitlaw.logic.arithmetic import Approximate, Undefined, calculate
-from limitlaw.logic.limits import require_small
-from limitlaw.logic.native.costs import Costs
-from limitlaw.logic.native.plan import Plan, Target
-from limitlaw.logic.native.planner import Planner
-from limitlaw.logic.native.program import Program
-from limitlaw.logic.native.tabulation import tabulated
-from limitlaw.logic.plain import undefined_at
-from limitlaw.logic.question import Question
-from limitlaw.logic.rewrite.definedness import failure
-from limitlaw.logic.rewrite.normal_form import pairwise_distinct
-from limitlaw.logic.rewrite.paths import with_minimax
-from limitlaw.logic.rewrite.pipeline import rewritten
-from limitlaw.logic.syntax import (
+from limitlaw.errors import TooLarge
+from limitlaw.logic.language.limits import require_small
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import (
     FALSE,
     TRUE,
     And,
@@ -36,13 +25,24 @@ from limitlaw.logic.syntax import (
     substitute,
     symbols_in,
 )
-from limitlaw.structures import kernels
-from limitlaw.structures.errors import TooLarge
-from limitlaw.structures.memory import available_memory
+from limitlaw.logic.native.codegen.program import Program
+from limitlaw.logic.native.planning.costs import Costs
+from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.logic.native.planning.planner import Planner
+from limitlaw.logic.native.planning.tabulation import tabulated
+from limitlaw.logic.rewrite.definedness import failure
+from limitlaw.logic.rewrite.normal_form import pairwise_distinct
+from limitlaw.logic.rewrite.paths import with_minimax
+from limitlaw.logic.rewrite.pipeline import rewritten
+from limitlaw.logic.semantics import plain_engine
+from limitlaw.logic.semantics.arithmetic import Approximate, Undefined, calculate
+from limitlaw.logic.semantics.plain import undefined_at
+from limitlaw.runtime import kernels
+from limitlaw.runtime.memory import available_memory
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import Adjacency, Dense, table_bytes
 from limitlaw.structures.signature import Signature
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import Adjacency, Dense, table_bytes
 
 #: Memos with a row for each element may take this much, or as much as the structure if more.
 MEMO_BUDGET = 1 << 26

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping
 
-from limitlaw.logic.syntax import And, Argument, Atom, Compare, Entry, Equal, Iff, Node, Or
+from limitlaw.logic.language.syntax import And, Argument, Atom, Compare, Entry, Equal, Iff, Node, Or
 from limitlaw.structures.signature import Signature
 
 

@@ -6,8 +6,7 @@ Once that is known to be false, the other rewrites may reorder and skip parts fr
 import math
 from collections.abc import Iterable
 
-from limitlaw.logic.rewrite.derived import Edge, Extremum, Fails
-from limitlaw.logic.syntax import (
+from limitlaw.logic.language.syntax import (
     FALSE,
     And,
     Arithmetic,
@@ -23,13 +22,14 @@ from limitlaw.logic.syntax import (
     Size,
     Term,
 )
-from limitlaw.structures.model import LARGEST_SIZE
+from limitlaw.logic.rewrite.derived import Edge, Extremum, Fails
+from limitlaw.structures.models.model import LARGEST_SIZE
 from limitlaw.structures.signature import BOUND, Signature, Sort
 
 
 def failure(tree: Node, signature: Signature) -> Formula:
     """
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import distance_signature
     >>> failure(parse("forall x, y. x = y or 1/d(x,y) > 2"), distance_signature(Sort.VALUE))
     <exists x, y. undefined(1 / d(x,y)) and x != y>

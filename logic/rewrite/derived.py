@@ -1,6 +1,6 @@
 """The formulas and terms that rewrites introduce. Users cannot write them."""
 
-from limitlaw.logic.syntax import Argument, Formula, Term, node
+from limitlaw.logic.language.syntax import Argument, Formula, Term, node
 
 
 @node

@@ -1,13 +1,24 @@
 """Turning every comparison into an exact one between keys: words to codes, slack to edges."""
 
+from limitlaw.logic.language.syntax import (
+    And,
+    Arithmetic,
+    Compare,
+    Entry,
+    N,
+    Node,
+    Not,
+    Term,
+    Text,
+    Truth,
+)
 from limitlaw.logic.rewrite.derived import Code, Edge
-from limitlaw.logic.syntax import And, Arithmetic, Compare, Entry, N, Node, Not, Term, Text, Truth
 from limitlaw.structures.signature import Signature
 
 
 def exact_keys(tree: N, signature: Signature) -> N:
     """
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import GRAPH
     >>> exact_keys(parse("0.4 - 0.3 > 0.1"), GRAPH)
     <0.1 < lower(0.4 - 0.3)>

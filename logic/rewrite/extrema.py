@@ -7,20 +7,7 @@ variable that G and f do not, for then one minimum serves every value of that va
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from limitlaw.logic.rewrite.definedness import may_be_infinite
-from limitlaw.logic.rewrite.derived import Extremum
-from limitlaw.logic.rewrite.normal_form import (
-    LARGEST_SPLIT,
-    Normaliser,
-    Parts,
-    Variables,
-    conjunction,
-    conjuncts,
-    disjunction,
-    independent_groups,
-    negation,
-)
-from limitlaw.logic.syntax import (
+from limitlaw.logic.language.syntax import (
     And,
     Compare,
     Counting,
@@ -34,6 +21,19 @@ from limitlaw.logic.syntax import (
     Term,
     substitute,
     symbols_in,
+)
+from limitlaw.logic.rewrite.definedness import may_be_infinite
+from limitlaw.logic.rewrite.derived import Extremum
+from limitlaw.logic.rewrite.normal_form import (
+    LARGEST_SPLIT,
+    Normaliser,
+    Parts,
+    Variables,
+    conjunction,
+    conjuncts,
+    disjunction,
+    independent_groups,
+    negation,
 )
 from limitlaw.structures.signature import Signature
 
@@ -59,7 +59,7 @@ class _Bound:
 def use_extrema(tree: N, signature: Signature) -> N:
     """Takes and gives a normal form.
 
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import Sort, distance_signature
     >>> use_extrema(parse("exists u, v. d(a,b) < d(u,v)"), distance_signature(Sort.RANK))
     <d(a,b) < max(u, v. d(u,v) where true)>

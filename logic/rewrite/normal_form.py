@@ -12,8 +12,8 @@ that no undefined term matters.
 from collections.abc import Iterable
 from itertools import combinations
 
-from limitlaw.logic.limits import require_small
-from limitlaw.logic.syntax import (
+from limitlaw.logic.language.limits import require_small
+from limitlaw.logic.language.syntax import (
     FALSE,
     TRUE,
     And,
@@ -288,7 +288,7 @@ def _iff(left: Formula, right: Formula) -> Formula:
 
 def normal_form(tree: N, signature: Signature) -> N:
     """
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import GRAPH
     >>> normal_form(parse("forall x, y, z. E(x,y) -> E(z,x) or x = z"), GRAPH)
     <not exists x, y, z. E(x,y) and not E(x,z) and x != z>

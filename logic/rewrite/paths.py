@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from limitlaw.logic.language.syntax import Compare, Entry, Equal, N, Node, Or, Path
 from limitlaw.logic.rewrite.canonical import is_symmetric
 from limitlaw.logic.rewrite.derived import Component
-from limitlaw.logic.syntax import Compare, Entry, Equal, N, Node, Or, Path
 from limitlaw.structures.signature import Signature, Sort
 
 #: Begins the name of a term's minimax table: over all routes, the least greatest step.
@@ -22,7 +22,7 @@ def with_minimax(signature: Signature) -> Signature:
 def solve_paths(tree: N, signature: Signature) -> N:
     """Takes a normal form; the result must be normalised again.
 
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import distance_signature
     >>> signature = with_minimax(distance_signature(Sort.RANK))
     >>> solve_paths(parse("path[u, v. d(u,v) < d(a,b)](x, y)"), signature)

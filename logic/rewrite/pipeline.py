@@ -1,10 +1,10 @@
 """The rewrites that come before planning, in order."""
 
+from limitlaw.logic.language.syntax import N
 from limitlaw.logic.rewrite.exact_keys import exact_keys
 from limitlaw.logic.rewrite.extrema import use_extrema
 from limitlaw.logic.rewrite.normal_form import normal_form
 from limitlaw.logic.rewrite.paths import solve_paths
-from limitlaw.logic.syntax import N
 from limitlaw.structures.signature import Signature
 
 PASSES = (exact_keys, normal_form, solve_paths, normal_form, use_extrema)

@@ -1,6 +1,6 @@
 """Relativisation: asking a question of the substructure that a formula picks out."""
 
-from limitlaw.logic.syntax import (
+from limitlaw.logic.language.syntax import (
     And,
     Count,
     Counting,
@@ -21,7 +21,7 @@ def relativise(tree: N, variable: str, kept: Formula) -> N:
     It holds in a structure just when `tree` holds in that substructure, provided that `tree` uses
     no computed predicate: those would have to be computed afresh.
 
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> relativise(parse("forall y. exists z. R(y,z)"), "x", parse("P(x)"))
     <forall y. P(y) -> exists z. P(z) and R(y,z)>
     """

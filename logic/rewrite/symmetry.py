@@ -2,9 +2,9 @@
 
 from itertools import combinations
 
+from limitlaw.logic.language.syntax import And, Formula
 from limitlaw.logic.rewrite.canonical import is_symmetric
 from limitlaw.logic.rewrite.derived import Ordered
-from limitlaw.logic.syntax import And, Formula
 from limitlaw.structures.signature import Signature
 
 #: Testing a pair reads the whole body, so large searches are left alone.
@@ -20,7 +20,7 @@ def orderings(
     solution can be sorted. Only variables that share a part are compared, since linking others
     would stop the planner from treating them apart.
 
-    >>> from limitlaw.logic.parser import parse
+    >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import GRAPH
     >>> orderings(("x", "y", "z"), parse("E(x,y) and E(y,z) and x != z").parts, GRAPH)
     (<x <= z>,)

@@ -14,20 +14,20 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.logic.language.question import Question
 from limitlaw.logic.native.engine import compile_question
-from limitlaw.logic.question import Question
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
 from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
-from limitlaw.logic.shortcuts import Route, find_route
-from limitlaw.structures.errors import LimitlawError, Stopped, TooLarge
-from limitlaw.structures.kernels import FAILED
-from limitlaw.structures.memory import require_memory
-from limitlaw.structures.model import FunctionModel, Model
-from limitlaw.structures.randomness import key_of, stream_of
-from limitlaw.structures.resampling import Shuffle
-from limitlaw.structures.stop import Stop
+from limitlaw.logic.semantics.shortcuts import Route, find_route
+from limitlaw.runtime.kernels import FAILED
+from limitlaw.runtime.memory import require_memory
+from limitlaw.runtime.randomness import key_of, stream_of
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import table_bytes
+from limitlaw.structures.models.model import FunctionModel, Model
+from limitlaw.structures.models.resampling import Shuffle
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import table_bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,7 +140,7 @@ class SamplingJob:
         if not isinstance(self.model, Shuffle) or not self.is_compiled:
             return self
         assert isinstance(self.asked, Question)
-        from limitlaw.logic.unshuffled import with_fixed_tables
+        from limitlaw.logic.sampling.unshuffled import with_fixed_tables
 
         asked, model = with_fixed_tables(self.asked, self.model, stop)
         given = self.given

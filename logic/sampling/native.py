@@ -6,10 +6,10 @@ import numpy as np
 from numba import carray
 from numpy.typing import NDArray
 
+from limitlaw.errors import Stopped
+from limitlaw.logic.language.question import Question
 from limitlaw.logic.native.engine import compile_question
-from limitlaw.logic.question import Question
-from limitlaw.structures.errors import Stopped
-from limitlaw.structures.kernels import (
+from limitlaw.runtime.kernels import (
     ARGUMENTS,
     CELL,
     FALSE,
@@ -24,9 +24,9 @@ from limitlaw.structures.kernels import (
     is_set,
     pointer,
 )
-from limitlaw.structures.model import Model
-from limitlaw.structures.randomness import key_of
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.randomness import key_of
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
 
 _GATE, _ANSWER, _FIRST, _LENGTH, _OUTCOMES, _FINISHED, _STEPS = range(7)
 #: How the last kernel's answer is read.

@@ -8,8 +8,8 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
 
-from limitlaw.logic.sampling.tallying import Series
-from limitlaw.structures.stop import Stop
+from limitlaw.logic.sampling.tallies import Series
+from limitlaw.runtime.stop import Stop
 
 #: Told the seconds that the rest will take, and whether that is only a lower bound.
 Forecast = Callable[[float, bool], None]

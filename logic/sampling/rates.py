@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limitlaw.logic.intervals import student_factor
+from limitlaw.logic.sampling.intervals import student_factor
 
 
 @dataclass(frozen=True)

@@ -7,14 +7,14 @@ from numbers import Real
 
 import numpy as np
 
-from limitlaw.logic.checker import check
-from limitlaw.logic.evaluation import engine_named
-from limitlaw.logic.question import Question
-from limitlaw.logic.vocabulary import Vocabulary
-from limitlaw.structures.errors import LimitlawError
-from limitlaw.structures.model import Model
+from limitlaw.errors import LimitlawError
+from limitlaw.logic.language.checker import check
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.vocabulary import Vocabulary
+from limitlaw.logic.semantics.evaluation import engine_named
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Signature
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 
 #: A checked sentence or term, or the user's own function to a truth value or a number.

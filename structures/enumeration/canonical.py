@@ -14,8 +14,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from limitlaw.structures.enumeration.census import words_at
-from limitlaw.structures.kernels import (
+from limitlaw.runtime.kernels import (
     ARGUMENTS,
     SIZE,
     STOP,
@@ -27,9 +26,10 @@ from limitlaw.structures.kernels import (
     array_argument,
     is_set,
 )
-from limitlaw.structures.stop import Stop
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.enumeration.census import words_at
+from limitlaw.structures.layouts import words_for
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tables import words_for
 
 #: Every tuple of every relation is a fact, true or not. Its row has the address of the word that
 #: holds it, the number of its relation's first fact, its arity, and its elements.

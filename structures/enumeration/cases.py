@@ -11,9 +11,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.structures.kernels import Call
+from limitlaw.runtime.kernels import Call
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Signature
-from limitlaw.structures.stop import Stop
 from limitlaw.structures.structure import Structure
 
 #: What a cursor reports of a case: its weight; how many cases, from this one on, are known to

@@ -13,8 +13,7 @@ import numpy as np
 from numba import carray, njit
 from numpy.typing import NDArray
 
-from limitlaw.structures.enumeration.cases import SPAN, WEIGHT, Cursor
-from limitlaw.structures.kernels import (
+from limitlaw.runtime.kernels import (
     ARGUMENTS,
     CELL,
     FAILED,
@@ -30,6 +29,7 @@ from limitlaw.structures.kernels import (
     is_set,
     pointer,
 )
+from limitlaw.structures.enumeration.cases import SPAN, WEIGHT, Cursor
 
 #: The columns of a row: the total weight, the number of cases, the first and the last, the key.
 _WEIGHT, _CASES, _FIRST, _LAST, _KEY = range(5)

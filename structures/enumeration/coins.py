@@ -15,13 +15,13 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
+from limitlaw.runtime.kernels import ARGUMENTS, CELL, TRUE, Frame, Kernel, array_argument
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.canonical import canonical_form
 from limitlaw.structures.enumeration.cases import HEADS, WEIGHT, Cases, Cursor, blank_report
 from limitlaw.structures.enumeration.census import CensusTaker, Role, words_at
-from limitlaw.structures.kernels import ARGUMENTS, CELL, TRUE, Frame, Kernel, array_argument
-from limitlaw.structures.models import blank_structure
+from limitlaw.structures.models.families import blank_structure
 from limitlaw.structures.signature import Signature, Symbol
-from limitlaw.structures.stop import Stop
 
 #: A word and a sum of weights must both fit in a signed 64-bit integer.
 MOST_COINS = 62

@@ -17,11 +17,11 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.cases import Cases, Cursor, blank_report
-from limitlaw.structures.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
-from limitlaw.structures.models import blank_structure
+from limitlaw.structures.models.families import blank_structure
 from limitlaw.structures.signature import Signature, Sort, distance_signature
-from limitlaw.structures.stop import Stop
 
 #: The rows of a cursor's state: the edge at each position of the sequence, the rank that the
 #: position gives, and each edge's two cells in the matrix.

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.cases import Cases, Cursor, blank_report
-from limitlaw.structures.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
-from limitlaw.structures.models import blank_structure
+from limitlaw.structures.models.families import blank_structure
 from limitlaw.structures.signature import Signature, Sort, barcode_signature
-from limitlaw.structures.stop import Stop
 
 _NEXT = ARGUMENTS + 3
 

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration import coins
 from limitlaw.structures.enumeration.cases import Cases
 from limitlaw.structures.enumeration.edge_orders import EdgeOrders
 from limitlaw.structures.enumeration.pairings import Pairings
-from limitlaw.structures.model import Model
-from limitlaw.structures.models import Barcode, EdgeOrder, Graph, Relations, Tournament
-from limitlaw.structures.stop import Stop
+from limitlaw.structures.models.families import Barcode, EdgeOrder, Graph, Relations, Tournament
+from limitlaw.structures.models.model import Model
 
 ENUMERABLE = (EdgeOrder, Barcode, Graph, Tournament, Relations)
 #: Up to this many bits of labelled structures, cases are counted exactly.

@@ -11,11 +11,11 @@ from scipy.spatial.distance import squareform
 import limitlaw as ll
 from limitlaw.api.inputs import as_question
 from limitlaw.clustering.predicates import PREDICATES
-from limitlaw.logic.evaluation import evaluate, solutions
-from limitlaw.structures.errors import Stopped
-from limitlaw.structures.models import EdgeOrder, IidDistances, Points
-from limitlaw.structures.stop import Stop
-from limitlaw.structures.tables import empty_table
+from limitlaw.errors import Stopped
+from limitlaw.logic.semantics.evaluation import evaluate, solutions
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import empty_table
+from limitlaw.structures.models.families import EdgeOrder, IidDistances, Points
 
 BY_NAME = {predicate.name: predicate for predicate in PREDICATES}
 

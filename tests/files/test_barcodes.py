@@ -2,7 +2,7 @@ from math import inf
 
 import pytest
 
-from limitlaw.api.reading import read_diagrams
+from limitlaw.api.read import read_diagrams
 
 BARS = [[0, 2.5], [0.5, 1], [0.5, 1]]
 RIPSER = """value range: [0.5,2]

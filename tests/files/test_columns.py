@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 import limitlaw as ll
-from limitlaw.api.reading import with_columns
-from limitlaw.logic.parser import is_name
+from limitlaw.api.read import with_columns
+from limitlaw.logic.language.parser import is_name
 from limitlaw.structures.signature import Sort
 
 DATA = ll.distances([1, 2, 3], labels=["a", "b", "c"])

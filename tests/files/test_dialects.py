@@ -6,9 +6,9 @@ import unicodedata
 import pytest
 
 import limitlaw as ll
+from limitlaw.errors import TooLarge
 from limitlaw.files import source
 from limitlaw.files.writers import difference
-from limitlaw.structures.errors import TooLarge
 
 CLEAN = {
     "matrix": ",Zürich,Åre,Łódź\nZürich,0,1.5,2.25\nÅre,1.5,0,3\nŁódź,2.25,3,0\n",

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import limitlaw as ll
-from limitlaw.api.reading import with_columns
+from limitlaw.api.read import with_columns
 from limitlaw.files.readers import KINDS
 from limitlaw.files.structure_file import json_of
 from tests.files.test_barcodes import RIPSER

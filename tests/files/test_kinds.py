@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import limitlaw as ll
-from limitlaw.api.reading import as_structure, read_diagrams
+from limitlaw.api.read import as_structure, read_diagrams
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import limitlaw as ll
-from limitlaw.api.reading import with_columns, write_matrix
+from limitlaw.api.read import with_columns, write_matrix
 from tests.strategies import KINDS, generators, random_structure
 
 FIXTURES = Path(__file__).parent / "fixtures"

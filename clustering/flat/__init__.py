@@ -1,0 +1,1 @@
+"""Clusterings without a hierarchy: by centres and by density."""

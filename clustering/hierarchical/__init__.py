@@ -1,0 +1,1 @@
+"""Linkage, dendrograms, and the chance of an outlier."""

@@ -1,0 +1,306 @@
+"""`persistence`: the Vietoris-Rips barcode of distances or points."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from limitlaw.api.read import Source, as_structure, save
+from limitlaw.api.reals import require_real
+from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
+from limitlaw.errors import LimitlawError, Stopped, require_integer
+from limitlaw.files.delimited import NOTE
+from limitlaw.files.saving import Destination, write_text
+from limitlaw.files.source import suffix_of
+from limitlaw.files.writers import DELIMITERS
+from limitlaw.plots.barcodes import draw_barcode, draw_betti_curve, draw_diagram
+from limitlaw.plots.canvas import plotted
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.persistence.diagrams import (
+    LARGEST_DIMENSION,
+    Bars,
+    Diagrams,
+    barcode_of,
+    require_distances,
+    rips_diagrams,
+    tied_scale,
+)
+from limitlaw.structures.signature import Sort
+from limitlaw.structures.structure import Structure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+_COLUMNS = ("dim", "birth", "death")
+
+_Table = tuple[Sequence[str], Sequence[Sequence[object]]]
+
+
+@dataclass(frozen=True)
+class Bar:
+    dim: int
+    birth: float
+    #: For a bar that was cut off, the scale of the cut: its true death is later, and finite.
+    death: float
+    cut_off: bool
+
+
+@dataclass(frozen=True)
+class BettiRow:
+    scale: float
+    #: One number for each dimension. They hold from this scale until the next row's.
+    betti: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class _Filtration(Result):
+    """What a barcode and its Betti curve both say of where they came from."""
+
+    data: str
+    max_dim: int
+    field: int
+    max_scale: float | None
+    #: False when the cut-off may hide a birth or a death.
+    complete: bool
+    evidence: str
+    stopped: str | None
+    source: Structure = dataclasses.field(metadata=NOT_IN_JSON, repr=False)
+    diagrams: Diagrams = dataclasses.field(metadata=NOT_IN_JSON, repr=False)
+
+    @property
+    def _ranked(self) -> bool:
+        return self.source.signature["d"].sort is Sort.RANK
+
+    @property
+    def _axis(self) -> str:
+        return "rank of the edge" if self._ranked else "scale"
+
+    def _facts(self) -> dict[str, object]:
+        cut = {} if self.max_scale is None else {"max scale": self.max_scale}
+        return {"data": self.data, "field": f"Z/{self.field}", **cut, "evidence": self.evidence}
+
+    def _notes(self) -> list[str]:
+        notes = ["There are no values: the scale is the rank of an edge."] * self._ranked
+        if not self.complete:
+            notes.append(f"Nothing after the cut-off at {shown(self.max_scale)} was computed.")
+        if self.stopped:
+            missing = len(self.diagrams.bars)
+            notes.append(f"Stopped by {self.stopped}: dimension {missing} and above are unknown.")
+        return notes
+
+
+@dataclass(frozen=True)
+class BettiCurve(_Filtration):
+    rows: tuple[BettiRow, ...]
+
+    def report(self) -> Report:
+        columns = ["scale", *(f"b{dim}" for dim in range(len(self.diagrams.bars)))]
+        cells = _told_apart([row.scale for row in self.rows])
+        rows = [(cells[row.scale], *row.betti) for row in self.rows]
+        return Report("Betti curve", self._facts(), columns, rows, self._notes())
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        return plotted(partial(draw_betti_curve, self.diagrams, self._axis), ax, path)
+
+
+@dataclass(frozen=True)
+class Persistence(_Filtration):
+    bars: tuple[Bar, ...]
+
+    def report(self) -> Report:
+        cells = _told_apart([end for bar in self.bars for end in (bar.birth, bar.death)])
+        rows = [
+            (bar.dim, cells[bar.birth], f">{shown(bar.death)}" if bar.cut_off else cells[bar.death])
+            for bar in self.bars
+        ]
+        counts = (f"{len(bars):,} in dimension {d}" for d, bars in enumerate(self.diagrams.bars))
+        facts, notes = {**self._facts(), "bars": ", ".join(counts)}, self._notes()
+        if any(bar.cut_off for bar in self.bars):
+            notes.append("A death marked > is cut off: the bar is still alive there.")
+        return Report("Vietoris-Rips barcode", facts, _COLUMNS, rows, notes)
+
+    def _table(self) -> _Table:
+        ends = np.reshape([(bar.birth, bar.death) for bar in self.bars], (-1, 2))
+        return self._with_slacks(self.report().rows, ends)
+
+    def to_latex(self) -> str:
+        """The bars as a `tabular`. It is for reading, so it leaves the slacks out."""
+        plain = dataclasses.replace(self.source, tolerance=None)
+        return Result.to_latex(dataclasses.replace(self, source=plain))
+
+    def structure(self, dim: int, *, cut_off: str | None = None) -> Structure:
+        """The bars of one dimension, for `check`, `query`, `reduct` and `distance_between`.
+
+        Bars that were cut off are refused, unless `cut_off` says to "end" them or to "drop" them.
+        """
+        barcode = barcode_of(self._settled(dim, cut_off), self.source)
+        return barcode.noted(*self._provenance(cut_off), f"The dimension is {dim}.")
+
+    def save(
+        self, path: Destination, dim: int | None = None, *, cut_off: str | None = None
+    ) -> None:
+        """Write one dimension, or all, for `read`: a `dim,birth,death` table, or a .json structure.
+
+        Bars of points take their slacks along, so that a sentence gets the same answer on the file.
+        """
+        require_barcode_file(path, dim)
+        if dim is not None and suffix_of(path) == ".json":
+            save(self.structure(dim, cut_off=cut_off), path)
+            return
+        if self._ranked:
+            raise LimitlawError("A table would turn ranks into values. Save a dimension as .json.")
+        dims = range(self.max_dim + 1) if dim is None else [dim]
+        rows = [(d, *bar) for d in dims for bar in self._settled(d, cut_off).tolist()]
+        columns, cells = self._with_slacks(rows, np.reshape(rows, (-1, 3))[:, 1:])
+        delimiter = DELIMITERS[suffix_of(path)]
+        lines = [
+            *(NOTE + note for note in self._provenance(cut_off)),
+            f"# dimensions: {' '.join(map(str, dims))}",
+            *(delimiter.join(map(str, row)) for row in [columns, *cells]),
+        ]
+        write_text(path, "\n".join(lines) + "\n")
+
+    def betti(self, scale: float) -> tuple[int, ...]:
+        """The Betti numbers of the complex at this scale, from dimension 0 up."""
+        tied = tied_scale(self.source, require_real("The scale", scale, 0))
+        if tied > self.diagrams.known_until:
+            raise LimitlawError(f"The scale {scale} is past the cut-off, {self.max_scale}.")
+        return tuple(self.diagrams.betti_numbers(np.array([tied]))[0].tolist())
+
+    def betti_curve(self) -> BettiCurve:
+        """The Betti numbers at each scale where they change."""
+        scales, numbers = (part.tolist() for part in self.diagrams.betti_curve())
+        rows = tuple(map(BettiRow, scales, map(tuple, numbers)))
+        shared = {item.name: getattr(self, item.name) for item in dataclasses.fields(_Filtration)}
+        return BettiCurve(**shared, rows=rows)
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The barcode."""
+        return plotted(partial(draw_barcode, self.diagrams, self._axis), ax, path)
+
+    def plot_diagram(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The persistence diagram: each bar as the point (birth, death)."""
+        return plotted(partial(draw_diagram, self.diagrams), ax, path)
+
+    def _settled(self, dim: int, cut_off: str | None) -> Bars:
+        """The bars of a dimension, each with a true death or the one that the user chose."""
+        require_cut_off_rule(cut_off)
+        require_integer("dim", dim, 0, self.max_dim)
+        if dim >= len(self.diagrams.bars):
+            raise Stopped(self.stopped)
+        bars, cut = self.diagrams.bars[dim].copy(), self.diagrams.cut_off(dim)
+        if (hidden := int(cut.sum())) and cut_off is None:
+            raise LimitlawError(
+                f"In dimension {dim}, the cut-off at {shown(self.max_scale)} hides the death of "
+                f"{hidden:,} bar{'s' * (hidden > 1)}. Raise --max-scale, or choose "
+                "--cut-off end (they die at the cut-off) or --cut-off drop."
+            )
+        bars[cut, 1] = self.diagrams.known_until
+        return bars[~cut if cut_off == "drop" else bars[:, 0] < bars[:, 1]]
+
+    def _with_slacks(self, rows: Sequence[Sequence[object]], ends: Bars) -> _Table:
+        """The rows, with how far rounding may have moved each end if it was computed."""
+        if self.source.tolerance is None:
+            return _COLUMNS, rows
+        slacks = np.where(ends < math.inf, self.source.tolerance.at(ends), 0).tolist()
+        longer = [(*row, *pair) for row, pair in zip(rows, slacks, strict=True)]
+        return (*_COLUMNS, "birth_slack", "death_slack"), longer
+
+    def _provenance(self, cut_off: str | None) -> list[str]:
+        fate = {None: "", "end": ", and bars alive there end there", "drop": ", as are those alive"}
+        cut = f"Bars born after {self.max_scale!r} are left out{fate[cut_off]}."
+        return [f"Vietoris-Rips over Z/{self.field}.", *[cut] * (not self.complete)]
+
+
+def require_barcode_file(path: Destination, dim: int | None) -> None:
+    if suffix_of(path) not in DELIMITERS and (suffix_of(path) != ".json" or dim is None):
+        raise LimitlawError(
+            f"Cannot save bars as {path}: end the name with .csv, .tsv or .txt, "
+            "or choose one dimension (--dim) and .json."
+        )
+
+
+def require_cut_off_rule(cut_off: str | None) -> None:
+    if cut_off not in (None, "end", "drop"):
+        raise LimitlawError(f"The rule for cut-off bars is {cut_off!r}; it must be end or drop.")
+
+
+class _InFull(float):
+    """A number that is printed with all its digits."""
+
+    def __format__(self, _: str) -> str:
+        return repr(self).removesuffix(".0")
+
+
+def _told_apart(values: list[float]) -> dict[float, float]:
+    """A cell for each value, such that rounding makes no two of them look equal."""
+    alike: dict[str, list[float]] = {}
+    for value in set(values):
+        alike.setdefault(shown(value), []).append(value)
+    return {v: _InFull(v) if len(group) > 1 else v for group in alike.values() for v in group}
+
+
+def as_distances(data: Structure | Source, kind: str | None, metric: str | None) -> Structure:
+    source = as_structure(data, kind, metric=metric, among=("distances", "points"))
+    require_distances(source.signature, "A Vietoris-Rips complex")
+    return source
+
+
+def require_values(source: Structure) -> None:
+    if source.signature["d"].sort is Sort.RANK:
+        raise LimitlawError(
+            "These distances have an order but no values, so a scale means nothing. "
+            "Use iid-distances, which has the same order with values."
+        )
+
+
+def persistence(
+    data: Structure | Source,
+    max_dim: int = 1,
+    *,
+    field: int = 2,
+    max_scale: float | None = None,
+    kind: str | None = None,
+    metric: str | None = None,
+    timeout: float | None = None,
+) -> Persistence:
+    """The bars of dimensions 0 to `max_dim` over Z/field. An edge is present at scale e if d <= e.
+
+    Births and deaths are entries of the distance matrix, exactly. With `max_scale` the filtration
+    ends there, which saves time and memory, and the bars still alive are marked as cut off.
+    """
+    max_dim = require_integer("The largest dimension", max_dim, 0, LARGEST_DIMENSION)
+    scale = math.inf if max_scale is None else require_real("The largest scale", max_scale, 0)
+    with Stop(timeout) as stop:
+        source, diagrams = as_distances(data, kind, metric), None
+        if scale < math.inf:
+            require_values(source)
+        # Against a deadline the lower dimensions, which cost far less, are secured first.
+        with suppress(Stopped):
+            for dim in range(max_dim if timeout is None else 0, max_dim + 1):
+                diagrams = stop.run(partial(rips_diagrams, source, dim, stop, field, scale))
+    if diagrams is None:
+        raise Stopped(stop.reason)
+    bars = tuple(
+        Bar(dim, birth, diagrams.known_until if cut else death, cut)
+        for dim, rows in enumerate(diagrams.bars)
+        for (birth, death), cut in zip(rows.tolist(), diagrams.cut_off(dim).tolist(), strict=True)
+    )
+    return Persistence(
+        data=data_summary(source),
+        max_dim=max_dim,
+        field=field,
+        max_scale=scale if scale < math.inf else None,
+        complete=diagrams.known_until == math.inf,
+        evidence="exact",
+        stopped=stop.reason if len(diagrams.bars) <= max_dim else None,
+        source=source,
+        diagrams=diagrams,
+        bars=bars,
+    )

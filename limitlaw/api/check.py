@@ -1,0 +1,113 @@
+"""`check`: a sentence's truth or a term's value on the user's own data."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, overload
+
+from limitlaw.api.check_results import Check, Checks
+from limitlaw.api.inputs import (
+    Parameters,
+    Predicates,
+    Sentence,
+    as_condition,
+    as_tree,
+    vocabulary_with,
+)
+from limitlaw.api.model_text import ModelLike
+from limitlaw.api.nulls import Against
+from limitlaw.api.on_data import Checker, Data, Setting
+from limitlaw.api.read import as_structure
+from limitlaw.errors import LimitlawError, Stopped, require_integer
+from limitlaw.logic.sampling.significance import require_tail
+from limitlaw.logic.semantics.evaluation import evaluate
+from limitlaw.logic.solving.free_relations import parse_free
+from limitlaw.runtime.randomness import checked_seed
+from limitlaw.runtime.runner import checked_jobs
+from limitlaw.runtime.stop import Stop
+
+#: With the observed value they make 10,000, so p-values are round.
+DEFAULT_SAMPLES = 9_999
+
+
+def holds(
+    sentence: Sentence,
+    data: Data,
+    *,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    engine: str = "native",
+) -> bool:
+    """Whether a sentence is true in a structure or file. `check` says why, and has more options."""
+    structure, stop = as_structure(data), Stop()
+    question = as_condition(sentence, structure, predicates, parameters)
+    try:
+        return bool(stop.run(lambda: evaluate(question, structure, stop, engine)))
+    except Stopped:
+        raise KeyboardInterrupt from None
+
+
+@overload
+def check(sentence: Sentence, data: Data, **options: Any) -> Check: ...
+@overload
+def check(sentence: Sentence, data: Iterable[Data], **options: Any) -> Checks: ...
+def check(  # type: ignore[misc]
+    sentence: Sentence,
+    data: Data | Iterable[Data],
+    *,
+    kind: str | None = None,
+    dim: int | None = None,
+    metric: str | None = None,
+    columns: Any = None,
+    where: Sentence | None = None,
+    free: Iterable[str] = (),
+    against: ModelLike | None = None,
+    n: int | None = None,
+    tail: str | None = None,
+    samples: int | None = None,
+    seed: int | None = None,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    engine: str = "native",
+    explain: bool = False,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    progress: bool | None = None,
+) -> Check | Checks:
+    """A sentence's truth with its witness, or a term's value, in a structure or file.
+
+    Given a list it returns a row for each, and a bad one gets an `error` while the rest run.
+    `columns` is a table to join by label, and `where` a formula for the elements to keep. `free`
+    lists relations for z3 to choose, such as "P=1". `against` is a model to compare with, at
+    the data's size or `n`; `tail` is upper, lower or two-sided.
+    """
+    tree, predicates = as_tree(sentence), tuple(predicates)
+    where = None if where is None else as_tree(where)
+    setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
+    unknowns, comparison = parse_free(free, vocabulary_with(predicates)), None
+    if unknowns and (explain or against is not None):
+        raise LimitlawError("--free is for z3, and cannot go together with --against or --explain.")
+    if against is not None:
+        if tail is not None:
+            require_tail(tail)
+        comparison = Against(
+            against,
+            None if n is None else require_integer("n", n, 0),
+            tail,
+            DEFAULT_SAMPLES if samples is None else require_integer("samples", samples, 1),
+            checked_seed(seed),
+            checked_jobs(jobs),
+            progress,
+            predicates,
+            parameters,
+        )
+    elif (n, tail, samples, seed) != (None,) * 4:
+        raise LimitlawError("-n, --tail, --samples and --seed belong to --against MODEL.")
+    checker = Checker(tree, setting, unknowns, comparison)
+    with Stop(timeout) as stop:
+        if not isinstance(data, list | tuple | Iterator):
+            return checker.result(data, stop)  # type: ignore[arg-type]
+        rows = tuple(checker.row(item, stop) for item in data)
+    if not rows:
+        raise LimitlawError("The list of data is empty; give at least one structure or file.")
+    evidence = next((row.evidence for row in rows if row.evidence), None)
+    stopped = next((row.stopped for row in rows if row.stopped), None)
+    return Checks(str(tree), rows, evidence, stopped)

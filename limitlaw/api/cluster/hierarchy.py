@@ -1,0 +1,165 @@
+"""The result of a linkage: a cut dendrogram, which can be cut again, drawn and exported."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from numpy.typing import ArrayLike
+
+from limitlaw.api.cluster.arguments import checked_length, require_values
+from limitlaw.api.cluster.partition import Clustering, listed
+from limitlaw.api.result import NOT_IN_JSON, data_summary, shown
+from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
+from limitlaw.clustering.hierarchical.linkage import link, stages
+from limitlaw.clustering.labels import Clusters, named
+from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.files.saving import Destination, write_text
+from limitlaw.plots.canvas import plotted
+from limitlaw.plots.clusters import draw_clusters, draw_dendrogram
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.construct import Labels
+from limitlaw.structures.points.coordinates import Floats
+from limitlaw.structures.structure import Structure
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+#: The matrices of all steps hold n^3 / 3 numbers.
+MOST_FOR_STEPS = 200
+
+
+@dataclass(frozen=True)
+class Step:
+    """A merge, the clusters after it, and the distances between them."""
+
+    merged: tuple[tuple[str, ...], ...]
+    height: float
+    clusters: Clusters
+    matrix: Floats
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Hierarchy(Clustering):
+    heights: tuple[float, ...]
+    #: The two clusters of each merge, by their first labels.
+    merges: tuple[tuple[str, str], ...]
+    outliers: tuple[str, ...]
+    #: The height that was asked for, if one was.
+    height: float | None = None
+    steps: tuple[Step, ...] | None = None
+    tree: Dendrogram = field(repr=False, metadata=NOT_IN_JSON)
+
+    def cut(self, *, clusters: int | None = None, height: float | None = None) -> "Hierarchy":
+        """The same tree cut into so many clusters, or at a height, or else just below its root."""
+        if height is None:
+            count = self.tree.count_below_root if clusters is None else clusters
+        elif clusters is None:
+            height = checked_length("height", height, self.method)
+            if self.structure is not None:
+                require_values(self.structure, "A height")
+            count = self.tree.count_at(height)
+        else:
+            raise LimitlawError("Cut by --clusters or by --height, not both.")
+        return replace(self, clusters=self.tree.cut(count), height=height)
+
+    def to_scipy(self) -> Floats:
+        """The linkage matrix of `scipy.cluster.hierarchy`, with elements numbered by row."""
+        return self.tree.to_scipy()
+
+    def to_newick(self, path: Destination | None = None) -> str:
+        """The tree in Newick's format, also saved if a path is given."""
+        text = self.tree.to_newick()
+        if path is not None:
+            write_text(path, text + "\n")
+        return text
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The dendrogram, with the cut and the outliers marked."""
+
+        def draw(ax: "Axes") -> None:
+            draw_dendrogram(self.tree, self.assignment, self.height, ax)
+            ax.set_title(self._title)
+
+        return plotted(draw, ax, path)
+
+    def _draw_points(self, structure: Structure, ax: "Axes") -> None:
+        draw_clusters(structure, self.assignment, ax, marked=self.tree.is_outlier)
+
+    def _facts(self) -> Mapping[str, object]:
+        if self.height is not None:
+            cut = f"at height {shown(self.height)}"
+        elif len(self.clusters) == self.tree.count_below_root > 1:
+            cut = "just below the root"
+        else:
+            cut = "by count"
+        highest = self.heights[-10:]
+        name = "heights" if highest == self.heights else "top heights"
+        facts = {"cut": cut, name: listed(highest), "outliers": listed(self.outliers)}
+        if self.steps is not None:
+            facts["clusters"] = " ".join(map(_braced, self.clusters))
+        return facts
+
+    def _summary(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+        if not self.steps:
+            return super()._summary()
+        names = [cluster[0] for cluster in self.steps[0].clusters]
+        rows = []
+        for number, step in enumerate(self.steps, 1):
+            merged = " + ".join(map(_braced, step.merged))
+            for cluster, distances in zip(step.clusters, step.matrix.tolist(), strict=True):
+                to = {other[0]: gap for other, gap in zip(step.clusters, distances, strict=True)}
+                lead = (number, merged, step.height) if cluster is step.clusters[0] else (None,) * 3
+                rows.append((*lead, _braced(cluster), *map(to.get, names)))
+        return ("step", "merged", "height", "cluster", *names), rows
+
+    def _table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+        return self._summary() if self.steps else super()._table()
+
+    def _notes(self) -> Sequence[str]:
+        note = "In each matrix, a column is named by its cluster's first label."
+        return [note] if self.steps else []
+
+
+def _braced(cluster: tuple[str, ...]) -> str:
+    return "{" + ",".join(cluster) + "}"
+
+
+def dendrogram(linkage: ArrayLike, labels: Labels = None) -> Hierarchy:
+    """The tree that a SciPy linkage matrix describes, cut just below its root."""
+    tree = Dendrogram.from_scipy(linkage, labels)
+    return _uncut(tree, "linkage", f"a linkage matrix, {tree.size:,} elements.", None).cut()
+
+
+def hierarchy_of(structure: Structure, method: str, stop: Stop, steps: bool = False) -> Hierarchy:
+    if method == "average":
+        require_values(structure, "Average linkage")
+    if steps and structure.size > MOST_FOR_STEPS:
+        raise TooLarge(
+            f"--steps lists a matrix for each merge, and takes at most {MOST_FOR_STEPS} elements, "
+            f"not {structure.size:,}. Without it, --json still lists the merges."
+        )
+    whole = _uncut(link(structure, method, stop), method, data_summary(structure), structure)
+    return replace(whole, steps=tuple(_steps(whole, structure)) if steps else None).cut()
+
+
+def _uncut(tree: Dendrogram, method: str, data: str, structure: Structure | None) -> Hierarchy:
+    return Hierarchy(
+        method=method,
+        data=data,
+        clusters=(),
+        tie=tree.tie,
+        labels=tree.labels,
+        structure=structure,
+        heights=tuple(tree.heights.tolist()),
+        merges=tuple((tree.labels[a], tree.labels[b]) for a, b in tree.pairs),
+        outliers=named(tree.labels, tree.is_outlier),
+        tree=tree,
+    )
+
+
+def _steps(whole: Hierarchy, structure: Structure) -> Iterator[Step]:
+    before = whole.tree.cut(structure.size)
+    after_each = stages(structure, whole.method, whole.tree)
+    for pair, height, (after, matrix) in zip(whole.merges, whole.heights, after_each, strict=True):
+        yield Step(tuple(part for part in before if part[0] in pair), height, after, matrix)
+        before = after

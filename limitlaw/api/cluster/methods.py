@@ -1,0 +1,206 @@
+"""`cluster`: each method, from its options to its result."""
+
+import math
+from functools import partial
+from numbers import Real
+from typing import Any
+
+from limitlaw.api.cluster.arguments import (
+    DEFAULT_MIN_POINTS,
+    DEFAULT_SEED,
+    as_distances,
+    checked_length,
+    checked_method,
+    require_coordinates,
+    require_values,
+)
+from limitlaw.api.cluster.hierarchy import Hierarchy, hierarchy_of
+from limitlaw.api.cluster.partition import Clustering, Dbscan, Fuzzy, KMeans, Threshold
+from limitlaw.api.read import Source
+from limitlaw.api.result import data_summary
+from limitlaw.clustering.flat import centres, density
+from limitlaw.clustering.hierarchical.merging import LINKAGES
+from limitlaw.clustering.labels import grouped, label_order, named
+from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.points.coordinates import Metric
+from limitlaw.structures.structure import Structure
+
+OPTIONS = {
+    "threshold": ("height",),
+    **dict.fromkeys(LINKAGES, ("clusters", "height", "steps", "newick")),
+    "kmeans": ("clusters", "max_clusters", "restarts", "seed"),
+    "fuzzy": ("clusters", "fuzzifier", "restarts", "seed"),
+    "dbscan": ("radius", "min_points"),
+}
+_RESTARTS, _MAX_CLUSTERS = 10, 10
+
+
+def cluster(
+    data: Structure | Source,
+    method: str,
+    *,
+    clusters: int | None = None,
+    height: float | None = None,
+    steps: bool = False,
+    radius: float | None = None,
+    min_points: int | None = None,
+    fuzzifier: float | None = None,
+    max_clusters: int | None = None,
+    restarts: int | None = None,
+    seed: int | None = None,
+    kind: str | None = None,
+    metric: str | Metric | None = None,
+    p: float | None = None,
+    timeout: float | None = None,
+) -> Clustering:
+    """Cluster distances or points. An option that the method does not use is an error.
+
+    - threshold: the components of the edges no longer than `height`.
+    - single, complete, average: a `Hierarchy`, cut into `clusters`, or at `height`, or else just
+      below its root. `steps` lists the matrix after each merge.
+    - kmeans: `clusters`, or else the best number up to `max_clusters` (10) by silhouette.
+    - fuzzy: c-means with `clusters` and a `fuzzifier` (2).
+    - dbscan: core points have `min_points` (5) within `radius`, themselves included.
+
+    kmeans and fuzzy keep the best of `restarts` (10) starts, drawn from `seed` (0).
+    """
+    options = {
+        "clusters": clusters,
+        "height": height,
+        "steps": steps or None,
+        "radius": radius,
+        "min_points": min_points,
+        "fuzzifier": fuzzifier,
+        "max_clusters": max_clusters,
+        "restarts": restarts,
+        "seed": seed,
+    }
+    method = checked_method(method, OPTIONS, **options)
+    flat = {"threshold": _threshold, "kmeans": _kmeans, "fuzzy": _fuzzy, "dbscan": dbscan_of}
+    work: Any = flat.get(method) or partial(_linkage, method)
+    given = {name: value for name, value in options.items() if value is not None}
+    with Stop(timeout) as stop:
+        return stop.run(partial(work, as_distances(data, kind, metric, p), stop, **given))
+
+
+def _about(structure: Structure, method: str) -> dict[str, Any]:
+    """The fields that every result has."""
+    data = data_summary(structure)
+    return {"method": method, "data": data, "labels": structure.labels, "structure": structure}
+
+
+def _linkage(
+    method: str, structure: Structure, stop: Stop, steps: bool = False, **cut: Any
+) -> Hierarchy:
+    return hierarchy_of(structure, method, stop, steps).cut(**cut)
+
+
+def _threshold(structure: Structure, stop: Stop, height: float | None = None) -> Threshold:
+    height = checked_length("height", height, "threshold")
+    components = _linkage("single", structure, stop, height=height).clusters
+    return Threshold(**_about(structure, "threshold"), clusters=components, height=height)
+
+
+def dbscan_of(
+    structure: Structure,
+    stop: Stop,
+    radius: float | None = None,
+    min_points: int = DEFAULT_MIN_POINTS,
+) -> Dbscan:
+    radius = checked_length("radius", radius, "dbscan")
+    min_points = require_integer("min_points", min_points, 1)
+    require_values(structure, "A radius")
+    found, labels = density.dbscan(structure, radius, min_points, stop), structure.labels
+    is_noise = found.assignment == density.NOISE
+    return Dbscan(
+        **_about(structure, "dbscan"),
+        clusters=grouped(labels, found.assignment),
+        tie=found.tie,
+        radius=radius,
+        min_points=min_points,
+        core=named(labels, found.is_core),
+        border=named(labels, ~found.is_core & ~is_noise),
+        noise=named(labels, is_noise),
+    )
+
+
+def _checked_starts(restarts: int, seed: int) -> dict[str, Any]:
+    return {
+        "restarts": require_integer("restarts", restarts, 1),
+        "seed": require_integer("The seed", seed, 0),
+    }
+
+
+def _about_fit(structure: Structure, method: str, fit: centres.Fit) -> dict[str, Any]:
+    clusters = grouped(structure.labels, fit.assignment)
+    return {
+        **_about(structure, method),
+        "clusters": clusters + ((),) * (len(fit.centres) - len(clusters)),
+        "centres": tuple(map(tuple, fit.centres.tolist())),
+    }
+
+
+def _kmeans(
+    structure: Structure,
+    stop: Stop,
+    clusters: int | None = None,
+    max_clusters: int | None = None,
+    restarts: int = _RESTARTS,
+    seed: int = DEFAULT_SEED,
+) -> KMeans:
+    require_coordinates(structure, "kmeans")
+    cloud, starts = centres.Cloud.of(structure), _checked_starts(restarts, seed)
+    fits = {
+        count: centres.kmeans(cloud, count, **starts, stop=stop)
+        for count in _counts_to_try(cloud, clusters, max_clusters)
+    }
+    scores = {
+        k: centres.silhouette(structure, fits[k], stop) for k in fits if 1 < k < structure.size
+    }
+    best = fits[max(fits, key=lambda count: scores.get(count, 0))]
+    about = _about_fit(structure, "kmeans", best)
+    return KMeans(**about, **starts, inertia=best.objective, silhouettes=scores)
+
+
+def _counts_to_try(cloud: centres.Cloud, clusters: int | None, most: int | None) -> list[int]:
+    if clusters is not None:
+        if most is not None:
+            raise LimitlawError("Give --clusters or --max-clusters, not both.")
+        return [require_integer("The number of clusters", clusters, 1)]
+    most = _MAX_CLUSTERS if most is None else require_integer("max_clusters", most, 2)
+    if (most := min(most, cloud.distinct, len(cloud.points) - 1)) < 2:
+        raise LimitlawError(
+            "A silhouette needs three points that are not all equal. Give --clusters."
+        )
+    return list(range(2, most + 1))
+
+
+def _fuzzy(
+    structure: Structure,
+    stop: Stop,
+    clusters: int | None = None,
+    fuzzifier: float = 2.0,
+    restarts: int = _RESTARTS,
+    seed: int = DEFAULT_SEED,
+) -> Fuzzy:
+    if not (isinstance(fuzzifier, Real) and 1 < fuzzifier < math.inf):
+        raise LimitlawError(
+            f"The fuzzifier is {fuzzifier!r}; it must be above 1 and finite. 2 is usual, and "
+            "kmeans is the limit at 1."
+        )
+    require_coordinates(structure, "fuzzy")
+    if clusters is None:
+        raise LimitlawError("The method fuzzy needs --clusters.")
+    count = require_integer("The number of clusters", clusters, 1)
+    starts = _checked_starts(restarts, seed)
+    fuzzifier, labels = float(fuzzifier), structure.labels
+    fit = centres.fuzzy_means(centres.Cloud.of(structure), count, fuzzifier, **starts, stop=stop)
+    return Fuzzy(
+        **_about_fit(structure, "fuzzy", fit),
+        **starts,
+        fuzzifier=fuzzifier,
+        memberships={labels[x]: tuple(fit.memberships[x].tolist()) for x in label_order(labels)},
+        objective=fit.objective,
+        converged=fit.converged,
+    )

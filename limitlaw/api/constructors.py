@@ -1,0 +1,149 @@
+"""Structures from what Python users hold: arrays, DataFrames, diagrams and NetworkX graphs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
+from limitlaw.files import diagrams, matrices, readers
+from limitlaw.files.cells import Role, role_of
+from limitlaw.files.frames import is_frame, sheet_of_frame
+from limitlaw.files.point_tables import read_points
+from limitlaw.logic.semantics import reduct as reducts
+from limitlaw.runtime.memory import require_memory
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures import construct
+from limitlaw.structures.construct import Labels, checked_labels, real_array
+from limitlaw.structures.points import coordinates
+from limitlaw.structures.points.coordinates import Metric
+from limitlaw.structures.points.metrics import metric_named
+from limitlaw.structures.structure import Structure
+
+
+def distances(matrix: Any, labels: Labels = None) -> Structure:
+    """Distances from a square matrix, a condensed vector as `pdist` gives, or a DataFrame.
+
+    A DataFrame is a square matrix, whose columns are matched to its rows by label, or has rows of
+    two labels and a distance, as a Series from `stack` has too.
+
+    >>> distances([3, 4, 5], labels="abc")["d"].tolist()
+    [[0.0, 3.0, 4.0], [3.0, 0.0, 5.0], [4.0, 5.0, 0.0]]
+    """
+    if _is_stacked(matrix):
+        matrix = matrix.reset_index()
+    if is_frame(matrix):
+        if not _is_numeric_square(matrix):
+            return _labelled(_of_frame(matrix, "distances"), labels)
+        entries, names, notes = _square_frame(matrix)
+        return construct.distances(entries, names if labels is None else labels).noted(*notes)
+    if hasattr(matrix, "ids") and hasattr(matrix, "condensed_form"):  # scikit-bio's
+        matrix, labels = matrix.data, matrix.ids if labels is None else labels
+    entries = real_array(matrix, "Distances")
+    labels = None if labels is None else list(labels)
+    if entries.ndim == 1 and (len(entries) or labels):
+        entries = matrices.from_condensed(entries)
+    return construct.distances(entries, labels)
+
+
+def points(array: Any, metric: str | Metric = "euclidean", labels: Labels = None) -> Structure:
+    """The distances between rows of coordinates. A flat array is points on a line.
+
+    A DataFrame is read as a point table: its ids label the points and its text columns come along.
+    """
+    if not is_frame(array):
+        return coordinates.points(array, metric_named(metric), labels)
+    names = None if labels is None else list(map(str, labels))
+    return read_points(sheet_of_frame(array), metric_named(metric), names)
+
+
+def barcode(pairs: Any, labels: Labels = None, *, dim: int | None = None) -> Structure:
+    """A barcode from (birth, death) rows, a DataFrame, or diagrams as ripser and GUDHI give them.
+
+    `dim` chooses among several dimensions.
+
+    >>> barcode([(1, (0.5, 0.75)), (0, (0, float("inf")))], dim=1).to_numpy().tolist()
+    [[0.5, 0.75]]
+    """
+    if is_frame(pairs):
+        found = diagrams.diagrams_of_sheet(sheet_of_frame(pairs))
+    else:
+        found = diagrams.diagrams_of_python(pairs)
+    return found.barcode(dim, "dim=", labels)
+
+
+def graph(source: Any, labels: Labels = None) -> Structure:
+    """An undirected graph, from NetworkX, an adjacency matrix, or a DataFrame of either form."""
+    if is_frame(source):
+        return _labelled(_of_frame(source, "graph"), labels)
+    return construct.graph(_dense(source), labels)
+
+
+def tournament(source: Any, labels: Labels = None) -> Structure:
+    """One directed edge between every two elements, from the sources that `graph` takes."""
+    if is_frame(source):
+        return _labelled(_of_frame(source, "tournament"), labels)
+    return construct.tournament(_dense(source), labels)
+
+
+def relations(tables: Mapping[str, Any], labels: Labels = None) -> Structure:
+    """Named relations: Boolean arrays with an axis for each argument, or NetworkX graphs."""
+    return construct.relations(tables, labels)
+
+
+def reduct(
+    structure: Structure,
+    using: str | Sequence[str],
+    *,
+    predicates: Predicates = (),
+    stop: Stop | None = None,
+) -> Structure:
+    """The same elements with only these relations, which may be defined ones.
+
+    >>> reduct(barcode([(0, 3), (1, 2)]), "inside, before")
+    <relations on 2 elements: inside(x,y), before(x,y)>
+    """
+    return reducts.reduct(structure, as_names(using), vocabulary_with(predicates), stop)
+
+
+def _dense(source: Any) -> Any:
+    """A SciPy sparse matrix as an array; anything else as it is."""
+    if not hasattr(source, "toarray"):
+        return source
+    require_memory(16 * math.prod(source.shape), "A dense copy", "Give a NetworkX graph.")
+    return source.toarray()
+
+
+def _is_stacked(source: Any) -> bool:
+    """One column of pandas under an index of pairs, which would pass for a condensed vector."""
+    pairs = getattr(getattr(source, "index", None), "nlevels", 1) == 2
+    return pairs and source.size == len(source)
+
+
+def _is_numeric_square(frame: Any) -> bool:
+    numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)
+    named = {role_of(str(name)) for name in frame.columns} & {
+        Role.SOURCE,
+        Role.WINNER,
+        Role.DISTANCE,
+    }
+    listing = named and frame.shape[1] <= 3 and set(frame.columns) != set(frame.index)
+    return numeric and frame.shape[0] == frame.shape[1] and not listing
+
+
+def _square_frame(frame: Any) -> tuple[Any, Sequence[str], tuple[str, ...]]:
+    entries = frame.to_numpy(dtype=float, na_value=float("nan"))
+    return matrices.matched(entries, [*map(str, frame.index)], [*map(str, frame.columns)])
+
+
+def _of_frame(frame: Any, kind: str) -> Structure:
+    numeric = frame.astype(float) if all(dtype.kind == "b" for dtype in frame.dtypes) else frame
+    found = readers.of_sheet(sheet_of_frame(numeric), readers.Wanted(kind))
+    assert isinstance(found, Structure)
+    return found
+
+
+def _labelled(structure: Structure, labels: Labels) -> Structure:
+    if labels is None:
+        return structure
+    return replace(structure, names=checked_labels(labels, structure.size))

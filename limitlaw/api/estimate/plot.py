@@ -1,0 +1,114 @@
+"""Which picture an estimate makes."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from limitlaw.api.estimate.result import MOST_HISTOGRAMS, Estimate
+from limitlaw.api.estimate.rows import MeanRow, Row, row_name
+from limitlaw.errors import LimitlawError
+from limitlaw.logic.semantics.chance import numeric_term, value_at
+from limitlaw.plots import curves
+from limitlaw.plots.canvas import literal
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
+    swept = [name for name, values in result.parameters.items() if len(values) > 1]
+    possible: dict[str, Callable[[Axes], None]] = {}
+    if result.towards is not None:
+        possible["rate"] = lambda ax: _draw_rates(result, swept, ax)
+    if swept:
+        possible["sweep"] = lambda ax: _draw_curves(result, swept[0], swept[1:], ax)
+    possible["size"] = lambda ax: _draw_curves(result, None, swept, ax)
+    if result.is_numeric:
+        possible["histogram"] = lambda ax: _draw_histograms(result, swept, ax)
+    if kind is None:
+        kind = next(iter(possible))
+        if kind == "size" and result.is_numeric and len(result.rows) <= MOST_HISTOGRAMS:
+            kind = "histogram"
+    if kind not in possible:
+        raise LimitlawError(f"kind is {kind!r}; this result can show {', '.join(possible)}.")
+
+    def draw(ax: "Axes") -> None:
+        possible[kind](ax)
+        ax.set_title(_title(result, swept), fontsize=9)
+        curves.show_legend(ax)
+        if not any(row.samples for row in result.rows):
+            ax.text(0.5, 0.5, "no samples", ha="center", va="center", transform=ax.transAxes)
+
+    return draw
+
+
+def _title(result: Estimate, swept: list[str]) -> str:
+    fixed = {name: values[0] for name, values in result.parameters.items() if name not in swept}
+    setting = [
+        result.model,
+        row_name(None, fixed),
+        result.where and f"where {result.where}",
+        result.given and f"given {result.given}",
+    ]
+    return f"{literal(result.sentence)}\n{literal(', '.join(filter(None, setting)))}"
+
+
+def _label(row: Row, size: int | None, names: list[str]) -> str:
+    return row_name(size, {name: row.parameters[name] for name in names})
+
+
+def _points(
+    result: Estimate, along: str | None, others: list[str]
+) -> dict[str, list[curves.Point]]:
+    """The sampled rows of each curve, by its label, against a parameter or else against n."""
+    lines: dict[str, list[curves.Point]] = {}
+    for row in result.rows:
+        line = lines.setdefault(_label(row, None if along is None else row.n, others), [])
+        if row.value is not None and row.low is not None and row.high is not None:
+            x = (
+                row.n
+                if along is None
+                else value_at(numeric_term(str(row.parameters[along])), row.n)
+            )
+            line.append(curves.Point(x, row.value, row.low, row.high))
+    return lines
+
+
+def _draw_curves(result: Estimate, along: str | None, others: list[str], ax: "Axes") -> None:
+    lines = _points(result, along, others)
+    for label, points in lines.items():
+        curves.draw_curve([point for point in points if math.isfinite(point.x)], ax, label or None)
+    positions = [point.x for points in lines.values() for point in points]
+    curves.scale_x(list(filter(math.isfinite, positions)), ax)
+    omitted = " (infinite values are not drawn)" * any(map(math.isinf, positions))
+    what = "mean" if result.is_numeric else "probability"
+    ax.set_xlabel(literal(along or "n") + omitted)
+    ax.set_ylabel(f"sampled {what}, {100 * result.confidence:.10g}% interval")
+    if not result.is_numeric:
+        ax.set_ylim(-0.03, 1.03)
+    ax.grid(alpha=0.3)
+
+
+def _draw_histograms(result: Estimate, swept: list[str], ax: "Axes") -> None:
+    rows = [row for row in result.rows if isinstance(row, MeanRow) and row.samples]
+    for row in rows:
+        label = f"{_label(row, row.n, swept)}: mean {row.mean:.4g}"
+        curves.draw_histogram(dict(row.distribution), ax, label, density=len(rows) > 1)
+    ax.set_xlabel("sampled value")
+
+
+def _draw_rates(result: Estimate, swept: list[str], ax: "Axes") -> None:
+    assert result.towards is not None
+    ax.set(xlabel="n", ylabel=f"sampled distance to {result.towards:.6g}")
+    lines = _points(result, None, swept).items()
+    for turn, ((label, points), rate) in enumerate(zip(lines, result.rates, strict=True)):
+        colour, fit = f"C{turn % 10}", rate.fit
+        curves.draw_distances(points, result.towards, ax, colour, None if fit else literal(label))
+        if fit is not None:
+            ends = np.array([min(fit.sizes), max(fit.sizes)], float)
+            law = f"fit ${fit.coefficient:.3g}\\,n^{{{fit.exponent:.2f}}}$"
+            named = ": ".join(filter(None, [literal(label), law]))
+            ax.plot(ends, fit.coefficient * ends**fit.exponent, "--", color=colour, label=named)
+    ax.grid(alpha=0.3)

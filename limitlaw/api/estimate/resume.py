@@ -1,0 +1,90 @@
+"""Taking up a saved run, and saving it again as it goes."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from limitlaw.errors import LimitlawError
+from limitlaw.files.checkpoint import Checkpoint, Record, write_checkpoint
+from limitlaw.files.saving import Destination
+from limitlaw.logic.sampling import Tally
+
+_SAVE_SECONDS = 1.0
+#: Saving a large tally takes no more than about this share of the time.
+_SAVING_SHARE = 0.05
+
+
+def require_same(path: Destination, saved: Checkpoint, fresh: Checkpoint) -> None:
+    """Refuse a file whose stated experiment is not this one."""
+    for field in ("sentence", "model", "given", "where", "seed", "sampler_version"):
+        was, now = getattr(saved, field), getattr(fresh, field)
+        if "".join(str(was).split()) != "".join(str(now).split()):
+            _refuse(path, field.replace("_", " "), was, now)
+    rows = {row.place: row for row in saved.rows}
+    for row in fresh.rows:
+        old = rows.get(row.place, row)
+        if old.parameters.keys() != saved.rows[0].parameters.keys():
+            names = (", ".join(r.parameters) or None for r in (saved.rows[0], row))
+            _refuse(path, "set of parameters", *names)
+        for field, name in (("model", "model"), ("route", "shortcut")):
+            if getattr(old, field) != getattr(row, field):
+                _refuse(path, f"{name} at n = {row.n:,}", getattr(old, field), getattr(row, field))
+
+
+def require_same_meaning(path: Destination, saved: Checkpoint, fingerprint: str) -> None:
+    if saved.fingerprint != fingerprint:
+        raise LimitlawError(
+            f"{path} is from another experiment: a definition, a function or the data has "
+            "changed since it was saved. Name another file."
+        )
+
+
+def _refuse(path: Destination, what: str, was: object, now: object) -> None:
+    was, now = ("none" if value is None else value for value in (was, now))
+    raise LimitlawError(
+        f"{path} is from another experiment: its {what} is {was}, and this run's is {now}. "
+        "Name another file."
+    )
+
+
+def saved_tallies(saved: Checkpoint, rows: Sequence[Record]) -> list[Tally]:
+    """What the file holds for each of these rows; nothing for a new one."""
+    known = {row.place: row for row in saved.rows}
+    found = (known.get(row.place, row) for row in rows)
+    return [
+        Tally(row.route, saved.numeric, row.drawn, row.samples, Counter(dict(row.values)))
+        for row in found
+    ]
+
+
+class Keeper:
+    """Saves the run now and then. The file keeps its rows that this run does not ask for."""
+
+    def __init__(
+        self, path: Destination, saved: Checkpoint | None, current: Callable[[], Checkpoint]
+    ) -> None:
+        self._path, self._saved, self._current = path, saved, current
+        self._due = 0.0
+
+    def save_if_due(self) -> None:
+        if time.monotonic() >= self._due:
+            self.save()
+
+    def save(self) -> None:
+        began, state = time.monotonic(), self._current()
+        if self._saved is not None:
+            rows = {row.place: row for row in (*self._saved.rows, *state.rows)}
+            state = replace(state, rows=tuple(rows.values()))
+        if state != self._saved:
+            try:
+                write_checkpoint(self._path, state)
+            except LimitlawError as error:
+                if self._saved is None:
+                    raise
+                raise LimitlawError(
+                    f"{error} What it held is intact, and the same command resumes from there."
+                ) from None
+            self._saved = state
+        ended = time.monotonic()
+        self._due = ended + max(_SAVE_SECONDS, (ended - began) / _SAVING_SHARE)

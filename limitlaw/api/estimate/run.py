@@ -1,0 +1,258 @@
+"""`estimate` from start to end: check every row, resume, pilot, sample, and save."""
+
+import math
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from limitlaw.api.estimate import resume
+from limitlaw.api.estimate.experiment import Experiment, settings_in, sweep_of
+from limitlaw.api.estimate.fingerprint import fingerprint_of
+from limitlaw.api.estimate.result import Estimate, as_limit, estimate_of
+from limitlaw.api.estimate.rows import row_name
+from limitlaw.api.inputs import Parameters, Predicates, Sentence, Sizes, as_sizes, as_tree
+from limitlaw.api.model_text import ModelLike
+from limitlaw.api.progress import progress_bar
+from limitlaw.api.result import logic_notes
+from limitlaw.api.scheduler import connected
+from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.files.checkpoint import Checkpoint, Record, Setting, read_checkpoint, sole_writer
+from limitlaw.files.saving import Destination
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
+from limitlaw.logic.sampling.intervals import UNBOUNDED, checked_confidence, term_bounds
+from limitlaw.logic.sampling.job import draws_natively
+from limitlaw.logic.sampling.pilot import complete
+from limitlaw.logic.sampling.tallies import MOST_DRAWS, checked_patience, until_stopped
+from limitlaw.logic.semantics.evaluation import engine_named
+from limitlaw.runtime.randomness import SAMPLER_VERSION, checked_seed
+from limitlaw.runtime.runner import Executor, Progress, checked_jobs
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.structure import Structure
+
+DEFAULT_SAMPLES = 2_000
+_LONG_SECONDS = 3.0
+
+
+class GivenUp(RareCondition):
+    """A condition was too rare at one size. `finished` has the samples taken until then."""
+
+    finished: Estimate
+
+
+def estimate(
+    sentence: Sentence | Callable[[Structure], object],
+    model: ModelLike,
+    n: Sizes,
+    samples: int = DEFAULT_SAMPLES,
+    seed: int | None = None,
+    *,
+    given: Sentence | None = None,
+    where: Sentence | None = None,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    towards: float | str | None = None,
+    confidence: float = 0.95,
+    engine: str = "native",
+    explain: bool = False,
+    out: Destination | None = None,
+    jobs: int | None = None,
+    executor: "Executor | str" = None,
+    timeout: float | None = None,
+    patience: float = PATIENCE,
+    progress: bool | None = None,
+    forecast: bool | None = None,
+) -> Estimate:
+    """The probability of a sentence on random structures, or the mean of a numeric term.
+
+    `sentence` may also be a function of a structure, and `model` a function of `(n, rng)`.
+    There is a row for each size and each combination of `parameters`, whose values may be lists.
+    `samples` counts the draws that satisfy `given`; `where` first drops elements from each draw.
+    `out` is a file to save to and resume from. `executor` is a dask client or its scheduler's
+    address, or any `concurrent.futures` executor. One seed gives the same counts however it runs.
+
+    >>> estimate("mutual_pair", "edge-order", 10, samples=50, seed=1).rows[0].successes
+    50
+    """
+    sizes, sweep = as_sizes(n), sweep_of(parameters)
+    samples = require_integer("samples", samples, 1, MOST_DRAWS)
+    confidence, patience = checked_confidence(confidence), checked_patience(patience)
+    checked_jobs(jobs)
+    engine_named(engine)
+    with ExitStack() as stack:
+        stop = stack.enter_context(Stop(timeout))
+        saved = None if out is None else stack.enter_context(sole_writer(out))
+        experiment = Experiment(
+            sentence if callable(sentence) else as_tree(sentence),
+            model,
+            None if given is None else as_tree(given),
+            None if where is None else as_tree(where),
+            tuple(predicates),
+            engine,
+            checked_seed(saved.seed if seed is None and saved else seed),
+        )
+        planned = _planned(experiment, settings_in(sweep, len(sizes)), sizes)
+        first = planned[0][1]
+        is_probability = isinstance(first.asked, Question) and not first.is_numeric
+        limit = as_limit(towards, sizes, is_probability)
+        place = stack.enter_context(connected(executor))
+        run = _Run(
+            experiment,
+            [(setting, Series(job, samples, jobs, place, patience)) for setting, job in planned],
+            stop,
+            stack.enter_context(progress_bar(progress)),
+            _is_wanted(forecast, progress),
+        )
+        rare = None
+        try:
+            until_stopped(lambda: run.carry_out(out, saved, explain), stop)
+        except RareCondition as error:
+            rare = GivenUp(str(error))
+    unfinished = any(series.missing for _, series in run.rows)
+    result = estimate_of(run.state(), confidence, limit, stop.reason if unfinished else None)
+    result = replace(result, samples=samples, engine=engine, plan=run.plan)
+    if rare is not None:
+        rare.finished = result
+        raise rare
+    return result
+
+
+def load(
+    path: Destination, *, towards: float | str | None = None, confidence: float = 0.95
+) -> Estimate:
+    """Every row that `estimate` saved in this file, finished or not. It may still be running."""
+    saved = read_checkpoint(path)
+    limit = as_limit(towards, [row.n for row in saved.rows], not saved.numeric)
+    unfinished = any(row.samples < row.wanted for row in saved.rows)
+    stopped = "unfinished" if unfinished else None
+    return estimate_of(saved, checked_confidence(confidence), limit, stopped)
+
+
+def _is_wanted(*choices: bool | None) -> bool:
+    return next((choice for choice in choices if choice is not None), sys.stderr.isatty())
+
+
+def _planned(
+    experiment: Experiment, settings: Sequence[Setting], sizes: Sequence[int]
+) -> list[tuple[Setting, SamplingJob]]:
+    """Each row's setting and job, by size and then by setting."""
+    columns = [experiment.jobs(setting, sizes) for setting in settings]
+    experiment.require_used(settings[0], sizes[0])
+    return [row for jobs in zip(*columns, strict=True) for row in zip(settings, jobs, strict=True)]
+
+
+@dataclass
+class _Run:
+    experiment: Experiment
+    rows: list[tuple[Setting, Series]]
+    stop: Stop
+    progress: Progress
+    forecasts: bool
+
+    def __post_init__(self) -> None:
+        self.plan: str | None = None
+        self._fingerprint = ""
+        self._keeper: resume.Keeper | None = None
+        self._names = {id(series): row_name(series.job.size, s) for s, series in self.rows}
+        self._notes = logic_notes(*self.rows[0][1].job.questions)
+
+    def carry_out(self, out: Destination | None, saved: Checkpoint | None, explain: bool) -> None:
+        plan = [series for _, series in self.rows]
+        if out is not None and saved is not None:
+            self._resume(out, saved)
+        for series in plan:
+            self.stop.check()
+            series.prepare(self.stop)
+        if explain:
+            self.plan = self._explained()
+        if out is not None:
+            if saved is None:
+                setting, series = self.rows[0]
+                self._fingerprint = fingerprint_of(
+                    self.experiment, setting, series.job.size, self.stop
+                )
+            self._keeper = resume.Keeper(out, saved, self.state)
+            self._keeper.save()
+        try:
+            complete(plan, self.stop, self._on_batch, self._announce)
+        finally:
+            if self._keeper is not None:
+                self._keeper.save()
+
+    def _resume(self, out: Destination, saved: Checkpoint) -> None:
+        fresh, first = self.state(), saved.rows[0]
+        resume.require_same(out, saved, fresh)
+        self._fingerprint = fingerprint_of(self.experiment, first.parameters, first.n, self.stop)
+        resume.require_same_meaning(out, saved, self._fingerprint)
+        tallies = resume.saved_tallies(saved, fresh.rows)
+        for (_, series), tally in zip(self.rows, tallies, strict=True):
+            series.tally = tally
+
+    def _explained(self) -> str:
+        rows_by_plan: dict[str, list[str]] = {}
+        for _, series in self.rows:
+            self.stop.check()
+            text = series.job.explain(self.stop)
+            rows_by_plan.setdefault(text, []).append(self._names[id(series)])
+        return "\n\n".join(f"At {'; '.join(at)}:\n{text}" for text, at in rows_by_plan.items())
+
+    def _on_batch(self, series: Series) -> None:
+        if math.inf in series.tally.values or -math.inf in series.tally.values:
+            self._keeper = None
+            raise LimitlawError(
+                f"{self.experiment.sentence_text} is infinite on a sample at "
+                f"{self._names[id(series)]}, so it has no mean. Exclude such samples with --given."
+            )
+        self.progress(self._names[id(series)], series.tally.samples, series.wanted)
+        if self._keeper is not None:
+            self._keeper.save_if_due()
+
+    def _announce(self, seconds: float, at_least: bool) -> None:
+        if seconds > _LONG_SECONDS:
+            length = f"{'at least' if at_least else 'about'} {_duration(seconds)} more"
+        elif at_least and any(series.executor is not None for _, series in self.rows):
+            length = "none yet, as the workers are slow to answer or there are none"
+        else:
+            return
+        if self.forecasts:
+            advice = "Ctrl-C keeps the samples so far."
+            line = f"Forecast from a pilot: {length} (seed {self.experiment.seed}). {advice}"
+            print(line, file=sys.stderr, flush=True)
+
+    def state(self) -> Checkpoint:
+        experiment, (setting, first) = self.experiment, self.rows[0]
+        return Checkpoint(
+            experiment.sentence_text,
+            experiment.model_text(setting, first.job),
+            None if experiment.given is None else str(experiment.given),
+            None if experiment.where is None else str(experiment.where),
+            experiment.seed,
+            SAMPLER_VERSION,
+            self._fingerprint,
+            any(series.tally.numeric for _, series in self.rows),
+            self._notes,
+            tuple(_record(*row) for row in self.rows),
+        )
+
+
+def _record(setting: Setting, series: Series) -> Record:
+    job, tally, bounds = series.job, series.tally, UNBOUNDED
+    if isinstance(job.asked, Question) and draws_natively(job.model):
+        bounds = term_bounds(job.asked.body, job.size)
+    low, high = (float(end) if math.isfinite(end) else None for end in bounds)
+    values = tuple(sorted(tally.values.items()))
+    text = str(job.model)
+    return Record(
+        job.size, setting, text, tally.route, series.wanted, tally.drawn, values, (low, high)
+    )
+
+
+def _duration(seconds: float) -> str:
+    """
+    >>> _duration(47.2), _duration(9000)
+    ('47 seconds', '2.5 hours')
+    """
+    units = {"years": 365.25 * 86400, "days": 86400, "hours": 3600, "minutes": 60, "seconds": 0}
+    unit = next(name for name, length in units.items() if seconds >= 2 * length)
+    return f"{float(f'{seconds / max(1, units[unit]):.2g}'):,g} {unit}"

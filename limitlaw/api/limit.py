@@ -1,0 +1,180 @@
+"""`ll.limit`: where a sentence's probability goes as n grows, and how we know."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from limitlaw.api.inputs import (
+    Parameters,
+    Predicates,
+    Sentence,
+    Sizes,
+    as_condition,
+    as_sizes,
+    vocabulary_with,
+)
+from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.api.progress import progress_bar
+from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
+from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.files.saving import Destination
+from limitlaw.logic.asymptotics.ladder import RUNGS
+from limitlaw.logic.asymptotics.trends import Reading
+from limitlaw.logic.asymptotics.verdict import Inquiry, Verdict
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Atom
+from limitlaw.logic.language.vocabulary import Definition, Vocabulary
+from limitlaw.plots.canvas import plotted
+from limitlaw.plots.limits import draw_limit
+from limitlaw.runtime.randomness import checked_seed
+from limitlaw.runtime.runner import checked_jobs
+from limitlaw.runtime.stop import INTERRUPT, Stop
+from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.resampling import Resampling
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+BUDGET = 30.0
+_SAMPLES = 10_000
+
+
+@dataclass(frozen=True)
+class Cited:
+    """What the catalogue says. It is shown beside the result and takes no part in it."""
+
+    limit: str
+    source: str | None
+
+
+@dataclass(frozen=True)
+class Limit(Result):
+    sentence: str
+    model: str
+    parameters: Mapping[str, str]
+    seed: int
+    #: The budget, in seconds.
+    timeout: float | None
+    #: proved, conjectured or estimated.
+    evidence: str
+    #: None when estimated.
+    limit: str | None
+    #: zero, one, between or unclear.
+    trend: str
+    reason: str
+    #: For a proof by extension axioms: an n from which those used are likely to hold.
+    likely_from: int | None
+    #: For a conjecture: the closed form.
+    formula: str | None
+    #: What `counts` and `rows` are for in the sentence's place, if parts of it were decided.
+    rest: str | None
+    counts: Mapping[int, str]
+    rows: tuple[Reading, ...]
+    cited: Cited | None
+    #: "interrupt" after Ctrl-C. Using up the budget is not being stopped.
+    stopped: str | None
+    notes: tuple[str, ...]
+    verdict: Verdict = field(metadata=NOT_IN_JSON, repr=False)
+
+    def report(self) -> Report:
+        facts = {
+            "model": self.model,
+            "parameters": ", ".join(f"{k}={v}" for k, v in self.parameters.items()) or None,
+            "evidence": self.evidence,
+            "limit": self.limit or "not established",
+            "trend": self.trend,
+            "formula": self.formula,
+            "reason": self.reason,
+            "cited": self.cited and f"{self.cited.limit}, not used here. {self.cited.source or ''}",
+            "seed": self.seed,
+            "stopped": self.stopped,
+        }
+        columns = ("n", "samples", "successes", "probability", "low", "high")
+        rows = [[getattr(row, column) for column in columns] for row in self.rows]
+        shown = {name: fact for name, fact in facts.items() if fact is not None}
+        return Report(self.sentence, shown, columns if rows else (), rows, self.notes)
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The exact and sampled probabilities against n, with any closed form and limit."""
+        return plotted(lambda ax: draw_limit(ax, self.verdict, self.sentence, self.model), ax, path)
+
+
+def limit(
+    sentence: Sentence,
+    model: ModelLike,
+    n: Sizes | None = None,
+    *,
+    samples: int | None = None,
+    seed: int | None = None,
+    predicates: Predicates = (),
+    parameters: Parameters = None,
+    jobs: int | None = None,
+    timeout: float | None = BUDGET,
+    progress: bool | None = None,
+) -> Limit:
+    """The limit of a sentence's probability: proved, conjectured, or only a sampled trend.
+
+    `timeout` is the budget in seconds. With `n`, those sizes are sampled `samples` times each in
+    place of the timed ladder, so that a seed repeats the result.
+    """
+    predicates, seed = tuple(predicates), checked_seed(seed)
+    sizes = None if n is None else sorted(require_integer("n", size, 1) for size in as_sizes(n))
+    if sizes is None and samples is not None:
+        raise LimitlawError(
+            "The ladder chooses its own numbers of samples; to set one, give n too."
+        )
+    samples = require_integer("samples", _SAMPLES if samples is None else samples, 1)
+    jobs = jobs if jobs is None else checked_jobs(jobs)
+    with Stop(timeout) as stop, progress_bar(progress) as shown:
+        if sizes is None and stop.remaining == float("inf"):
+            raise LimitlawError("The ladder has no end of its own. Give a finite timeout, or n.")
+        source = growing_model(model, parameters)
+        question = as_condition(sentence, source.signature, predicates, parameters)
+        verdict = Inquiry(source, seed, stop, sizes, samples, jobs, shown).verdict(question)
+    return Limit(
+        sentence=str(question),
+        model=str(source),
+        parameters={name: str(value) for name, value in (parameters or {}).items()},
+        seed=seed,
+        timeout=timeout,
+        evidence=verdict.evidence,
+        limit=verdict.limit,
+        trend=verdict.trend,
+        reason=verdict.reason,
+        likely_from=verdict.likely_from,
+        formula=str(verdict.conjecture.form) if verdict.conjecture else None,
+        rest=str(verdict.rest) if verdict.rest else None,
+        counts={size: str(value) for size, value in verdict.counts.items()},
+        rows=verdict.rows,
+        cited=_cited(question, source, vocabulary_with(predicates)),
+        stopped=INTERRUPT if stop.reason == INTERRUPT else None,
+        notes=(*_contrast(verdict), *logic_notes(question)),
+        verdict=verdict,
+    )
+
+
+def growing_model(model: ModelLike, parameters: Parameters) -> Model:
+    """A model that can be drawn at every large size."""
+    source = as_model(model, parameters, trial_size=5)
+    if isinstance(source, Resampling):
+        raise LimitlawError(f"{source} ends at the size of its data, so use estimate on it.")
+    source.density(RUNGS[-1])  # refuses the symbol p, and a p that ends up negative
+    return source
+
+
+def _cited(question: Question, model: Model, vocabulary: Vocabulary) -> Cited | None:
+    entry = vocabulary.get(question.written.name) if isinstance(question.written, Atom) else None
+    if isinstance(entry, Definition) and entry.limit and entry.model:
+        return Cited(entry.limit, entry.source) if as_model(entry.model) == model else None
+    return None
+
+
+def _contrast(verdict: Verdict) -> tuple[str, ...]:
+    """The warning that samples beside a proof need when they point the other way."""
+    far = [row for row in verdict.rows if abs(row.probability - (verdict.limit == "1")) > 0.5]
+    if verdict.evidence != "proved" or not far:
+        return ()
+    return (
+        f"The limit is {verdict.limit} although sampling at n = {far[-1].n:,} gives "
+        f"{far[-1].probability:.3g}. The samples take no part in the proof.",
+    )

@@ -1,0 +1,72 @@
+"""`limitlaw barcode`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limitlaw.api.barcode import persistence, require_barcode_file, require_cut_off_rule
+from limitlaw.api.complexes import rips_complex
+from limitlaw.cli import options
+from limitlaw.cli.output import emit
+from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.files.saving import require_writable
+from limitlaw.plots.canvas import require_plottable
+
+
+def barcode_command(
+    file: Annotated[Path, typer.Argument(help="Distances or points.")],
+    max_dim: Annotated[int, typer.Option(help="Compute dimensions 0 to this.")] = 1,
+    field: Annotated[int, typer.Option(help="A prime p, for coefficients in Z/p.")] = 2,
+    max_scale: Annotated[float | None, typer.Option(help="Cut the filtration off here.")] = None,
+    at: Annotated[float | None, typer.Option(help="Give the complex at this scale.")] = None,
+    betti: Annotated[bool, typer.Option("--betti", help="Give the Betti curve.")] = False,
+    save: Annotated[
+        Path | None, typer.Option(help="Write the bars for check and distance.")
+    ] = None,
+    dim: Annotated[int | None, typer.Option(help="Save only this dimension.")] = None,
+    cut_off: Annotated[
+        str | None, typer.Option(help="In the saved file, end or drop the bars that are cut off.")
+    ] = None,
+    plot: options.Plot = None,
+    diagram: Annotated[Path | None, typer.Option(help="Draw the diagram to this file.")] = None,
+    kind: options.Kind = None,
+    metric: options.PointMetric = None,
+    timeout: options.Timeout = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    as_latex: options.Latex = False,
+) -> None:
+    """Compute the Vietoris-Rips barcode of distances or points.
+
+    Example: limitlaw barcode examples/circle.csv --max-dim 1 --save bars.csv --plot bars.png
+    """
+    if save is None and (dim is not None or cut_off is not None):
+        raise LimitlawError("--dim and --cut-off go with --save. To compute more, use --max-dim.")
+    if at is not None and (betti or save or diagram or max_scale is not None):
+        raise LimitlawError("--at cannot be used with --max-scale, --betti, --save or --diagram.")
+    require_cut_off_rule(cut_off)
+    if save is not None:
+        require_barcode_file(save, dim)
+    if dim is not None:
+        require_integer("With this --max-dim, --dim", dim, 0, max_dim)
+    if diagram is not None:
+        require_plottable(diagram)
+    for path in filter(None, (save, plot, diagram)):
+        require_writable(path, file)
+    if at is not None:
+        found = rips_complex(
+            file, at, max_dim, field=field, kind=kind, metric=metric, timeout=timeout
+        )
+        emit(found, as_json, as_csv, as_latex, plot=plot)
+        return
+    barcode = persistence(
+        file, max_dim, field=field, max_scale=max_scale, kind=kind, metric=metric, timeout=timeout
+    )
+    result = barcode.betti_curve() if betti else barcode
+    writers = [
+        (save, lambda path: barcode.save(path, dim, cut_off=cut_off)),
+        (plot, lambda path: result.plot(path=path)),
+        (diagram, lambda path: barcode.plot_diagram(path=path)),
+    ]
+    emit(result, as_json, as_csv, as_latex, files=writers)

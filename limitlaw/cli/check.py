@@ -1,0 +1,91 @@
+"""`limitlaw check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from limitlaw.api.check import DEFAULT_SAMPLES, check
+from limitlaw.api.check_results import Checks
+from limitlaw.cli import options
+from limitlaw.cli.output import BAD_INPUT, complain, emit
+from limitlaw.errors import LimitlawError
+from limitlaw.files.saving import require_writable
+
+Files = Annotated[list[Path], typer.Argument(help="Distances, points, barcodes or graphs.")]
+Free = Annotated[
+    list[str] | None,
+    typer.Option("--free", metavar="NAME=ARITY", help="A relation for z3 to choose, such as P=1."),
+]
+Against = Annotated[
+    str | None,
+    typer.Option("--against", metavar="MODEL", help="Compare with a model, such as shuffle(site)."),
+]
+Size = Annotated[int | None, typer.Option("-n", help="The model's size. Default: the data's.")]
+Tail = Annotated[
+    str | None, typer.Option("--tail", help="For a term: upper (the default), lower or two-sided.")
+]
+Samples = Annotated[
+    int | None, typer.Option("--samples", help=f"From the model. Default: {DEFAULT_SAMPLES}.")
+]
+
+
+def check_command(
+    sentence: options.Sentence,
+    files: Files,
+    kind: options.Kind = None,
+    dim: options.Dim = None,
+    metric: options.PointMetric = None,
+    columns: options.With = None,
+    where: options.Where = None,
+    settings: options.Settings = None,
+    free: Free = None,
+    against: Against = None,
+    n: Size = None,
+    tail: Tail = None,
+    samples: Samples = None,
+    seed: options.Seed = None,
+    jobs: options.Jobs = None,
+    engine: options.Engine = "native",
+    explain: options.Explain = False,
+    timeout: options.Timeout = None,
+    plot: options.Plot = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    as_latex: options.Latex = False,
+) -> None:
+    """Decide a sentence, or find a term's value, in your own data; and ask if it is surprising.
+
+    Example: limitlaw check farthest_mutual towns.csv --against edge-order
+    """
+    if plot is not None:
+        if against is None or len(files) > 1:
+            raise LimitlawError("--plot draws the null histogram: it needs --against and one file.")
+        require_writable(plot, *files)
+    result = check(
+        sentence,
+        files if len(files) > 1 else files[0],
+        kind=kind,
+        dim=dim,
+        metric=metric,
+        columns=columns,
+        where=where,
+        free=free or (),
+        against=against,
+        n=n,
+        tail=tail,
+        samples=samples,
+        seed=seed,
+        parameters=options.single_settings(settings),
+        engine=engine,
+        explain=explain,
+        jobs=jobs,
+        timeout=timeout,
+    )
+    bad = [row for row in result.rows if row.error] if isinstance(result, Checks) else []
+    for row in bad:
+        complain(f"error: {row.file}: {row.error}")
+    compared = not isinstance(result, Checks) and result.p_value is not None
+    emit(result, as_json, as_csv, as_latex, plot=plot if compared else None)
+    if bad:
+        raise typer.Exit(BAD_INPUT)

@@ -1,0 +1,54 @@
+"""`limitlaw outliers`."""
+
+from typing import Annotated
+
+import typer
+
+from limitlaw.api.outliers import outliers
+from limitlaw.cli import options
+from limitlaw.cli.output import emit
+
+
+def outliers_command(
+    file: options.Distances,
+    method: Annotated[str, typer.Option(help="single, complete, average, neighbours or dbscan.")],
+    neighbours: Annotated[
+        int | None, typer.Option("--neighbours", "-k", help="How many others. Default 1.")
+    ] = None,
+    radius: options.Radius = None,
+    top: Annotated[
+        int | None, typer.Option(help="neighbours, with no radius: how many. Default n/20.")
+    ] = None,
+    min_points: options.MinPoints = None,
+    samples: Annotated[
+        int | None, typer.Option(help="A linkage: random matrices to compare with; 0 for none.")
+    ] = None,
+    seed: options.FixedSeed = None,
+    kind: options.Kind = None,
+    metric: options.PointMetric = None,
+    p: options.Power = None,
+    timeout: options.Timeout = None,
+    plot: options.Plot = None,
+    as_json: options.Json = False,
+    as_csv: options.Csv = False,
+    as_latex: options.Latex = False,
+) -> None:
+    """Find outliers, and for a linkage say how often random distances have one.
+
+    Example: limitlaw outliers examples/towns.csv --method single
+    """
+    result = outliers(
+        file,
+        method,
+        neighbours=neighbours,
+        radius=radius,
+        top=top,
+        min_points=min_points,
+        samples=samples,
+        seed=seed,
+        kind=kind,
+        metric=metric,
+        p=p,
+        timeout=timeout,
+    )
+    emit(result, as_json, as_csv, as_latex, plot=plot)

@@ -1,0 +1,1 @@
+"""What all computation rests on: the stop flag, native calls, memory, randomness, workers."""

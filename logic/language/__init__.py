@@ -1,0 +1,1 @@
+"""The language: its syntax, parser, printer, checker and catalogue."""

@@ -1,0 +1,309 @@
+"""Checking a syntax tree against a signature, and expanding its definitions.
+
+A name is looked up among the sentence's own definitions, then the structure's symbols, then the
+vocabulary. A definition's bound variables are renamed apart, so it never captures an argument.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
+from typing import Any
+
+from limitlaw.errors import suggestion
+from limitlaw.logic.language.catalogue import CATALOGUE
+from limitlaw.logic.language.diagnostics import SentenceError, Word
+from limitlaw.logic.language.limits import require_shallow, require_small, require_within_limits
+from limitlaw.logic.language.parser import parse
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.sorts import check_comparison, check_number, missing_symbol_advice
+from limitlaw.logic.language.syntax import (
+    TRUE,
+    Argument,
+    Arithmetic,
+    Atom,
+    Compare,
+    Counting,
+    Entry,
+    Equal,
+    Formula,
+    Label,
+    Let,
+    Name,
+    Node,
+    Number,
+    Path,
+    Size,
+    Term,
+    Text,
+    fresh_name,
+    subnodes,
+)
+from limitlaw.logic.language.vocabulary import Definition, Predicate, Vocabulary
+from limitlaw.structures.signature import Signature, Sort, Symbol, applied
+
+_parse_definition = cache(parse)
+
+
+@dataclass(frozen=True)
+class _Closure:
+    parameters: tuple[str, ...]
+    body: Node
+    definitions: Mapping[str, "_Closure"]
+    built_in: bool = False
+
+
+@dataclass(frozen=True)
+class _Scope:
+    variables: Mapping[str, Argument] = field(default_factory=dict)
+    definitions: Mapping[str, _Closure] = field(default_factory=dict)
+    #: The definition being expanded, if any.
+    within: str | None = None
+    rename: bool = False
+    in_built_in: bool = False
+    depth: int = 0
+    #: A definition is being checked by itself, so those that it uses need no expanding.
+    trial: bool = False
+
+
+def check(
+    tree: Node | str,
+    signature: Signature,
+    vocabulary: Vocabulary = CATALOGUE,
+    *,
+    parameters: Mapping[str, Term] | None = None,
+    labels: Sequence[str] | None = None,
+    allow_free: bool = False,
+) -> Question:
+    """The question that `tree` asks of structures with this signature.
+
+    `parameters` gives closed terms for names such as c. `labels` is None on a random model.
+    """
+    written = parse(tree) if isinstance(tree, str) else tree
+    require_within_limits(written)
+    checker = _Checker(written, signature, vocabulary, parameters or {}, labels, allow_free)
+    body = checker.expression(written, _Scope(), None)
+    require_within_limits(body)
+    if isinstance(body, Term):
+        check_number(body, checker.extended_signature, checker.first_word(written))
+    used = {part.name for part in subnodes(body) if isinstance(part, Atom | Entry)}
+    predicates = tuple(p for p in checker.predicates.values() if p.name in used)
+    extended = signature.extended(*(predicate.symbol(signature) for predicate in predicates))
+    return Question(written, body, extended, predicates, (*checker.free,), frozenset(checker.own))
+
+
+@dataclass
+class _Checker:
+    written: Node
+    signature: Signature
+    vocabulary: Vocabulary
+    parameters: Mapping[str, Term]
+    labels: Sequence[str] | None
+    allow_free: bool
+    predicates: dict[str, Predicate] = field(default_factory=dict)
+    free: dict[str, None] = field(default_factory=dict)
+    own: set[str] = field(default_factory=set)
+    expanded: int = 0
+
+    @cached_property
+    def taken(self) -> set[str]:
+        return {name for part in subnodes(self.written) for name in (*part.bound, *part.free)}
+
+    @cached_property
+    def elements(self) -> dict[str, int]:
+        return {label: element for element, label in enumerate(self.labels or ())}
+
+    @property
+    def extended_signature(self) -> Signature:
+        added = (predicate.symbol(self.signature) for predicate in self.predicates.values())
+        return self.signature.extended(*added)
+
+    @staticmethod
+    def first_word(tree: Node) -> str:
+        names = (getattr(part, "name", getattr(part, "text", "")) for part in subnodes(tree))
+        return next((name for name in names if isinstance(name, Word)), "")
+
+    def expression(self, tree: Node, scope: _Scope, wanted: type[Node] | None) -> Any:
+        """The checked tree. `wanted` is Formula or Term, or None at the top, which takes both."""
+        self.expanded += 1
+        require_small(self.expanded // 4)  # uses of definitions count here, and leave no node
+        match tree:
+            case Let(name, parameters, definition, body):
+                closure = _Closure(parameters, definition, scope.definitions)
+                self.expand(name, closure, parameters, replace(scope, trial=True))
+                known = {**scope.definitions, name: closure}
+                return self.expression(body, replace(scope, definitions=known), wanted)
+            case Name(name):
+                return self.number(name, scope)
+            case Atom(name, ()) if self.is_number(name, scope, wanted):
+                return self.number(name, scope)
+            case Atom(name, arguments) | Entry(name, arguments):
+                return self.application(name, arguments, scope, wanted)
+        if wanted is not None and not isinstance(tree, wanted):
+            problem = f"A {wanted.__name__.lower()} belongs here, and {tree} is not one."
+            raise SentenceError(problem, self.first_word(tree))
+        scope = replace(scope, depth=scope.depth + 1)
+        require_shallow(scope.depth)
+        match tree:
+            case Equal(str(left), str(right)) if any(
+                self.is_number(name, scope, None) for name in (left, right)
+            ):
+                return self.expression(Compare("=", Name(left), Name(right)), scope, Formula)
+            case Equal(left, right):
+                return Equal(self.argument(left, scope), self.argument(right, scope))
+            case Compare(operator, left, right):
+                sides = [self.expression(side, scope, Term) for side in (left, right)]
+                check_comparison(operator, sides[0], sides[1], self.extended_signature)
+                return Compare(str(operator), *sides)
+            case Arithmetic(operator, operands):
+                checked = tuple(self.expression(operand, scope, Term) for operand in operands)
+                for operand in checked:
+                    check_number(operand, self.extended_signature, operator)
+                match operator, checked:
+                    case "-", (Number(text),) if text[0].isdigit():
+                        return Number(f"-{text}")  # given, not computed, so it has no slack
+                return Arithmetic(str(operator), checked)
+            case Number() | Text():
+                return tree
+        inner = self.binding(tree.bound, scope)
+        bound = tuple(inner.variables[name] for name in tree.bound)
+        rebuilt: Any = tree.with_children(lambda child: self.expression(child, inner, Formula))
+        match rebuilt:
+            case Path(_, _, step, start, end):
+                return Path(*bound, step, self.argument(start, scope), self.argument(end, scope))  # type: ignore[arg-type,call-arg]
+            case Counting():
+                return replace(rebuilt, variable=str(bound[0]))
+        return replace(rebuilt, variables=bound) if bound else rebuilt
+
+    def binding(self, names: tuple[str, ...], scope: _Scope) -> _Scope:
+        variables = dict(scope.variables)
+        for name in map(str, names):
+            if scope.rename:
+                in_use = self.taken | set(variables.values())
+                variables[name] = fresh_name(name, in_use.__contains__)
+            else:
+                variables[name] = name
+                self.own.add(name)
+        return replace(scope, variables=variables)
+
+    def is_number(self, name: str, scope: _Scope, wanted: type[Node] | None) -> bool:
+        numeric = name not in scope.variables and (name == "n" or name in self.parameters)
+        return wanted is Term or (wanted is None and numeric and name not in scope.definitions)
+
+    def number(self, name: str, scope: _Scope) -> Term:
+        if name in scope.variables or name in self.free:
+            raise SentenceError(
+                f"{name} is an element, not a number, and elements are not ordered. "
+                f"Compare their terms; this structure has {self.signature}.",
+                name,
+            )
+        if name in self.parameters:
+            return self.parameters[name]
+        if name == "n":
+            return Size()
+        if name in self.signature:
+            usage = applied(name, self.signature[name].arity)
+            raise SentenceError(f"{name} needs its arguments, as in {usage}.", name)
+        raise SentenceError(
+            f"{name} has no value. Give it one, as in --set {name}=0.5, or quote it if it is text."
+            + suggestion(name, self.parameters),
+            name,
+        )
+
+    def argument(self, argument: Argument, scope: _Scope) -> Argument:
+        if isinstance(argument, Label):
+            return self.element(argument.text)
+        if isinstance(argument, int):
+            return argument
+        if argument in scope.variables:
+            return scope.variables[argument]
+        if self.allow_free and scope.within is None:
+            self.free[str(argument)] = None
+            return str(argument)
+        if argument in self.elements:
+            fix = f'To name the element, quote it: "{argument}".'
+        elif scope.within is not None:
+            fix = f"A definition sees only its parameters: add {argument} to {scope.within}'s."
+        else:
+            fix = f"Bind it with forall {argument}. or exists {argument}."
+            fix += suggestion(argument, scope.variables) or " To list its values, use query."
+        raise SentenceError(f"The variable {argument} is free. {fix}", argument)
+
+    def element(self, label: str) -> int:
+        if self.labels is None:
+            problem = "Labels name elements of data; a random model has none. Use a variable."
+            raise SentenceError(problem, label)
+        if label not in self.elements:
+            problem = f"No element is labelled {label!r}." + suggestion(label, self.labels[:10_000])
+            raise SentenceError(problem, label)
+        return self.elements[label]
+
+    def application(
+        self, name: str, arguments: tuple[Argument, ...], scope: _Scope, wanted: type[Node] | None
+    ) -> Node:
+        meaning = self.meaning(name, scope)
+        arity = len(meaning.parameters) if isinstance(meaning, _Closure) else meaning.arity
+        if len(arguments) != arity:
+            takes = f"{arity} argument{'s' * (arity != 1)}, not {len(arguments)}"
+            raise SentenceError(f"{name} takes {takes}. Write {applied(name, arity)}.", name)
+        is_term = isinstance(meaning, Symbol) and meaning.sort is not Sort.RELATION
+        if is_term and wanted is Formula:
+            fix = f"Compare it with another, as in {applied(name, arity)} < ..."
+            raise SentenceError(f"{name} is a term, not true or false. {fix}", name)
+        if not is_term and wanted is Term:
+            fix = "Use it without a comparison, or inside count(...)."
+            raise SentenceError(f"{name} is true or false, not a term. {fix}", name)
+        resolved = tuple(self.argument(argument, scope) for argument in arguments)
+        if isinstance(meaning, _Closure):
+            if scope.trial and not meaning.built_in:
+                return TRUE
+            return self.expand(name, meaning, resolved, scope)
+        return (Entry if is_term else Atom)(meaning.name, resolved)
+
+    def meaning(self, name: str, scope: _Scope) -> _Closure | Symbol:
+        if name in scope.definitions:
+            return scope.definitions[name]
+        if name in self.signature:
+            if defect := self.signature[name].defect:
+                raise SentenceError(defect, name)
+            return self.signature[name]
+        match self.vocabulary.get(name):
+            case Definition(_, parameters, text):
+                return _Closure(parameters, _parse_definition(text), {}, built_in=True)
+            case Predicate() as predicate:
+                return self.predicate_symbol(predicate, name)
+        if name == scope.within:
+            raise SentenceError(
+                f"{name} is used in its own definition. To iterate, use path.", name
+            )
+        known = (*scope.definitions, *self.signature.names, *self.vocabulary.names, "true", "false")
+        join = " To use a column of a table, join it with --with." * (self.labels is not None)
+        advice = missing_symbol_advice(name) or suggestion(name, known) + join
+        raise SentenceError(f"There is no symbol {name} here, only {self.signature}.{advice}", name)
+
+    def predicate_symbol(self, predicate: Predicate, name: str) -> Symbol:
+        for need in predicate.needs:
+            if need not in self.signature:
+                lacks = f"{name} needs {need}, and there is only {self.signature}."
+                raise SentenceError(lacks + missing_symbol_advice(need), name)
+            if predicate.needs_values:
+                check_number(Entry(need, ()), self.signature, name)
+        self.predicates[predicate.name] = predicate
+        return predicate.symbol(self.signature)
+
+    def expand(
+        self, name: str, closure: _Closure, arguments: tuple[Argument, ...], scope: _Scope
+    ) -> Formula:
+        variables = dict(zip(closure.parameters, arguments, strict=True))
+        rename = scope.rename or bool(variables)
+        depth = scope.depth + closure.built_in
+        inner = _Scope(
+            variables, closure.definitions, name, rename, closure.built_in, depth, scope.trial
+        )
+        require_shallow(inner.depth)
+        try:
+            return self.expression(closure.body, inner, Formula)
+        except SentenceError as error:
+            if not closure.built_in or scope.in_built_in:
+                raise
+            # Point at what the user wrote, not into the catalogue.
+            raise SentenceError(f"{name} cannot be used. {error.problem}", name) from None

@@ -1,0 +1,79 @@
+"""A checked formula or term: what every back end is given."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from limitlaw.logic.language.syntax import (
+    Arithmetic,
+    Count,
+    Node,
+    Path,
+    Size,
+    Term,
+    subnodes,
+    symbols_in,
+)
+from limitlaw.logic.language.vocabulary import Predicate
+from limitlaw.runtime.kernels import Call
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import empty_table
+from limitlaw.structures.signature import Signature
+from limitlaw.structures.structure import Structure
+
+
+@dataclass(frozen=True)
+class Question:
+    #: As its author wrote it.
+    written: Node
+    #: With definitions expanded, labels and parameters resolved, and every use checked.
+    body: Node
+    #: The structure's symbols and those of `predicates`.
+    signature: Signature
+    predicates: tuple[Predicate, ...] = ()
+    #: The free variables of a query, in order of first use.
+    variables: tuple[str, ...] = ()
+    #: The variables that the author bound, as opposed to those that definitions brought in.
+    own_variables: frozenset[str] = frozenset()
+
+    def __str__(self) -> str:
+        return str(self.written)
+
+    @property
+    def is_numeric(self) -> bool:
+        return isinstance(self.body, Term)
+
+    @cached_property
+    def beyond_first_order(self) -> tuple[str, ...]:
+        """The constructs and computed predicates that take it outside first-order logic."""
+        names = {Path: "path", Count: "count", Arithmetic: "arithmetic", Size: "arithmetic"}
+        used = (names[type(part)] for part in subnodes(self.body) if type(part) in names)
+        return (*sorted(set(used)), *(predicate.name for predicate in self.predicates))
+
+    def about(self, body: Node, variables: tuple[str, ...] = ()) -> "Question":
+        """Another checked tree over the same signature, such as a part of this one."""
+        used = symbols_in(body)
+        predicates = tuple(predicate for predicate in self.predicates if predicate.name in used)
+        return replace(self, written=body, body=body, predicates=predicates, variables=variables)
+
+    def prepared(self, structure: Structure, stop: Stop) -> Structure:
+        """`structure` with the tables of the predicates that it does not have yet."""
+        missing = [p for p in self.predicates if p.name not in structure.signature]
+        tables = {self.signature[p.name]: p.table(structure, stop) for p in missing}
+        return structure.extended(tables) if tables else structure
+
+    def with_kernels(
+        self, buffers: Structure, stop: Stop
+    ) -> tuple[Structure, tuple[Call, ...]] | None:
+        """`buffers` with a blank table for each missing predicate, and the kernels that fill them.
+
+        None if some predicate can be built only in Python.
+        """
+        tables, calls = {}, []
+        for predicate in self.predicates:
+            if predicate.name not in buffers.signature:
+                symbol = self.signature[predicate.name]
+                tables[symbol] = table = empty_table(symbol, buffers.size)
+                if not (call := predicate.kernel and predicate.kernel(buffers, table, stop)):
+                    return None
+                calls.append(call)
+        return buffers.extended(tables), tuple(calls)

@@ -1,0 +1,64 @@
+"""Which terms may be compared or computed with, and the advice when they may not."""
+
+from limitlaw.errors import suggestion
+from limitlaw.logic.language.diagnostics import SentenceError
+from limitlaw.logic.language.syntax import Entry, Term, Text
+from limitlaw.structures.signature import Signature, Sort
+
+_HOMES = {
+    "d": "distances, such as the models edge-order, iid-distances and points",
+    "birth": "barcodes, such as the models barcode and rips",
+    "death": "barcodes, such as the models barcode and rips",
+    "E": "graphs and tournaments",
+    "R": "a model such as relations(R=2)",
+}
+_FORMS = {"path": "path[u, v. E(u,v)](x, y)", "count": "count(x, y. E(x,y))"}
+
+
+def sort_of(term: Term, signature: Signature) -> Sort:
+    if isinstance(term, Entry):
+        return signature[term.name].sort
+    return Sort.TEXT if isinstance(term, Text) else Sort.VALUE
+
+
+def missing_symbol_advice(name: str) -> str:
+    if name in _FORMS:
+        return f" Write it as {_FORMS[name]}."
+    return f" {name} belongs to {_HOMES[name]}." if name in _HOMES else ""
+
+
+def check_number(term: Term, signature: Signature, user: str) -> None:
+    """Require a term that has a numeric value; `user` is the word that wants one."""
+    sort = sort_of(term, signature)
+    if sort is Sort.TEXT:
+        raise SentenceError(f"{term} is text, not a number. Compare text with = or !=.", user)
+    if sort is Sort.RANK:
+        valued = "iid-distances, which has the same order with values"
+        if signature.kind == "barcode":
+            valued = "rips of points, or a barcode from a file"
+        problem = f"Here {term} has an order but no values, so it is not a number. Use {valued}."
+        raise SentenceError(problem, user)
+
+
+def check_comparison(operator: str, left: Term, right: Term, signature: Signature) -> None:
+    sorts = {sort_of(left, signature), sort_of(right, signature)}
+    if sorts == {Sort.TEXT} and operator in ("=", "!="):
+        for column, value in ((left, right), (right, left)):
+            if isinstance(column, Entry) and isinstance(value, Text):
+                _check_category(value.text, column.name, signature)
+    elif sorts == {Sort.RANK} and isinstance(left, Entry) and isinstance(right, Entry):
+        if signature[left.name].scale != signature[right.name].scale:
+            raise SentenceError(f"{left} and {right} are on different scales.", operator)
+    elif Sort.TEXT in sorts and len(sorts) > 1:
+        problem = f"One of {left} and {right} is text and the other is not. Only text is quoted."
+        raise SentenceError(problem, operator)
+    else:
+        check_number(left, signature, operator)
+        check_number(right, signature, operator)
+
+
+def _check_category(text: str, column: str, signature: Signature) -> None:
+    known = signature[column].categories
+    if text not in known:
+        problem = f"No element has {column} {text!r}." + suggestion(text, known[:10_000])
+        raise SentenceError(problem, text)

@@ -1,0 +1,175 @@
+"""A plan compiled to a kernel, and its binding to the tables of one structure."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.logic.language.syntax import Formula, Node, symbols_in
+from limitlaw.logic.native.codegen import helpers, memos
+from limitlaw.logic.native.codegen.context import Context
+from limitlaw.logic.native.codegen.emitter import INTEGER, RANK, Emitter, Module, Scratch, Value
+from limitlaw.logic.native.codegen.translator import Translator
+from limitlaw.logic.native.planning.explain import explain
+from limitlaw.logic.native.planning.plan import Emit, Loop, Plan
+from limitlaw.logic.rewrite.paths import MINIMAX
+from limitlaw.runtime.kernels import CELL, FAILED, STOPPED, TRUE, Call
+from limitlaw.runtime.memory import require_memory
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import Adjacency, Dense, Table, empty_table, table_bytes
+from limitlaw.structures.signature import Sort
+from limitlaw.structures.structure import Structure
+
+#: LLVM's optimiser takes seconds past these, and its code generator past twice the lines.
+_MOST_LINES, _DEEPEST_LOOPS = 5_000, 9
+_ROWS, _ROOM = ("output", "rows"), ("output", "room")
+
+
+@dataclass(frozen=True)
+class _Output:
+    """A query's rows. The kernel leaves their number in the frame's cell."""
+
+    length: Value
+
+    def act(self, translator: Translator, action: Emit, context: Context) -> Value:
+        emit = translator.emit
+        start = emit.mul(emit.increase(self.length), INTEGER(len(action.elements)))
+        row = emit.at(emit.array(_ROWS, RANK), start)
+        for position, element in enumerate(action.elements):
+            emit.store(emit.trunc(context.element(element), RANK), emit.at(row, position))
+        return emit.compare("=", emit.load(self.length), emit.word(emit.unit.position(_ROOM)))
+
+
+def _translated(plan: Plan, numeric: bool) -> Module:
+    """A kernel that starts a new epoch, fills minimax tables, and calls the evaluation."""
+    unit = Module()
+    emit = Emitter(unit, RANK)
+    translator, cell = Translator(plan, emit), emit.at(emit.frame, CELL)
+    with emit.if_then(translator.truth(plan.failure, Context())):
+        emit.ret(RANK(FAILED))
+    if numeric:
+        emit.store(emit.bitcast(translator.key(plan.answer, Context()), INTEGER), cell)
+        emit.ret(RANK(TRUE))
+    else:
+        assert isinstance(plan.answer, Formula)
+        output = _Output(emit.variable(INTEGER(0)))
+        truth = translator.truth(plan.answer, Context(state=output))
+        emit.store(emit.load(output.length), cell)
+        emit.ret(emit.zext(truth, RANK))
+    evaluation = emit.finish()
+
+    emit = Emitter(unit, RANK, name="kernel")
+    emit.increase(emit.at(emit.frame, unit.position(memos.EPOCH)))
+    for name in _minimax_tables(plan):
+        emit.call_kernel(name)
+    status = emit.call(evaluation, [emit.frame])
+    emit.ret(emit.select(emit.is_stopped(), RANK(STOPPED), status))
+    emit.finish()
+    return unit
+
+
+def _minimax_tables(plan: Plan) -> list[str]:
+    trees = (plan.failure, plan.answer, *(memo.body for memo in plan.memos))
+    return sorted({name for tree in trees for name in symbols_in(tree) if name.startswith(MINIMAX)})
+
+
+@cache
+def _host() -> tuple[Any, str, str]:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _loop_depth(tree: Node) -> int:
+    return isinstance(tree, Loop) + max(map(_loop_depth, tree.children), default=0)
+
+
+def _machine_code(text: str, plan: Plan) -> Any:
+    target, cpu, features = _host()
+    lines = text.count("\n")
+    depth = max(map(_loop_depth, (plan.failure, plan.answer)))
+    depth += max((_loop_depth(memo.body) for memo in plan.memos), default=0)
+    level = 2 if lines <= 2 * _MOST_LINES else 0
+    machine = target.create_target_machine(cpu=cpu, features=features, opt=level, jit=True)
+    module = llvm.parse_assembly(text)
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
+    tuning.loop_unrolling = tuning.loop_vectorization = False
+    with llvm.create_pass_builder(machine, tuning) as builder:
+        if lines <= _MOST_LINES and depth <= _DEEPEST_LOOPS:
+            passes = builder.getModulePassManager()
+        else:
+            passes = llvm.create_new_module_pass_manager()
+            passes.add_sroa_pass()
+            passes.add_simplify_cfg_pass()
+        passes.run(module, builder)
+    engine = llvm.create_mcjit_compiler(module, machine)
+    engine.finalize_object()
+    return engine
+
+
+class Program:
+    """Compiled code takes the size and the tables' addresses at run time, in its frame."""
+
+    def __init__(self, plan: Plan, numeric: bool) -> None:
+        self.plan = plan
+        unit = _translated(plan, numeric)
+        self._slots: dict[Any, Scratch | None] = unit.slots
+        self._engine = _machine_code(str(unit.llvm), plan)
+        self._address = self._engine.get_function_address("kernel")
+        self._minimax = _minimax_tables(plan)
+
+    def explain(self) -> str:
+        return explain(self.plan)
+
+    def memory(self, size: int) -> int:
+        """The bytes that one bound call holds, beyond the structure's own tables."""
+        signature = self.plan.target.signature
+        tables = [*self._minimax, *(key[1] for key in self._slots if key[0] == "slack")]
+        scratch = (s.length(size) * s.element_bytes for s in self._slots.values() if s is not None)
+        return sum(scratch) + sum(table_bytes(signature[name], size) for name in tables)
+
+    def bind(self, structure: Structure, stop: Stop, rows: NDArray[np.int32] | None = None) -> Call:
+        """A call that evaluates whatever the structure's tables hold. A query fills `rows`."""
+        size, target = structure.size, self.plan.target
+        assert size <= target.capacity and (size > 0 or target.capacity == 0)
+        require_memory(self.memory(size), f"Evaluating this formula at n = {size:,}")
+        tables: dict[str, Table] = dict(structure.tables)
+        arrays = {key: s.allocate(size) for key, s in self._slots.items() if s is not None}
+        calls: dict[Hashable, Call] = {}
+        for name in self._minimax:
+            symbol = target.signature[name]
+            tables[name] = empty_table(symbol, size)
+            kernel = helpers.minimax_values if symbol.sort is Sort.VALUE else helpers.minimax_ranks
+            source = tables[name.removeprefix(MINIMAX)]
+            calls[name] = kernel.bind(size, stop, *tables[name].buffers, *source.buffers)
+        for kind, key, *_ in self._slots:
+            if kind == "order":
+                columns = (arrays[name, key] for name in ("first", "second", "order"))
+                calls[key] = helpers.sort_window.bind(size, stop, *columns)
+
+        def argument(slot: Any) -> Any:
+            match slot:
+                case "table", name, position:
+                    assert isinstance(tables[name], Adjacency) == (name in target.lists)
+                    return tables[name].buffers[position]
+                case "slack", name, _:
+                    assert structure.tolerance is not None
+                    slack = structure.tolerance.at(tables[name].buffers[0])
+                    return Dense.of(slack, Sort.VALUE).entries
+                case "address", key:
+                    return calls[key].address
+                case "frame", key:
+                    return calls[key].frame
+                case "output", what:
+                    assert rows is not None and len(rows)
+                    return rows if what == "rows" else len(rows)
+            return 0 if slot == memos.EPOCH else arrays[slot]
+
+        return Call.of(self._address, size, stop, *map(argument, self._slots), owner=(self, calls))

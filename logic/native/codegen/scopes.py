@@ -1,0 +1,165 @@
+"""Translating totals, extrema and word-wide searches, each with the action that feeds it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from llvmlite import ir
+
+from limitlaw.logic.language.syntax import subnodes
+from limitlaw.logic.native.codegen.context import Context, Word
+from limitlaw.logic.native.codegen.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
+from limitlaw.logic.native.planning import plan as p
+from limitlaw.logic.native.planning.costs import Costs
+from limitlaw.structures.layouts import TOP_RANK
+
+if TYPE_CHECKING:
+    from limitlaw.logic.native.codegen.translator import Translator
+
+_TRIES_EACH, _MOST_TRIES = 4, 32
+
+
+@dataclass(frozen=True)
+class _Sum:
+    """Single elements are counted in an integer, and products, which may be huge, in a real."""
+
+    ones: Value
+    products: Value
+    goal: int | None
+
+    def act(self, translator: "Translator", add: p.Add, context: Context) -> Value:
+        emit = translator.emit
+        if not add.factors:
+            return self.add_ones(emit, INTEGER(1))
+        product = reduce(emit.fmul, (translator.key(factor, context) for factor in add.factors))
+        emit.store(emit.fadd(emit.load(self.products), product), self.products)
+        return BIT(0)
+
+    def add_ones(self, emit: Emitter, how_many: Value) -> Value:
+        emit.increase(self.ones, how_many)
+        return BIT(0) if self.goal is None else self.reached(emit)
+
+    def reached(self, emit: Emitter) -> Value:
+        return emit.compare(">=", emit.load(self.ones), INTEGER(self.goal))
+
+
+def _summed(translator: "Translator", scope: p.Total | p.Enough, context: Context) -> _Sum:
+    emit, goal = translator.emit, scope.number if isinstance(scope, p.Enough) else None
+    state = _Sum(emit.variable(INTEGER(0)), emit.variable(REAL(0.0)), goal)
+    translator.run(scope.body, replace(context, state=state))
+    return state
+
+
+def total(translator: "Translator", scope: p.Total, context: Context) -> Value:
+    emit, state = translator.emit, _summed(translator, scope, context)
+    return emit.fadd(emit.sitofp(emit.load(state.ones), REAL), emit.load(state.products))
+
+
+def enough(translator: "Translator", scope: p.Enough, context: Context) -> Value:
+    return _summed(translator, scope, context).reached(translator.emit)
+
+
+@dataclass(frozen=True)
+class _Leaders:
+    """The best values so far, best first."""
+
+    scope: p.Best
+    values: Value
+    #: The best in each lane, of the words that were offered whole.
+    lanes: Value
+
+    def so_far(self, emit: Emitter) -> Value:
+        return emit.read(self.values, self.scope.rank - 1)
+
+    def act(self, translator: "Translator", offer: p.Offer, context: Context) -> Value:
+        emit, keys = translator.emit, (translator.key(term, context) for term in offer.terms)
+        self.insert(emit, reduce(lambda a, b: emit.extreme(not self.scope.greatest, a, b), keys))
+        return BIT(0)
+
+    def insert(self, emit: Emitter, offered: Value) -> None:
+        for place in range(self.scope.rank):
+            held = emit.read(self.values, place)
+            better = emit.compare(">" if self.scope.greatest else "<", offered, held)
+            emit.store(emit.select(better, offered, held), emit.at(self.values, place))
+            offered = emit.select(better, held, offered)
+
+
+def best(translator: "Translator", scope: p.Best, context: Context) -> Value:
+    emit, sign = translator.emit, -1 if scope.greatest else 1
+    far_end = REAL(sign * math.inf) if scope.real else RANK(sign * TOP_RANK)
+    values = emit.local_array(far_end.type, scope.rank)
+    state = _Leaders(scope, values, emit.variable(emit.splat(far_end, translator.target.lanes)))
+    for place in range(scope.rank):
+        emit.store(far_end, emit.at(values, place))
+    translator.run(scope.body, replace(context, state=state))
+    name = ("f" if scope.real else "s") + ("max" if scope.greatest else "min")
+    reduced = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(state.lanes))
+    if scope.real:
+        reduced.fastmath.add("nnan")
+    state.insert(emit, reduced)
+    return state.so_far(emit)
+
+
+@dataclass(frozen=True)
+class _Uncovered:
+    word: Word
+    bits: Value
+    #: For a sieve, how many tries it has had.
+    tries: Value | None
+
+    def act(self, translator: "Translator", cover: p.Cover, context: Context) -> Value:
+        emit = translator.emit
+        covered = translator.mask(cover.formula, context.scanning(self.word))
+        emit.store(emit.and_(emit.load(self.bits), emit.not_(covered)), self.bits)
+        if self.tries is None:
+            return emit.not_(emit.nonzero(emit.load(self.bits)))
+        # Each element that is left earns the word a few tries.
+        earned = emit.mul(emit.ctpop(emit.load(self.bits)), INTEGER(_TRIES_EACH))
+        allowed = emit.extreme(False, earned, INTEGER(_MOST_TRIES))
+        return emit.compare(">=", emit.increase(self.tries), allowed)
+
+
+def uncovered(translator: "Translator", scope: p.Across | p.Sieve, context: Context) -> Value:
+    assert context.word is not None
+    emit = translator.emit
+    tries = emit.variable(INTEGER(0)) if isinstance(scope, p.Sieve) else None
+    state = _Uncovered(context.word, emit.variable(context.word.live), tries)
+    translator.run(scope.body, replace(context, word=None, state=state))
+    return emit.load(state.bits)
+
+
+def whole_words(
+    translator: "Translator", loop: p.Loop, context: Context
+) -> Callable[[Context], Value] | None:
+    """The loop's action for all the survivors of a word at once, if that is all that it does.
+
+    Like any action, it gives whether the search should stop.
+    """
+    emit, state, lanes = translator.emit, context.state, translator.target.lanes
+
+    def count(inner: Context) -> Value:
+        assert inner.word is not None
+        return state.add_ones(emit, emit.ctpop(inner.word.live))
+
+    def offer(inner: Context) -> Value:
+        assert inner.word is not None
+        live = emit.bitcast(
+            emit.trunc(inner.word.live, ir.IntType(lanes)), ir.VectorType(BIT, lanes)
+        )
+        held = emit.load(state.lanes)
+        better = emit.extreme(state.scope.greatest, translator.key(term, inner), held)
+        emit.store(emit.select(live, better, held), state.lanes)
+        return BIT(0)
+
+    match loop.tests:
+        case (p.Add(()),):
+            return count
+        case (p.Offer((term,)),) if (
+            state.scope.rank == 1
+            and Costs(translator.target).word_cost(term, loop.variable) is not None
+            and not any(isinstance(part, p.Scope | p.Recall) for part in subnodes(term))
+        ):
+            return offer
+    return None

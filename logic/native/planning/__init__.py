@@ -1,0 +1,1 @@
+"""From a rewritten formula to a printable plan of loops and tables."""

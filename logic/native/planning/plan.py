@@ -1,0 +1,261 @@
+"""Plans: formulas whose quantifiers have become loops and tables.
+
+There is one kind of loop, a search that ends at the first element to pass its tests. Everything
+else is a search whose last test is an action, which does some work and says whether to stop.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from limitlaw.logic.language.syntax import Argument, Formula, Node, Term, node
+from limitlaw.structures.layouts import WORD
+from limitlaw.structures.signature import Signature
+
+
+@dataclass(frozen=True)
+class Target:
+    """The structures that a plan is for."""
+
+    signature: Signature
+    #: The largest size: 0 or a power of two.
+    capacity: int
+    #: The relations that are stored as adjacency lists.
+    lists: frozenset[str]
+    #: The rough share of tuples in each relation.
+    densities: tuple[tuple[str, float], ...]
+    #: The bytes that tables with a row for each element may take together.
+    budget: int
+
+    @property
+    def lanes(self) -> int:
+        """How many elements are tested at once."""
+        return min(WORD, max(8, self.capacity))
+
+    @cached_property
+    def density(self) -> dict[str, float]:
+        return dict(self.densities)
+
+
+@node
+class Loop(Formula):
+    """Some value of `variable`, at least every low and at most every high, passes everything."""
+
+    variable: str
+    #: Evaluated for a word of elements at a time. A word is left when a stage empties it.
+    stages: tuple[Formula, ...]
+    #: Evaluated for one element at a time, in order.
+    tests: tuple[Formula, ...]
+    lows: tuple[Argument, ...] = ()
+    highs: tuple[Argument, ...] = ()
+    #: A list that holds every element that could pass, to use in place of a scan.
+    source: Node | None = None
+    _arguments = ("lows", "highs")
+    _binders = ("variable",)
+
+
+@node
+class Neighbours(Node):
+    """The adjacency list of an element."""
+
+    name: str
+    of: Argument
+    _arguments = ("of",)
+
+
+@node
+class Within(Node):
+    """`term` is below `limit`, or else `above` it. Only the term has the loop's variable."""
+
+    term: Term
+    limit: Term
+    above: bool
+    strictly: bool
+
+
+@node
+class Near(Node):
+    """The elements within a bound on a term of `row` and the variable, kept if they are few."""
+
+    within: Within
+    row: str
+    _arguments = ("row",)
+
+
+@node
+class Window(Node):
+    """A stretch of the elements, sorted by a unary term and cut by one or two bounds."""
+
+    bounds: tuple[Within, ...]
+
+
+class Stateful(Node):
+    """Reads or writes the state of the nearest enclosing `Scope`, so it is never hoisted."""
+
+
+class Action(Stateful, Formula):
+    """Comes last among its tests. It is true when the search should stop."""
+
+
+class Scope(Node):
+    """Runs its `body`, a search, for the effects of the action in it."""
+
+
+@node
+class Total(Scope, Term):
+    body: Formula
+
+
+@node
+class Enough(Scope, Formula):
+    """The total reaches `number`."""
+
+    number: int
+    body: Formula
+
+
+@node
+class Add(Action):
+    """Add the product of the factors to the total."""
+
+    factors: tuple[Term, ...]
+
+
+@node
+class Best(Scope, Term):
+    """The `rank`-th least or greatest value that is offered."""
+
+    greatest: bool
+    rank: int
+    real: bool
+    body: Formula
+
+
+@node
+class SoFar(Stateful, Term):
+    """The value that an offer has to beat."""
+
+    greatest: bool
+
+    def describe(self) -> str:
+        return "the best so far"
+
+
+@node
+class Offer(Action):
+    """Offer the worst of the terms."""
+
+    terms: tuple[Term, ...]
+
+
+@node
+class Across(Scope, Formula):
+    """A search that is run once for a whole word of the enclosing loop's elements."""
+
+    body: Formula
+
+
+@node
+class Sieve(Scope, Formula):
+    """The elements of the word that a few tries of such a search leave unmarked."""
+
+    body: Formula
+
+
+@node
+class Cover(Action):
+    """Mark the elements of that word that satisfy the formula; stop when none is left."""
+
+    formula: Formula
+
+
+@node
+class Flood(Scope, Formula, Term):
+    """A breadth-first search from `ends[0]`, in which `body` visits the successors of `tail`.
+
+    With two ends it says whether the second is reached. With one it is the least element reached.
+    """
+
+    tail: str
+    body: Formula
+    ends: tuple[Argument, ...]
+    _arguments = ("ends",)
+    _binders = ("tail",)
+
+
+@node
+class Unvisited(Stateful, Formula):
+    element: Argument
+    _arguments = ("element",)
+
+    def describe(self) -> str:
+        return f"{self.element} is unvisited"
+
+
+@node
+class Visit(Action):
+    element: Argument
+    _arguments = ("element",)
+
+
+@node
+class Emit(Action):
+    """Write out a row of elements; stop when there is no room for more."""
+
+    elements: tuple[Argument, ...]
+    _arguments = ("elements",)
+
+
+@node
+class Recall(Formula, Term):
+    """An entry of a memo, worked out when it is first wanted."""
+
+    memo: int
+    arguments: tuple[Argument, ...]
+    _arguments = ("arguments",)
+
+    def describe(self) -> str:
+        return f"table{self.memo + 1}[{','.join(map(str, self.arguments))}]"
+
+
+@node
+class Possibly(Formula):
+    """A memo's entry is not yet known to differ from `value`."""
+
+    recall: Recall
+    value: bool
+
+    def describe(self) -> str:
+        return f"{self.recall} is not known to be {'false' if self.value else 'true'}"
+
+
+@dataclass(frozen=True)
+class Memo:
+    """A table indexed by its last `keyed` parameters, and emptied when the others change."""
+
+    parameters: tuple[str, ...]
+    keyed: int
+    body: Node
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Target
+    #: True when the answer is undefined; it is evaluated first.
+    failure: Formula
+    #: A formula, a term, or for a query a search that emits.
+    answer: Node
+    memos: tuple[Memo, ...]
+
+
+def is_pure(tree: Node) -> bool:
+    """Whether its value depends only on its free variables, and it has no effect."""
+    if isinstance(tree, Stateful):
+        return False
+    return isinstance(tree, Scope) or all(map(is_pure, tree.children))
+
+
+def acts(tree: Node) -> bool:
+    """Whether it holds an action that belongs to a scope outside it."""
+    if isinstance(tree, Action):
+        return True
+    return not isinstance(tree, Scope | Term) and any(map(acts, tree.children))

@@ -1,0 +1,163 @@
+"""From a rewritten formula to loops: which variable goes outermost, and what is tested first.
+
+Each search tries its variables in turn as the outer loop. The conjuncts that this completes are
+tested there, cheap and selective ones first; the rest fall into independent inner searches.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from limitlaw.logic.language.syntax import (
+    And,
+    Arithmetic,
+    Atom,
+    Compare,
+    Count,
+    Counting,
+    Exists,
+    Formula,
+    Node,
+    Or,
+    Path,
+    Size,
+    node,
+)
+from limitlaw.logic.native.planning.costs import Costs, is_real
+from limitlaw.logic.native.planning.plan import (
+    Add,
+    Best,
+    Emit,
+    Enough,
+    Flood,
+    Offer,
+    SoFar,
+    Total,
+    Unvisited,
+    Visit,
+)
+from limitlaw.logic.native.planning.staging import Priced, in_order, plan_loop
+from limitlaw.logic.rewrite.derived import Component, Extremum
+from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
+from limitlaw.logic.rewrite.symmetry import orderings
+
+#: Searches over more variables than this choose their outer loop greedily.
+_EXHAUSTIVE = 5
+
+
+@node
+class _Inner(Exists):
+    """A part of a search. Its symmetries are broken already."""
+
+
+@node
+class _InnerCount(Count):
+    """A part of a count, whose variables are all linked."""
+
+
+@dataclass(frozen=True)
+class Planner:
+    costs: Costs
+    _known: dict[Node, Priced] = field(default_factory=dict)
+
+    def query(self, variables: Variables, body: Formula) -> Formula:
+        return self.search(variables, (*conjuncts(body), Emit(variables))).plan
+
+    def plan(self, tree: Node) -> Priced:
+        if tree not in self._known:
+            self._known[tree] = self._plan(tree)
+        return self._known[tree]
+
+    def _plan(self, tree: Node) -> Priced:
+        signature = self.costs.target.signature
+        match tree:
+            case And(parts):
+                return self._sequence(parts)
+            case Or(parts):
+                ordered, cost, _ = in_order(parts, self.plan, lambda p: 1 - self.costs.chance(p))
+                return Priced(Or(ordered), cost)
+            case _Inner(variables, body):
+                return self._cheapest(variables, conjuncts(body), self._outer_search)
+            case Exists(variables, body):
+                parts = conjuncts(body)
+                return self.search(variables, parts + orderings(variables, parts, signature))
+            case Counting(_, number, variable, body):
+                loop = plan_loop(self, variable, (*conjuncts(body), Add(())))
+                return Priced(Enough(number, loop.plan), loop.cost)
+            case _InnerCount(variables, body):
+                loop = self._cheapest(variables, conjuncts(body), self._outer_count)
+                return Priced(Total(loop.plan), loop.cost)
+            case Count(variables, body):
+                summed = self._sequence(_summands(variables, conjuncts(body)))
+                return Priced(Total(summed.plan), summed.cost)
+            case Extremum():
+                return self._extremum(tree)
+            case Path(tail, head, step) | Component(tail, head, step):
+                loop = plan_loop(self, head, (Unvisited(head), *conjuncts(step), Visit(head)))
+                return Priced(
+                    Flood(tail, loop.plan, tree.arguments_used), self.costs.size * loop.cost
+                )
+            case Atom(name) if name in self.costs.target.lists:
+                return Priced(tree, 15)
+        own = 40 if isinstance(tree, Arithmetic) and tree.operator in ("^", "log") else 1
+        cost = own + sum(self.plan(child).cost for child in tree.children)
+        return Priced(tree.with_children(lambda child: self.plan(child).plan), cost)
+
+    def _extremum(self, tree: Extremum) -> Priced:
+        signature, best = self.costs.target.signature, SoFar(tree.greatest)
+        guard = conjuncts(tree.guard)
+        promising = tuple(
+            Compare("<", best, term) if tree.greatest else Compare("<", term, best)
+            for term in tree.terms
+        )
+        sorted_ = orderings(tree.variables, guard + promising, signature)
+        # One term is reduced outright. Several are pruned by the best so far, as each is known.
+        pruning = promising if len(tree.terms) > 1 or tree.rank > 1 else ()
+        search = self.search(tree.variables, (*guard, *sorted_, *pruning, Offer(tree.terms)))
+        return Priced(
+            Best(tree.greatest, tree.rank, is_real(tree, signature), search.plan), search.cost
+        )
+
+    def search(self, variables: Variables, parts: Parts) -> Priced:
+        return self._sequence(_searches(variables, parts))
+
+    def _sequence(self, parts: Parts) -> Priced:
+        ordered, cost, _ = in_order(parts, self.plan, self.costs.chance)
+        return Priced(ordered[0] if len(ordered) == 1 else And(ordered), cost)
+
+    def _cheapest(
+        self, variables: Variables, parts: Parts, outer: Callable[[str, Variables, Parts], Priced]
+    ) -> Priced:
+        def promise(name: str) -> tuple[float, int]:
+            near = [part for part in parts if name in part.free]
+            complete = [part for part in near if set(part.free).intersection(variables) == {name}]
+            return math.prod(map(self.costs.chance, complete)), -len(near)
+
+        tried = variables if len(variables) <= _EXHAUSTIVE else (min(variables, key=promise),)
+        options = (outer(name, tuple(v for v in variables if v != name), parts) for name in tried)
+        return min(options, key=lambda option: option.cost)
+
+    def _outer_search(self, variable: str, rest: Variables, parts: Parts) -> Priced:
+        return plan_loop(self, variable, _searches(rest, parts))
+
+    def _outer_count(self, variable: str, rest: Variables, parts: Parts) -> Priced:
+        return plan_loop(self, variable, _summands(rest, parts))
+
+
+def _split(variables: Variables, parts: Parts) -> tuple[Parts, list[tuple[Variables, Parts]]]:
+    outside = tuple(part for part in parts if set(variables).isdisjoint(part.free))
+    return outside, independent_groups(variables, parts)
+
+
+def _searches(variables: Variables, parts: Parts) -> Parts:
+    """`exists variables. parts`, as conjuncts."""
+    outside, groups = _split(variables, parts)
+    return outside + tuple(_Inner(names, And(inner)) for names, inner in groups)
+
+
+def _summands(variables: Variables, parts: Parts) -> Parts:
+    """Conjuncts that add `count(variables. parts)` to the total."""
+    outside, groups = _split(variables, parts)
+    unused = len(variables) - sum(len(names) for names, _ in groups)
+    factors = [_InnerCount(names, And(inner)) for names, inner in groups]
+    return (*outside, Add((*factors, *[Size()] * unused)))

@@ -1,0 +1,137 @@
+"""Tabulating, once, the parts of a question that a shuffle leaves unchanged.
+
+In `count(x, y. nearest(x,y) and site(x) = site(y))` under a shuffle of `site`, `nearest` becomes
+a table of about n pairs, and each sample then costs O(n).
+"""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from limitlaw.errors import LimitlawError
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import (
+    And,
+    Atom,
+    Compare,
+    Count,
+    Formula,
+    Node,
+    Not,
+    Number,
+    Or,
+    Truth,
+    fresh_name,
+    subnodes,
+    symbols_in,
+)
+from limitlaw.logic.rewrite.canonical import shape
+from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.evaluation import evaluate, solutions
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import Table, relation_of_tuples
+from limitlaw.structures.models.resampling import Shuffle
+from limitlaw.structures.signature import Symbol
+from limitlaw.structures.structure import Structure
+
+#: A subformula is left to the engine if it has too many instances, or too many of both values.
+_MOST_INSTANCES, MOST_TUPLES = 1 << 30, 1 << 21
+
+
+def with_fixed_tables(question: Question, model: Shuffle, stop: Stop) -> tuple[Question, Shuffle]:
+    """A question and a model that give the same answer for every key, with less work for each.
+
+    The new model prints as the old, so it draws the same shuffles.
+    """
+    tabulator = _Tabulator(question, model, stop, dict(model.fixed))
+    tabulator.add_predicates()
+    body = tabulator.rewritten(question.body, ())
+    signature = question.signature.extended(*tabulator.fixed)
+    moving = tuple(p for p in question.predicates if signature[p.name] not in tabulator.fixed)
+    rewritten = replace(question, body=body, signature=signature, predicates=moving)
+    return rewritten, replace(model, fixed=tabulator.fixed)
+
+
+@dataclass
+class _Tabulator:
+    question: Question
+    model: Shuffle
+    stop: Stop
+    fixed: dict[Symbol, Table]
+    names: dict[Hashable, str | None] = field(default_factory=dict)
+
+    @property
+    def still(self) -> Structure:
+        """The tables known so far that no shuffle changes."""
+        data, column = self.model.data, self.model.column
+        symbols = tuple(symbol for symbol in data.signature.symbols if symbol.name != column)
+        tables = {symbol.name: data.tables[symbol.name] for symbol in symbols}
+        signature = replace(data.signature, symbols=symbols)
+        return replace(data, signature=signature, tables=tables).extended(self.fixed)
+
+    def add_predicates(self) -> None:
+        for predicate in self.question.predicates:
+            symbol = self.question.signature[predicate.name]
+            if self.model.column not in predicate.needs and symbol not in self.fixed:
+                # A user's function may read a column that it did not declare: here it is absent.
+                with suppress(LimitlawError, KeyError):
+                    self.fixed[symbol] = predicate.table(self.still, self.stop)
+
+    def is_still(self, tree: Node) -> bool:
+        return symbols_in(tree).issubset(self.still.signature.names)
+
+    def rewritten(self, tree: Node, scope: tuple[str, ...]) -> Node:
+        """`scope` lists the bound variables, outermost first."""
+        if self.is_still(tree) and (table := self.tabulated(tree, scope)) is not None:
+            return table
+        if isinstance(tree, And | Or):
+            return type(tree)(tuple(self.rewritten(part, scope) for part in self.grouped(tree)))  # type: ignore[misc]
+        inner = (*(name for name in scope if name not in tree.bound), *tree.bound)
+        return tree.with_children(lambda child: self.rewritten(child, inner))
+
+    def grouped(self, tree: And | Or) -> list[Formula]:
+        """The parts, with the unchanging ones on the same variables joined into one."""
+        groups: dict[Hashable, list[Formula]] = {}
+        for part in tree.parts:
+            groups.setdefault(frozenset(part.free) if self.is_still(part) else part, []).append(
+                part
+            )
+        if len(groups) == 1:
+            return list(tree.parts)
+        return [type(tree)(tuple(parts)) if parts[1:] else parts[0] for parts in groups.values()]
+
+    def tabulated(self, tree: Node, scope: tuple[str, ...]) -> Node | None:
+        """An atom or constant for an unchanging tree; None if it is better left as it is."""
+        # The outer variable goes first, because a sparse table drives the loop of its second.
+        variables = tuple(name for name in scope if name in tree.free)
+        costly = any(part.bound or isinstance(part, Compare) for part in subnodes(tree))
+        if not costly or len(variables) > 2:
+            return None
+        # A guard elsewhere may keep the sentence away from an undefined instance.
+        with suppress(Undefined):
+            if not variables and isinstance(tree, Formula | Count):
+                value = evaluate(self.asked(tree, ()), self.still, self.stop)
+                return Truth(bool(value)) if isinstance(tree, Formula) else Number(f"{value:.0f}")
+            if isinstance(tree, Formula) and (name := self.table_name(tree, variables)):
+                return Atom(name, variables)
+            if isinstance(tree, Formula) and (name := self.table_name(Not(tree), variables)):
+                return Not(Atom(name, variables))
+        return None
+
+    def table_name(self, formula: Formula, variables: tuple[str, ...]) -> str | None:
+        positions = {name: position for position, name in enumerate(variables)}
+        key, size = shape(formula, positions, self.question.signature), self.model.data.size
+        if key not in self.names and size ** len(variables) <= _MOST_INSTANCES:
+            rows = solutions(
+                self.asked(formula, variables), self.still, self.stop, most=MOST_TUPLES
+            )
+            self.names[key] = None
+            if len(rows) < MOST_TUPLES:
+                taken = self.question.signature.extended(*self.fixed)
+                self.names[key] = name = fresh_name("fixed", taken.__contains__)
+                table = relation_of_tuples(size, len(variables), rows)
+                self.fixed[Symbol(name, len(variables))] = table
+        return self.names.get(key)
+
+    def asked(self, tree: Node, variables: tuple[str, ...]) -> Question:
+        return replace(self.question.about(tree, variables), signature=self.still.signature)

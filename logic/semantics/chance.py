@@ -1,0 +1,108 @@
+"""A model's p, given as a term of the language."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from limitlaw.errors import LimitlawError
+from limitlaw.logic.language.checker import check
+from limitlaw.logic.language.diagnostics import SentenceError
+from limitlaw.logic.language.parser import parse
+from limitlaw.logic.language.syntax import (
+    Arithmetic,
+    Atom,
+    Count,
+    Name,
+    Number,
+    Size,
+    Term,
+    subnodes,
+)
+from limitlaw.logic.language.vocabulary import Vocabulary
+from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.plain import Plain
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.chance import Chance, Constant, Indeterminate
+from limitlaw.structures.signature import Signature
+from limitlaw.structures.structure import Structure
+
+_NO_SYMBOLS = Signature("relations", ())
+_MOST_BITS = 10_000
+
+
+@dataclass(frozen=True)
+class Expression(Chance):
+    """A term in n, capped at 1, or an irrational constant."""
+
+    term: Term
+
+    @property
+    def depends_on_size(self) -> bool:
+        return Size() in subnodes(self.term)
+
+    def at(self, size: int) -> float:
+        try:
+            value = value_at(self.term, size)
+        except Undefined as error:
+            raise Undefined(f"p has no value at n = {size}. {error}") from None
+        if value < 0:
+            raise LimitlawError(f"p = {self} is negative at n = {size}.")
+        return min(value, 1.0)
+
+    def __str__(self) -> str:
+        return str(self.term).replace(" ", "")
+
+
+def numeric_term(text: str, parameters: Mapping[str, Term] | None = None) -> Term:
+    """A term built from numbers, n and parameters alone."""
+    tree = parse(text)
+    if isinstance(tree, Atom) and not tree.arguments:
+        tree = Name(tree.name)
+    term = check(tree, _NO_SYMBOLS, Vocabulary(), parameters=parameters).body
+    if not isinstance(term, Term) or any(isinstance(part, Count) for part in subnodes(term)):
+        raise SentenceError(f"{text!r} is not a number or an expression in n, such as 2/n.")
+    return term
+
+
+def value_at(term: Term, size: int) -> float:
+    return float(Plain(Structure(_NO_SYMBOLS, size, {}), Stop()).value(term, {}).value)
+
+
+def chance_of(text: str, parameters: Mapping[str, Term]) -> Chance:
+    """
+    >>> str(chance_of("0.25", {})), str(chance_of("c / n", {"c": Number("2")}))
+    ('1/4', '2/n')
+    """
+    if text.strip() == "p" and "p" not in parameters:
+        return Indeterminate()
+    expression = Expression(numeric_term(text, parameters))
+    if expression.depends_on_size:
+        return expression
+    value = value_at(expression.term, 0)
+    if (exact := rational_at(expression.term, 0)) is not None and 0 <= exact <= 1:
+        return Constant(exact)
+    if not 0 <= value <= 1:
+        raise LimitlawError(f"p is {value:g}; a constant probability must be from 0 to 1.")
+    return expression
+
+
+def rational_at(term: Term, size: int) -> Fraction | None:
+    """The exact value of a defined term in n, if it needs only + - * / and small whole powers."""
+    match term:
+        case Size():
+            return Fraction(size)
+        case Number(text) if text != "inf":
+            return Fraction(text)
+        case Arithmetic(operator, operands):
+            values = [rational_at(operand, size) for operand in operands]
+            match operator, *values:
+                case "-", Fraction() as a:
+                    return -a
+                case "+" | "-", Fraction() as a, Fraction() as b:
+                    return a + b if operator == "+" else a - b
+                case "*" | "/", Fraction() as a, Fraction() as b:
+                    return a * b if operator == "*" else a / b
+                case "^", Fraction() as a, Fraction() as b if b.denominator == 1:
+                    bits = (a.numerator * a.denominator).bit_length() * abs(b)
+                    return a**b.numerator if bits <= _MOST_BITS else None
+    return None

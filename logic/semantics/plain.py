@@ -1,0 +1,179 @@
+"""The plain evaluator: the definition of truth, which every other back end is tested against.
+
+An undefined term makes its comparison undefined. A connective is undefined only if its other
+parts leave it open, so a guard such as `x != y and ...` works in either order. A quantifier,
+count or path is undefined if any of its instances is.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations, product
+
+from limitlaw.logic.language.syntax import (
+    And,
+    Argument,
+    Arithmetic,
+    Atom,
+    Compare,
+    Count,
+    Counting,
+    Entry,
+    Equal,
+    Exists,
+    Forall,
+    Formula,
+    Iff,
+    Implies,
+    Not,
+    Number,
+    Or,
+    Path,
+    Size,
+    Term,
+    Text,
+    Truth,
+)
+from limitlaw.logic.semantics.arithmetic import (
+    Approximate,
+    Undefined,
+    as_operand,
+    calculate,
+    compare,
+)
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.signature import Sort
+from limitlaw.structures.structure import Structure
+
+Assignment = Mapping[str, int]
+
+
+@dataclass(frozen=True)
+class Plain:
+    """Evaluates checked trees in a structure that has all their tables."""
+
+    structure: Structure
+    stop: Stop
+
+    def holds(self, formula: Formula, at: Assignment) -> bool:
+        match formula:
+            case Truth(value):
+                return value
+            case Atom(name, arguments):
+                return self.structure.tables[name].read(_elements(arguments, at))
+            case Equal(left, right):
+                return len(set(_elements((left, right), at))) == 1
+            case Compare(operator, left, right):
+                return self._compares(operator, left, right, at)
+            case Not(body):
+                return not self.holds(body, at)
+            case And(parts):
+                return not self._some_is(False, parts, at)
+            case Or(parts):
+                return self._some_is(True, parts, at)
+            case Implies(premise, conclusion):
+                return self._some_is(True, (Not(premise), conclusion), at)
+            case Iff(left, right):
+                return self.holds(left, at) == self.holds(right, at)
+            case Exists(variables, body, distinct):
+                return any(self._instances(body, variables, at, distinct))
+            case Forall(variables, body, distinct):
+                return all(self._instances(body, variables, at, distinct))
+            case Counting(operator, number, variable, body):
+                found = sum(self._instances(body, (variable,), at))
+                return compare(operator, Approximate(found), Approximate(number))
+            case Path():
+                start, end = _elements((formula.start, formula.end), at)
+                return end in self._reached(formula, start, at)
+        raise TypeError(f"not a checked formula: {formula!r}")
+
+    def value(self, term: Term, at: Assignment) -> Approximate:
+        match term:
+            case Number(text):
+                return Approximate(float(text))
+            case Size():
+                return Approximate(float(self.structure.size))
+            case Count(variables, body):
+                return Approximate(float(sum(self._instances(body, variables, at))))
+            case Entry(name, arguments):
+                entry = self.structure.tables[name].read(_elements(arguments, at))
+                tolerance = self.structure.tolerance
+                if tolerance is not None and self.structure.signature[name].inexact:
+                    return Approximate(entry, float(tolerance.at(entry)))
+                return Approximate(entry)
+            case Arithmetic(operator, operands):
+                values = [self._operand(operand, at) for operand in operands]
+                try:
+                    return calculate(operator, *values)
+                except Undefined as reason:
+                    raise undefined_at(term, at, self.structure, str(reason)) from None
+        raise TypeError(f"not a checked term: {term!r}")
+
+    def assignments(
+        self, variables: tuple[str, ...], at: Assignment, distinct: bool = False
+    ) -> Iterator[Assignment]:
+        universe, length = range(self.structure.size), len(variables)
+        for chosen in (
+            permutations(universe, length) if distinct else product(universe, repeat=length)
+        ):
+            self.stop.check()
+            yield {**at, **dict(zip(variables, chosen, strict=True))}
+
+    def _instances(
+        self, body: Formula, variables: tuple[str, ...], at: Assignment, distinct: bool = False
+    ) -> Iterable[bool]:
+        values = (self.holds(body, inner) for inner in self.assignments(variables, at, distinct))
+        return bytes(values) if body.has_arithmetic else values  # type: ignore[return-value]
+
+    def _some_is(self, wanted: bool, parts: tuple[Formula, ...], at: Assignment) -> bool:
+        undefined = None
+        for part in parts:
+            try:
+                if self.holds(part, at) == wanted:
+                    return True
+            except Undefined as error:
+                undefined = undefined or error
+        if undefined:
+            raise undefined
+        return False
+
+    def _reached(self, path: Path, start: int, at: Assignment) -> set[int]:
+        if path.step.has_arithmetic:
+            self._instances(path.step, path.bound, at)
+        reached, pending = {start}, [start]
+        while pending:
+            from_here = {**at, path.tail: pending.pop()}
+            for step in self.assignments((path.head,), from_here):
+                if step[path.head] not in reached and self.holds(path.step, step):
+                    reached.add(step[path.head])
+                    pending.append(step[path.head])
+        return reached
+
+    def _operand(self, term: Term, at: Assignment) -> Approximate:
+        number = self.value(term, at)
+        return number if isinstance(term, Arithmetic) else as_operand(number)
+
+    def _compares(self, operator: str, left: Term, right: Term, at: Assignment) -> bool:
+        if (word := self._word(left, at)) is not None:
+            return (word == self._word(right, at)) == (operator == "=")
+        first, second = self.value(left, at), self.value(right, at)
+        if isinstance(left, Entry) and isinstance(right, Entry):
+            signature = self.structure.signature
+            if signature[left.name].scale == signature[right.name].scale:
+                # Their ties were settled when the structure was made.
+                first, second = Approximate(first.value), Approximate(second.value)
+        return compare(operator, first, second)
+
+    def _word(self, term: Term, at: Assignment) -> str | None:
+        if isinstance(term, Entry) and self.structure.signature[term.name].sort is Sort.TEXT:
+            return self.structure.signature[term.name].categories[int(self.value(term, at).value)]
+        return term.text if isinstance(term, Text) else None
+
+
+def undefined_at(term: Term, at: Assignment, structure: Structure, reason: str) -> Undefined:
+    """The error for a term without a value, which names the elements."""
+    named = ", ".join(f"{name} = {structure.label(at[name])!r}" for name in term.free)
+    return Undefined(f"{term} is undefined{' at ' + named if named else ''}: {reason}.")
+
+
+def _elements(arguments: tuple[Argument, ...], at: Assignment) -> tuple[int, ...]:
+    return tuple(a if isinstance(a, int) else at[str(a)] for a in arguments)

@@ -1,0 +1,35 @@
+"""The plain evaluator as an engine."""
+
+from itertools import islice
+
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Formula, Term
+from limitlaw.logic.semantics.plain import Plain
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.structure import Structure
+
+
+def evaluate(question: Question, structure: Structure, stop: Stop) -> bool | float:
+    plain, body = Plain(structure, stop), question.body
+    if isinstance(body, Term):
+        return float(plain.value(body, {}).value)
+    assert isinstance(body, Formula)
+    return plain.holds(body, {})
+
+
+def solutions(
+    question: Question, structure: Structure, stop: Stop, most: int | None
+) -> NDArray[np.int32]:
+    plain, body = Plain(structure, stop), question.body
+    assert isinstance(body, Formula)
+    found = (
+        list(at.values())
+        for at in plain.assignments(question.variables, {})
+        if plain.holds(body, at)
+    )
+    # As under a quantifier, an undefined instance anywhere is an error.
+    rows = list(found)[:most] if body.has_arithmetic else list(islice(found, most))
+    return np.array(rows, np.int32).reshape(len(rows), len(question.variables))

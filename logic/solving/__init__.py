@@ -1,0 +1,1 @@
+"""Questions for a solver: formulas grounded for z3 and sympy, and validity."""

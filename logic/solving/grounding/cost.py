@@ -1,0 +1,46 @@
+"""The work of grounding a formula, bounded before any of it is done."""
+
+import math
+
+from limitlaw.errors import TooLarge
+from limitlaw.logic.language.syntax import Compare, Node, Path
+from limitlaw.logic.solving.grounding.nodes import Among, counts_in, is_whole_and_linear
+
+MOST_STEPS = 5_000_000
+
+
+def steps(tree: Node, size: int, visits: float = math.inf) -> int:
+    """A bound on the gates' inputs, if `tree` is reached `visits` times.
+
+    A subformula is grounded once for each value of its free variables.
+    """
+    instances = int(min(visits, size ** len(tree.free)))
+    inner = instances * size ** len(tree.bound)
+    own = inner * max(1, len(tree.children))
+    match tree:
+        case Among(_, _, _, choices):
+            lengths = list(map(len, choices.rows.values()))
+            others = size ** (len(tree.free) - len(tree.outer))
+            inner = min(instances * max(lengths, default=0), others * sum(lengths))
+            own = instances + inner
+        case Path(tail, head, step):
+            closures = min(instances, size ** len(set(step.free) - {tail, head}))
+            inner, own = closures * size**2, instances + 2 * closures * size**3
+        case Compare() if counts := counts_in(tree):
+            values = [size ** len(count.variables) + 1 for count in counts]
+            cases = sum(values) if is_whole_and_linear(tree, size) else 2 * math.prod(values)
+            return instances * cases + sum(steps(count, size, instances) for count in counts)
+        case Compare():
+            return instances
+        case _ if getattr(tree, "distinct", False):
+            own = inner = instances * math.perm(size, len(tree.bound))
+    return own + sum(steps(child, size, inner) for child in tree.children)
+
+
+def require_groundable(needed: int, size: int, advice: str) -> None:
+    if needed > MOST_STEPS:
+        amount = f"{needed:,}" if needed < 10**15 else f"10^{round(math.log10(needed))}"
+        raise TooLarge(
+            f"Grounding this on {size:,} elements takes up to {amount} steps, and the limit is "
+            f"{MOST_STEPS:,}. {advice}"
+        )

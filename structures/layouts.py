@@ -1,0 +1,198 @@
+"""Tables: how a symbol's interpretation lies in memory.
+
+Terms are dense. Relations are rows of bits, or adjacency lists when binary and sparse.
+Back ends test, read and iterate only through these layouts.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from limitlaw.runtime.memory import own_zeros, require_memory
+from limitlaw.structures.signature import Sort, Symbol
+
+WORD = 64
+#: The key that is above every rank.
+TOP_RANK = 2**31 - 1
+
+
+def words_for(size: int) -> int:
+    return (size + WORD - 1) // WORD
+
+
+def is_sparse(size: int, density: float) -> bool:
+    """Whether adjacency lists are both smaller and quicker to scan than rows of bits."""
+    return size > 256 and density < 1 / 128
+
+
+@dataclass(frozen=True, eq=False)
+class Dense:
+    """A term, in row-major order: int32 for ranks and text, float64 for values.
+
+    Make one with `empty` or `of`. They leave a word of entries after the last row, so that
+    vector loads may run past it.
+    """
+
+    entries: NDArray[Any]
+
+    @classmethod
+    def empty(cls, size: int, arity: int, sort: Sort) -> "Dense":
+        dtype = np.dtype(np.float64 if sort is Sort.VALUE else np.int32)
+        require_memory(size**arity * dtype.itemsize, f"A table on {size:,} elements")
+        return cls(own_zeros((size,) * arity, dtype, WORD))
+
+    @classmethod
+    def of(cls, entries: ArrayLike, sort: Sort) -> "Dense":
+        array = np.asarray(entries)
+        table = cls.empty(len(array), array.ndim, sort)
+        table.entries[...] = array
+        return table
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Dense.of, (self.entries, self._sort)
+
+    @property
+    def _sort(self) -> Sort:
+        return Sort.VALUE if self.entries.dtype == np.float64 else Sort.RANK
+
+    @property
+    def buffers(self) -> tuple[NDArray[Any], ...]:
+        return (self.entries,)
+
+    def read(self, elements: tuple[int, ...]) -> Any:
+        return self.entries.item(elements)
+
+    def to_numpy(self) -> NDArray[Any]:
+        view = self.entries.view()
+        view.flags.writeable = False
+        return view
+
+    def restricted(self, elements: NDArray[np.intp]) -> "Dense":
+        return Dense.of(self.entries[np.ix_(*[elements] * self.entries.ndim)], self._sort)
+
+
+@dataclass(frozen=True, eq=False)
+class BitRows:
+    """A relation. Its last argument y is bit y % 64 of word y // 64; spare bits are 0."""
+
+    size: int
+    words: NDArray[np.uint64]
+
+    @classmethod
+    def empty(cls, size: int, arity: int) -> "BitRows":
+        require_memory(8 * size ** (arity - 1) * words_for(size), f"A table on {size:,} elements")
+        return cls(size, own_zeros((size,) * (arity - 1) + (words_for(size),), np.uint64))
+
+    @classmethod
+    def of(cls, truth: ArrayLike) -> "BitRows":
+        array = np.asarray(truth, dtype=bool)
+        table = cls.empty(len(array), array.ndim)
+        packed = np.packbits(array, axis=-1, bitorder="little")
+        table.words.view(np.uint8)[..., : packed.shape[-1]] = packed
+        return table
+
+    @property
+    def buffers(self) -> tuple[NDArray[Any], ...]:
+        return (self.words,)
+
+    @property
+    def density(self) -> float:
+        return int(np.bitwise_count(self.words).sum()) / max(1, self.size**self.words.ndim)
+
+    def read(self, elements: tuple[int, ...]) -> bool:
+        word, bit = divmod(elements[-1], WORD)
+        return bool(self.words.item((*elements[:-1], word)) >> bit & 1)
+
+    def to_numpy(self) -> NDArray[np.bool_]:
+        require_memory(self.size**self.words.ndim, f"An array on {self.size:,} elements")
+        bytes_ = self.words.view(np.uint8)
+        return np.unpackbits(bytes_, axis=-1, count=self.size, bitorder="little").view(bool)
+
+    def tuples(self) -> NDArray[np.intp]:
+        """The tuples that hold, one a row, in lexicographic order."""
+        return np.argwhere(self.to_numpy())
+
+    def restricted(self, elements: NDArray[np.intp]) -> "BitRows":
+        return BitRows.of(self.to_numpy()[np.ix_(*[elements] * self.words.ndim)])
+
+
+@dataclass(frozen=True, eq=False)
+class Adjacency:
+    """A binary relation: x is related to `targets[offsets[x]:offsets[x + 1]]`, ascending."""
+
+    offsets: NDArray[np.int64]
+    targets: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, size: int, pairs: ArrayLike) -> "Adjacency":
+        array = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
+        sources, targets = np.divmod(np.unique(array[:, 0] * size + array[:, 1]), max(size, 1))
+        offsets = np.searchsorted(sources, np.arange(size + 1))
+        return cls(offsets.astype(np.int64), targets.astype(np.int32))
+
+    @property
+    def size(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def buffers(self) -> tuple[NDArray[Any], ...]:
+        return self.offsets, self.targets
+
+    @property
+    def density(self) -> float:
+        return int(self.offsets[-1]) / max(1, self.size**2)
+
+    def read(self, elements: tuple[int, ...]) -> bool:
+        source, target = elements
+        return target in self.targets[self.offsets[source] : self.offsets[source + 1]]
+
+    def to_numpy(self) -> NDArray[np.bool_]:
+        require_memory(self.size**2, f"An array on {self.size:,} elements")
+        truth = np.zeros((self.size, self.size), bool)
+        truth[tuple(self.tuples().T)] = True
+        return truth
+
+    def tuples(self) -> NDArray[np.intp]:
+        """The pairs that hold, one a row, in lexicographic order."""
+        sources = np.repeat(np.arange(self.size), np.diff(self.offsets))
+        return np.column_stack([sources, self.targets[: len(sources)]])
+
+    def restricted(self, elements: NDArray[np.intp]) -> "BitRows | Adjacency":
+        position = np.full(self.size, -1)
+        position[elements] = np.arange(len(elements))
+        pairs = position[self.tuples()]
+        return relation_of_tuples(len(elements), 2, pairs[(pairs >= 0).all(axis=1)])
+
+
+Table = Dense | BitRows | Adjacency
+
+
+def relation_of_tuples(size: int, arity: int, tuples: ArrayLike) -> BitRows | Adjacency:
+    """The relation that holds of the given rows of elements, in the layout that suits it."""
+    rows = np.asarray(tuples, dtype=np.int64).reshape(-1, arity)
+    if arity == 2 and is_sparse(size, len(rows) / max(1, size**2)):
+        return Adjacency.of(size, rows)
+    table = BitRows.empty(size, arity)
+    word, bit = np.divmod(rows[:, -1], WORD)
+    np.bitwise_or.at(table.words, (*rows[:, :-1].T, word), np.uint64(1) << bit.astype(np.uint64))
+    return table
+
+
+def empty_table(symbol: Symbol, size: int) -> Dense | BitRows:
+    """A zeroed table for a kernel to fill."""
+    if symbol.sort is Sort.RELATION:
+        return BitRows.empty(size, symbol.arity)
+    return Dense.empty(size, symbol.arity, symbol.sort)
+
+
+def table_of(symbol: Symbol, entries: ArrayLike) -> Dense | BitRows:
+    """The table of `symbol` from an array with one axis for each argument."""
+    return BitRows.of(entries) if symbol.sort is Sort.RELATION else Dense.of(entries, symbol.sort)
+
+
+def table_bytes(symbol: Symbol, size: int) -> int:
+    if symbol.sort is Sort.RELATION:
+        return 8 * size ** (symbol.arity - 1) * words_for(size)
+    return (8 if symbol.sort is Sort.VALUE else 4) * size**symbol.arity

@@ -1,0 +1,1 @@
+"""Random models, one module for each family."""

@@ -1,0 +1,162 @@
+"""The random models made from data: one column shuffled, or a subsample of the elements."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from limitlaw.errors import LimitlawError, suggestion
+from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
+from limitlaw.runtime.randomness import next_word, state_of
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import Table, empty_table
+from limitlaw.structures.models.model import Model, Sampler
+from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.structure import Structure
+
+_u64 = np.uint64
+_LOW = _u64(2**32 - 1)
+
+
+@dataclass(frozen=True)
+class Resampling(Model):
+    """A model whose samples come from `data`."""
+
+    data: Structure
+    #: How to read the data again, as model arguments: the file first, then `with=...` and so on.
+    source: tuple[str, ...] = field(default=(), kw_only=True)
+
+    @property
+    def signature(self) -> Signature:
+        return self.data.signature
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the content, so that a changed file has another stream and other saved runs."""
+        content = hashlib.sha256(ascii((self.data.signature, self.data.labels)).encode())
+        for name in self.data.signature.names:
+            for buffer in self.data.tables[name].buffers:
+                content.update(np.ascontiguousarray(buffer).data)
+        return content.hexdigest()[:12]
+
+    def _text(self, name: str, *own: str) -> str:
+        arguments = (*self.source[:1], *own, *self.source[1:], f"digest={self.digest}")
+        return f"{name}({', '.join(arguments)})"
+
+
+@dataclass(frozen=True)
+class Shuffle(Resampling):
+    """The data with the entries of one column in a uniform random order. O(n) time a sample."""
+
+    column: str
+    #: More tables that no shuffle changes, built once and shared by every sample.
+    fixed: Mapping[Symbol, Table] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        signature = self.data.signature
+        # A shuffle of the births alone would make bars that die before they are born.
+        ends = ("birth", "death") if signature.kind == "barcode" else ()
+        columns = [s.name for s in signature.symbols if s.arity == 1 and s.name not in ends]
+        if self.column not in columns:
+            known = f"Its columns are {', '.join(columns)}." if columns else "It has no columns."
+            advice = suggestion(self.column, columns) or (
+                " Join a table with --with TABLE, or as shuffle(FILE, COLUMN, with=TABLE)."
+            )
+            raise LimitlawError(f"The data has no column {self.column!r}. {known}{advice}")
+        if defect := signature[self.column].defect:
+            raise LimitlawError(defect)
+
+    def __str__(self) -> str:
+        return self._text("shuffle", self.column)
+
+    @property
+    def signature(self) -> Signature:
+        return self.data.signature.extended(*self.fixed)
+
+    def memory(self, size: int) -> int:
+        return 10 * size
+
+    def require_fit(self, size: int) -> None:
+        if size != self.data.size:
+            raise LimitlawError(
+                f"A shuffle keeps all {self.data.size:,} elements, and n is {size:,}. "
+                f"Use -n {self.data.size}."
+            )
+
+    def sampler(self, size: int, stop: Stop) -> Sampler:
+        self.require_fit(size)
+        symbol, original = self.data.signature[self.column], self.data.tables[self.column]
+        shuffled, entries = empty_table(symbol, size), original.to_numpy()
+        call = _shuffle.bind(
+            size, stop, entries, *shuffled.buffers, entries.itemsize, np.zeros(size, bool)
+        )
+        # The column keeps its place in the signature.
+        whole = self.data.extended(self.fixed)
+        tables = {**whole.tables, self.column: shuffled}
+        return Sampler(replace(whole, tables=tables), (call,))
+
+
+@njit(error_model="numpy")
+def _permute(frame: Frame, position: int, dtype: Any) -> Any:
+    """The first argument in a uniform order, written to another by Fisher and Yates inside out.
+
+    Each half of a random word gives one place, by Lemire's multiply and reject.
+    """
+    size, state, x = _u64(frame[SIZE]), state_of(frame[CELL]), _u64(0)
+    original = array_argument(frame, 0, size, dtype)
+    shuffled = array_argument(frame, position, size, dtype)
+    while x < size:
+        state, word = next_word(state)
+        for half in (word & _LOW, word >> _u64(32)):
+            bound = x + _u64(1)
+            product = half * bound
+            low = product & _LOW
+            if x < size and (low >= bound or low >= _u64(2**32) % bound):
+                other = product >> _u64(32)
+                shuffled[x] = shuffled[other]
+                shuffled[other] = original[x]
+                x = bound
+    return shuffled
+
+
+@Kernel
+def _shuffle(frame: Frame) -> int:
+    """Arguments: the column's entries, the table to fill, an entry's bytes, and n spare bytes."""
+    width = frame[ARGUMENTS + 2]
+    if width == 4:
+        _permute(frame, 1, np.int32)
+    elif width == 8:
+        _permute(frame, 1, np.float64)
+    else:
+        words = array_argument(frame, 1, (frame[SIZE] + 63) // 64, np.int64)
+        words[:] = 0
+        for x, bit in enumerate(_permute(frame, 3, np.uint8)):
+            words[x >> 6] |= np.int64(bit) << (x & 63)
+    return TRUE
+
+
+@dataclass(frozen=True)
+class Subsample(Resampling):
+    """n of the data's elements, without replacement and in random order, with their labels.
+
+    It draws in Python: predicates' kernels take entries to be free of ties, and data has ties.
+    """
+
+    def __str__(self) -> str:
+        return self._text("subsample")
+
+    def require_fit(self, size: int) -> None:
+        if size > self.data.size:
+            raise LimitlawError(
+                f"n is {size:,}, and the data has only {self.data.size:,} elements to draw from."
+            )
+
+    def draw(self, size: int, key: int, stop: Stop) -> Structure:
+        stop.check()
+        self.require_fit(size)
+        chosen = np.random.default_rng(key).choice(self.data.size, size, replace=False)
+        return self.data.restricted(chosen)

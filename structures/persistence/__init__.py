@@ -1,0 +1,1 @@
+"""Vietoris-Rips complexes and their persistence."""

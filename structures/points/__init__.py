@@ -1,0 +1,1 @@
+"""Points with coordinates, and the metrics between them."""

@@ -1,0 +1,191 @@
+import math
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.stats import binomtest, permutation_test
+
+import limitlaw as ll
+from limitlaw.api.read import with_columns
+from limitlaw.logic.sampling.significance import tail_counts
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+TOWNS, BARS = EXAMPLES / "towns.csv", EXAMPLES / "bars.txt"
+SAMPLES = (EXAMPLES / "distances.tsv", "--with", EXAMPLES / "samples.tsv")
+AGREEING = "count(x, y. nearest(x,y) and site(x) = site(y))"
+LINE = ll.points([0, 1, 3, 7, 15, 31, 63])
+
+
+def sited(structure, sites):
+    return with_columns(structure, {"site": list(sites)})
+
+
+def assert_near(result, probability):
+    null = result.against
+    assert binomtest(null.extreme, null.samples, probability).pvalue > 1e-3
+
+
+@pytest.mark.parametrize(
+    ("tail", "alternative"), [("upper", "greater"), ("lower", "less"), ("two-sided", "two-sided")]
+)
+def test_p_values_agree_with_scipy(tail, alternative):
+    site, neighbour = np.array([0, 0, 0, 1, 1, 0, 1]), [1, 0, 1, 2, 3, 4, 5]
+    exact = permutation_test(
+        (site,),
+        lambda s: (s == s[neighbour]).sum(),
+        permutation_type="pairings",
+        alternative=alternative,
+        n_resamples=np.inf,
+    )
+    data = sited(LINE, ("ab"[k] for k in site))
+    result = ll.check(AGREEING, data, against="shuffle(site)", tail=tail, samples=99_999, seed=1)
+    assert result.value == exact.statistic
+    assert result.p_value == pytest.approx(exact.pvalue, abs=0.008)
+    assert result.against.mean == pytest.approx(exact.null_distribution.mean(), abs=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["shuffle(site)", "points", "subsample"])
+def test_p_values_are_valid_under_the_null(model):
+    rng, trials, p_values = np.random.default_rng(1), 400, []
+    for seed in range(trials):
+        data = sited(ll.points(rng.random((24, 2))), rng.permutation(list("ab" * 12)))
+        term = AGREEING if "site" in model else "count(x, y. d(x,y) < 0.4)"
+        where = 'site(x) = "a"' if model == "subsample" else None
+        result = ll.check(term, data, against=model, where=where, samples=19, seed=seed, jobs=1)
+        p_values.append(result.p_value)
+    for level in (0.05, 0.1, 0.25, 0.5):
+        rejected = sum(p <= level for p in p_values)
+        assert binomtest(rejected, trials, level, "greater").pvalue > 0.005
+        assert rejected > trials * level / 3
+
+
+def test_the_observed_value_counts_as_a_sample():
+    clusters = sited(ll.points(np.r_[0:20, 100:120] ** 1.1), "a" * 20 + "b" * 20)
+    options = {"against": "shuffle(site)", "samples": 99, "seed": 1}
+    assert ll.check(AGREEING, clusters, **options).p_value == 1 / 100
+    assert ll.check(AGREEING, clusters, tail="two-sided", **options).p_value == 2 / 100
+    assert ll.check(AGREEING, clusters, tail="lower", **options).p_value == 1
+
+
+@pytest.mark.parametrize("tail", ["upper", "lower"])
+def test_values_equal_but_for_rounding_are_ties(tail):
+    data = with_columns(ll.points([0, 1, 3]), {"age": [0.1, 0.2, 0.3]})
+    total = 'age("0") + age("1") + age("2")'
+    for term in (total, f"{total} - 0.6"):
+        result = ll.check(term, data, against="shuffle(age)", tail=tail, samples=200, seed=1)
+        assert len(result.against.values) > 1 and result.p_value == 1
+
+
+def test_close_values_that_differ_are_not_ties():
+    assert tail_counts(1e15, 0.0, {1e15 - 1: 1, 1e15: 2, 1e15 + 1: 4}) == (6, 3)
+    assert tail_counts(0.0, 0.0, {-0.1: 1, -1e-17: 2, 0.1: 4, 0.2: 8}) == (14, 3)
+    assert tail_counts(math.inf, 0.0, {1.0: 1, math.inf: 2}) == (2, 3)
+
+
+def test_a_sentence_gets_the_share_of_its_own_verdict():
+    result = ll.check("farthest_mutual", TOWNS, against="edge-order", seed=1)
+    assert (result.holds, result.against.n, result.evidence) == (False, 8, "sampled")
+    assert_near(result, 1 - (3 * 8 - 8) / (4 * 8 - 11))
+    assert result.p_value == (1 + result.against.extreme) / 10_000
+
+
+def test_a_seed_fixes_the_samples_whatever_the_jobs_or_the_path(cli):
+    first = cli("check", AGREEING, *SAMPLES, "--against", "shuffle(site)", "--json").json
+    data = with_columns(ll.read(SAMPLES[0]), SAMPLES[2])
+    again = ll.check(AGREEING, data, against="shuffle(site)", seed=first["against"]["seed"], jobs=3)
+    assert again.to_dict()["against"] == first["against"]
+
+
+@pytest.mark.slow
+def test_a_shuffle_keeps_the_ties_and_labels_of_the_data():
+    data = sited(ll.points([0, 1, 2, 3]), "aabb")
+    term = 'count(x. single_outlier(x) and site(x) = site("0"))'
+    assert ll.check("count(x. single_outlier(x))", data).value == 4
+    assert ll.check(term, data, against="shuffle(site)", samples=50).against.values == ((2, 50),)
+
+
+def test_where_shuffles_among_the_kept_elements():
+    data, kept = sited(LINE, "aabbccc"), 'site(x) != "c"'
+    result = ll.check('site("0") = site("1")', data, where=kept, against="shuffle(site)", seed=1)
+    assert result.against.n == 4
+    assert_near(result, 1 / 3)
+
+
+def test_where_is_compared_with_subsamples_of_the_whole():
+    data, close = sited(LINE, "aabbbbb"), "exists distinct x, y. d(x,y) < 2"
+    result = ll.check(close, data, where='site(x) = "a"', against="subsample", samples=999, seed=1)
+    assert_near(result, 1 / math.comb(7, 2))
+    assert "whole data" in str(ll.check(close, data, against="subsample", samples=5))
+
+
+def test_where_filters_the_model_too_when_it_can():
+    one_edge = ll.graph(nx.disjoint_union(nx.path_graph(2), nx.empty_graph(1)))
+    options = {"where": "exists y. E(x,y)", "against": "graph", "samples": 999, "seed": 1}
+    result = ll.check("n = 2", one_edge, **options)
+    assert result.against.n == 3
+    assert_near(result, 3 / 8)
+
+
+@pytest.mark.slow
+def test_a_model_that_cannot_be_filtered_stands_for_the_kept_part():
+    long = "death(x) - birth(x) > 0.1"
+    result = ll.check("meets_all", BARS, where=long, against="barcode", seed=1)
+    assert result.against.n == 4 and "kept part" in str(result)
+    assert_near(result, 2 / 3)
+
+
+@pytest.mark.slow
+def test_a_comparison_of_values_warns_of_the_scale():
+    options = {"against": "points", "samples": 5}
+    assert "scale" in str(ll.check("count(x, y. d(x,y) < 10)", TOWNS, **options))
+    assert "scale" not in str(ll.check("count(x, y. nearest(x,y))", TOWNS, **options))
+
+
+@pytest.mark.slow
+def test_a_timeout_keeps_the_answer_and_the_samples_so_far(cli):
+    arguments = ("check", AGREEING, *SAMPLES, "--against", "shuffle(site)", "--json")
+    cli(*arguments)  # compiles
+    outcome = cli(*arguments, "--samples", 10**12, "--timeout", 1.5)
+    assert (outcome.status, outcome.json["stopped"], outcome.json["value"]) == (3, "timeout", 11)
+    assert outcome.json["against"]["samples"] < 10**12
+
+
+@pytest.mark.slow
+def test_the_histogram_holds_every_sample_even_infinite_ones():
+    data = with_columns(ll.points(range(40)), {"age": [-math.inf, *range(38), math.inf]})
+    result = ll.check('age("5")', data, against="shuffle(age)", samples=999, seed=1)
+    rows = result.report().rows
+    assert (rows[0][0], rows[-1][0], sum(row[1] for row in rows)) == ("-inf", "inf", 999)
+    assert result.plot().get_lines()[0].get_xdata()[0] == 4
+
+
+@pytest.mark.parametrize("asked", [AGREEING, f"{AGREEING} > 5"])
+@pytest.mark.slow
+def test_the_null_can_be_plotted(cli, tmp_path, asked):
+    plot = tmp_path / "null.svg"
+    outcome = cli("check", asked, *SAMPLES, "--against", "shuffle(site)", "--plot", plot)
+    assert outcome.status == 0 and "observed" in plot.read_text()
+
+
+@pytest.mark.parametrize(
+    ("asked", "data", "options", "message"),
+    [
+        ("n", TOWNS, {"against": "barcode"}, "cannot be compared"),
+        ("n", BARS, {"against": "rips"}, "with -n"),
+        ('d("Ashby", "Holm")', TOWNS, {"against": "points"}, "a random model has none"),
+        ('d("Ashby", "Holm")', TOWNS, {"against": "subsample"}, "a random model has none"),
+        ("count(x, y. d(x,y) < 9)", TOWNS, {"against": "edge-order"}, "iid-distances"),
+        (AGREEING, sited(LINE, "aaabbbb"), {"against": "points"}, "model cannot be asked"),
+        ("true", TOWNS, {"against": "points", "tail": "lower"}, "for a numeric term"),
+        ("n", TOWNS, {"against": "points", "tail": "both"}, "two-sided"),
+        ("n", TOWNS, {"against": "points", "samples": 0}, "at least 1"),
+        ("true", TOWNS, {"against": "points", "free": ["P=1"]}, "together"),
+        ("1 / count(x, y. d(x,y) > 9)", TOWNS, {"against": "points"}, "In a sample of the model"),
+    ],
+)
+@pytest.mark.slow
+def test_a_comparison_that_would_mislead_is_refused(asked, data, options, message):
+    with pytest.raises(ll.LimitlawError, match=message):
+        ll.check(asked, data, **options)
