@@ -12,6 +12,7 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import TOP_RANK, Adjacency, empty_table, is_sparse
 from limitlaw.structures.models import samplers
 from limitlaw.structures.models.chance import HALF, Chance
+from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.models.model import Model, Sampler
 from limitlaw.structures.points.coordinates import EUCLIDEAN, Metric, Minkowski, points
 from limitlaw.structures.signature import (
@@ -45,6 +46,10 @@ class EdgeOrder(Model):
     def signature(self) -> Signature:
         return distance_signature(Sort.RANK)
 
+    @property
+    def independent(self) -> Independent:
+        return Independent()
+
     def require_fit(self, size: int) -> None:
         super().require_fit(size)
         if math.comb(size, 2) >= TOP_RANK:
@@ -65,6 +70,10 @@ class IidDistances(Model):
     @property
     def signature(self) -> Signature:
         return distance_signature(Sort.VALUE)
+
+    @property
+    def independent(self) -> Independent:
+        return Independent()
 
     def sampler(self, size: int, stop: Stop) -> Sampler:
         blank = blank_structure(self.signature, size)
@@ -126,6 +135,10 @@ class Barcode(Model):
     def signature(self) -> Signature:
         return barcode_signature(Sort.RANK)
 
+    @property
+    def independent(self) -> Independent:
+        return Independent(ascending=("birth", "death"))
+
     def memory(self, size: int) -> int:
         return 16 * size
 
@@ -155,6 +168,10 @@ class Graph(Model):
     @property
     def signature(self) -> Signature:
         return GRAPH
+
+    @property
+    def independent(self) -> Independent:
+        return Independent(self.p)
 
     def density(self, size: int) -> float:
         # With no pair to join, an expression such as 1/log(n) need not be defined.
@@ -192,6 +209,10 @@ class Tournament(Model):
     def signature(self) -> Signature:
         return TOURNAMENT
 
+    @property
+    def independent(self) -> Independent:
+        return Independent(HALF)
+
     def density(self, size: int) -> float:
         return 0.5
 
@@ -219,6 +240,10 @@ class Relations(Model):
     @property
     def signature(self) -> Signature:
         return Signature("relations", tuple(Symbol(*named) for named in self.arities))
+
+    @property
+    def independent(self) -> Independent:
+        return Independent(self.p)
 
     def density(self, size: int) -> float:
         return self.p.at(size) if size else 0.0

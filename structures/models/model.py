@@ -12,6 +12,7 @@ from limitlaw.runtime.kernels import FAILED, Call
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import table_bytes
+from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.signature import Signature
 from limitlaw.structures.structure import Structure
 
@@ -41,6 +42,11 @@ class Model(ABC):
     @property
     @abstractmethod
     def signature(self) -> Signature: ...
+
+    @property
+    def independent(self) -> Independent | None:
+        """The independent variables that the model draws, if that is all it does."""
+        return None
 
     def memory(self, size: int) -> int:
         """The bytes that one worker needs to draw a sample."""
