@@ -67,7 +67,7 @@ def _height(method: str) -> Predicate:
         summary=f"The height at which x and y first share a cluster under {method} linkage.",
         scale_of="d",
         symmetric=True,
-        hollow=True,
+        irreflexive=True,
         kernel=partial(batches.bind_heights, method),
     )
 

@@ -25,8 +25,8 @@ class Symbol:
     #: Binary, and the same with its arguments swapped.
     symmetric: bool = False
     #: Binary. A relation has no loops; a term is 0 on the diagonal and nowhere negative.
-    hollow: bool = False
-    #: A hollow relation that holds in exactly one direction between two elements.
+    irreflexive: bool = False
+    #: An irreflexive relation that holds in exactly one direction between two elements.
     oriented: bool = False
     #: An entry may be infinite, or larger in size than `BOUND`.
     unbounded: bool = False
@@ -78,7 +78,7 @@ def applied(name: str, arity: int) -> str:
 
 
 def distance_signature(sort: Sort, *, unbounded: bool = False, inexact: bool = False) -> Signature:
-    laws = Symbol("d", 2, sort, "d", symmetric=True, hollow=True)
+    laws = Symbol("d", 2, sort, "d", symmetric=True, irreflexive=True)
     return Signature("distances", (replace(laws, unbounded=unbounded, inexact=inexact),))
 
 
@@ -88,5 +88,5 @@ def barcode_signature(sort: Sort, *, unbounded: bool = False, inexact: bool = Fa
     return Signature("barcode", (birth, replace(birth, name="death", unbounded=sort is Sort.VALUE)))
 
 
-GRAPH = Signature("graph", (Symbol("E", 2, symmetric=True, hollow=True),))
-TOURNAMENT = Signature("tournament", (Symbol("E", 2, hollow=True, oriented=True),))
+GRAPH = Signature("graph", (Symbol("E", 2, symmetric=True, irreflexive=True),))
+TOURNAMENT = Signature("tournament", (Symbol("E", 2, irreflexive=True, oriented=True),))

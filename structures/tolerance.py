@@ -1,4 +1,4 @@
-"""The slack of distances that were computed from coordinates, looked up by value."""
+"""The error bound of distances that were computed from coordinates, looked up by value."""
 
 from dataclasses import dataclass
 
@@ -16,23 +16,23 @@ class Tolerance:
     """How far each distinct computed distance may be from its true value."""
 
     values: Floats  # ascending, from 0
-    slacks: Floats
+    error_bounds: Floats
 
     def at(self, values: ArrayLike) -> Floats:
-        """The slack of each value; one between two distances, an average say, takes the upper's."""
+        """Each value's bound. One between two distances, an average say, takes the upper's."""
         wanted = np.asarray(values, dtype=np.float64)
         if wanted.size < _MANY:
-            return self.slacks[np.searchsorted(self.values[:-1], wanted)]
-        return _look_up(self.values, self.slacks, wanted.ravel()).reshape(wanted.shape)
+            return self.error_bounds[np.searchsorted(self.values[:-1], wanted)]
+        return _look_up(self.values, self.error_bounds, wanted.ravel()).reshape(wanted.shape)
 
     def snap(self, number: float) -> float:
         """The distance that `number` is tied to, or else `number`."""
-        tied = np.flatnonzero(np.abs(self.values - number) <= self.slacks)
+        tied = np.flatnonzero(np.abs(self.values - number) <= self.error_bounds)
         return float(self.values[tied[-1]]) if len(tied) else number
 
 
 @njit(cache=True, nogil=True)
-def _look_up(values: Floats, slacks: Floats, wanted: Floats) -> Floats:
+def _look_up(values: Floats, error_bounds: Floats, wanted: Floats) -> Floats:
     """Equal-width buckets narrow each search; a plain one misses the cache at every step."""
     last = len(values) - 1
     buckets = last // 4 + 1
@@ -49,5 +49,5 @@ def _look_up(values: Floats, slacks: Floats, wanted: Floats) -> Floats:
         while low < high:
             middle = (low + high) // 2
             low, high = (middle + 1, high) if values[middle] < value else (low, middle)
-        found[position] = slacks[low]
+        found[position] = error_bounds[low]
     return found

@@ -28,7 +28,7 @@ class Dendrogram:
     #: Ascending.
     heights: Floats
     #: How far rounding may have moved each height.
-    slacks: Floats
+    error_bounds: Floats
     #: Says which tie decided the tree, if one did.
     tie: str | None = None
 
@@ -48,7 +48,7 @@ class Dendrogram:
 
     def count_at(self, height: float) -> int:
         """The number of clusters after every merge at or below `height`."""
-        done = np.flatnonzero(self.heights - height <= self.slacks)
+        done = np.flatnonzero(self.heights - height <= self.error_bounds)
         return self.size - int(done.max(initial=-1)) - 1
 
     def assignment(self, count: int) -> Elements:

@@ -127,10 +127,10 @@ class Persistence(_Filtration):
 
     def _table(self) -> _Table:
         ends = np.reshape([(bar.birth, bar.death) for bar in self.bars], (-1, 2))
-        return self._with_slacks(self.report().rows, ends)
+        return self._with_error_bounds(self.report().rows, ends)
 
     def to_latex(self) -> str:
-        """The bars as a `tabular`. It is for reading, so it leaves the slacks out."""
+        """The bars as a `tabular`. It is for reading, so it leaves the error bounds out."""
         plain = dataclasses.replace(self.source, tolerance=None)
         return Result.to_latex(dataclasses.replace(self, source=plain))
 
@@ -147,7 +147,7 @@ class Persistence(_Filtration):
     ) -> None:
         """Write one dimension, or all, for `read`: a `dim,birth,death` table, or a .json structure.
 
-        Bars of points take their slacks along, so that a sentence gets the same answer on the file.
+        Bars of points keep their error bounds, so that a sentence gets the same answer on the file.
         """
         require_barcode_file(path, dim)
         if dim is not None and suffix_of(path) == ".json":
@@ -157,7 +157,7 @@ class Persistence(_Filtration):
             raise LimitlawError("A table would turn ranks into values. Save a dimension as .json.")
         dims = range(self.max_dim + 1) if dim is None else [dim]
         rows = [(d, *bar) for d in dims for bar in self._settled(d, cut_off).tolist()]
-        columns, cells = self._with_slacks(rows, np.reshape(rows, (-1, 3))[:, 1:])
+        columns, cells = self._with_error_bounds(rows, np.reshape(rows, (-1, 3))[:, 1:])
         delimiter = DELIMITERS[suffix_of(path)]
         lines = [
             *(NOTE + note for note in self._provenance(cut_off)),
@@ -204,12 +204,12 @@ class Persistence(_Filtration):
         bars[cut, 1] = self.diagrams.known_until
         return bars[~cut if cut_off == "drop" else bars[:, 0] < bars[:, 1]]
 
-    def _with_slacks(self, rows: Sequence[Sequence[object]], ends: Bars) -> _Table:
+    def _with_error_bounds(self, rows: Sequence[Sequence[object]], ends: Bars) -> _Table:
         """The rows, with how far rounding may have moved each end if it was computed."""
         if self.source.tolerance is None:
             return _COLUMNS, rows
-        slacks = np.where(ends < math.inf, self.source.tolerance.at(ends), 0).tolist()
-        longer = [(*row, *pair) for row, pair in zip(rows, slacks, strict=True)]
+        error_bounds = np.where(ends < math.inf, self.source.tolerance.at(ends), 0).tolist()
+        longer = [(*row, *pair) for row, pair in zip(rows, error_bounds, strict=True)]
         return (*_COLUMNS, "birth_slack", "death_slack"), longer
 
     def _provenance(self, cut_off: str | None) -> list[str]:

@@ -189,9 +189,9 @@ class Against:
             raise LimitlawError(f"The model cannot be asked this. {error}") from None
 
     def null(
-        self, hypothesis: Hypothesis, observed: bool | float, slack: float, stop: Stop
+        self, hypothesis: Hypothesis, observed: bool | float, error_bound: float, stop: Stop
     ) -> Null:
-        """Sample the model, and place `observed`, whose rounding error is `slack`, among them."""
+        """Sample the model, and place `observed`, known to within `error_bound`, among them."""
         question, model, size = hypothesis.question, hypothesis.model, hypothesis.size
         try:
             with progress_bar(self.progress) as progress:
@@ -210,7 +210,7 @@ class Against:
         samples, tail, mean = drawn.samples, None, None
         if question.is_numeric:
             tail, values = self.tail or "upper", dict(drawn.values)
-            upper, lower = tail_counts(observed, slack, values)
+            upper, lower = tail_counts(observed, error_bound, values)
             extreme = {"upper": upper, "lower": lower}.get(tail, min(upper, lower))
             mean = sum(v * (times / samples) for v, times in values.items()) if samples else None
         else:

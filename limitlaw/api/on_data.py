@@ -186,8 +186,8 @@ class Checker:
             yield (result := replace(result, holds=bool(answer), evidence="exact"))
             yield (result := self._witnessed(result, question, prepared, stop))
         if against and hypothesis:
-            slack = stop.run(lambda: rounding_error(question, prepared, stop, setting.engine))
-            null, notes = against.null(hypothesis, answer, slack, stop), hypothesis.notes
+            error_bound = stop.run(lambda: rounding_error(question, prepared, stop, setting.engine))
+            null, notes = against.null(hypothesis, answer, error_bound, stop), hypothesis.notes
             result = replace(result, against=null, p_value=null.p_value, evidence="sampled")
             yield replace(result, notes=notes + result.notes)
             if null.samples < against.samples:

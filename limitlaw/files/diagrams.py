@@ -28,7 +28,7 @@ from limitlaw.structures.tolerance import Tolerance
 
 HIGHEST_DIMENSION = 1000
 RIPSER_HEADING = "persistence intervals in dim "
-_SLACKS = ("birth_slack", "death_slack")
+_BOUND_COLUMNS = ("birth_slack", "death_slack")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +117,13 @@ def diagrams_of_sheet(sheet: Sheet) -> Diagrams:
         grouped = _grouped(dims, np.array(sheet.full_labels(at_label), object))
         labels = {dim: names.tolist() for dim, names in grouped.items()}
     names = [sheet.name(k) for k in range(sheet.width)]
-    slacks = [names.index(name) for name in _SLACKS] if {*_SLACKS} <= {*names} else []
-    tolerance = _tolerance(sheet, bars, sheet.numeric(slacks)) if slacks else None
-    unused = [name for k, name in enumerate(names) if k not in (at_label, at_dim, *ends, *slacks)]
+    error_bounds = (
+        [names.index(name) for name in _BOUND_COLUMNS] if {*_BOUND_COLUMNS} <= {*names} else []
+    )
+    tolerance = _tolerance(sheet, bars, sheet.numeric(error_bounds)) if error_bounds else None
+    unused = [
+        name for k, name in enumerate(names) if k not in (at_label, at_dim, *ends, *error_bounds)
+    ]
     form = f"Read as rows of {'dimension, ' * (at_dim is not None)}birth and death."
     by_dim = _grouped(dims, bars)
     computed = _listed_dimensions(sheet)
@@ -130,15 +134,17 @@ def diagrams_of_sheet(sheet: Sheet) -> Diagrams:
     return Diagrams(by_dim, labels, notes, bool(computed), tolerance)
 
 
-def _tolerance(sheet: Sheet, ends: Floats, slacks: Floats) -> Tolerance:
-    for row in np.flatnonzero(((ends < 0) | (slacks < 0) | np.isinf(slacks)).any(axis=1))[:1]:
+def _tolerance(sheet: Sheet, ends: Floats, error_bounds: Floats) -> Tolerance:
+    for row in np.flatnonzero(
+        ((ends < 0) | (error_bounds < 0) | np.isinf(error_bounds)).any(axis=1)
+    )[:1]:
         raise LimitlawError(
             f"The bar in {sheet.place(row)} has a negative end or slack, or an infinite slack. "
             "Remove the slack columns if the bars are no longer those that were computed."
         )
     finite = ends < np.inf
     values, first = np.unique(np.append(ends[finite], 0), return_index=True)
-    return Tolerance(values, np.append(slacks[finite], 0)[first])
+    return Tolerance(values, np.append(error_bounds[finite], 0)[first])
 
 
 def _listed_dimensions(sheet: Sheet) -> list[int]:

@@ -199,8 +199,8 @@ def _options(kinds: list[str]) -> str:
 
 def _edges(sheet: Sheet, kind: str) -> Structure:
     block = sheet.numbers[:, matrices.entry_columns(sheet)]
-    hollow = block.shape[0] == block.shape[1] and not block.diagonal().any()
-    adjacency = hollow and (_is_binary(block) or len(block) > 2)
+    zero_diagonal = block.shape[0] == block.shape[1] and not block.diagonal().any()
+    adjacency = zero_diagonal and (_is_binary(block) or len(block) > 2)
     if pairs.named_ends(sheet) or not (adjacency or matrices.names_its_rows(sheet)):
         if sheet.header is None and sheet.width > 3:
             sheet.require_rectangular()

@@ -31,7 +31,14 @@ from limitlaw.structures.structure import Structure, Tolerance
 FORMAT = 1
 LARGEST_SIZE = 10**8
 HIGHEST_ARITY = 32
-_LAWS = ("symmetric", "hollow", "oriented", "unbounded", "inexact")
+#: Each law's stored name, and the field of `Symbol` that holds it. The first three are binary.
+_LAWS = {
+    "symmetric": "symmetric",
+    "hollow": "irreflexive",
+    "oriented": "oriented",
+    "unbounded": "unbounded",
+    "inexact": "inexact",
+}
 _SORTS = {sort.name.lower(): sort for sort in Sort}
 
 
@@ -47,7 +54,7 @@ def json_of(structure: Structure) -> bytes:
         "categories": next((s.categories for s in symbols if s.sort is Sort.TEXT), None),
         "points": None if structure.coordinates is None else structure.coordinates.tolist(),
         "metric": structure.metric,
-        "tolerance": tolerance and [tolerance.values.tolist(), tolerance.slacks.tolist()],
+        "tolerance": tolerance and [tolerance.values.tolist(), tolerance.error_bounds.tolist()],
         "notes": structure.notes or None,
     }
     present = {key: value for key, value in document.items() if value is not None}
@@ -56,7 +63,7 @@ def json_of(structure: Structure) -> bytes:
 
 def _described(symbol: Symbol, table: Table) -> dict[str, Any]:
     described = {"name": symbol.name, "arity": symbol.arity, "sort": symbol.sort.name.lower()}
-    described["laws"] = [law for law in _LAWS if getattr(symbol, law)]
+    described["laws"] = [law for law, field in _LAWS.items() if getattr(symbol, field)]
     described |= {key: text for key in ("scale", "defect") if (text := getattr(symbol, key))}
     if not isinstance(table, Dense):
         return described | {"tuples": table.tuples().tolist()}
@@ -133,9 +140,9 @@ def _symbol(fields: Any, categories: tuple[str, ...]) -> Symbol:
     arity = require_integer(f"The arity of {name}", fields["arity"], 1, HIGHEST_ARITY)
     sort, laws = _SORTS[fields["sort"]], _texts(fields.get("laws", []), "laws")
     _require(set(laws) <= set(_LAWS), f"{name} declares an unknown law")
-    _require(arity == 2 or set(laws).isdisjoint(_LAWS[:3]), f"{name} has a binary symbol's law")
+    _require(arity == 2 or set(laws).isdisjoint([*_LAWS][:3]), f"{name} has a binary symbol's law")
     words = categories if sort is Sort.TEXT else ()
-    declared: dict[str, Any] = dict.fromkeys(laws, True)
+    declared: dict[str, Any] = {_LAWS[law]: True for law in laws}
     return Symbol(name, arity, sort, scale, categories=words, defect=defect, **declared)
 
 
@@ -169,7 +176,7 @@ def _table(symbol: Symbol, fields: dict[str, Any], size: int) -> Table:
             )
             once = 2 * len(forward) == size * (size - 1) and not np.isin(forward, back).any()
             _require(not symbol.symmetric or np.array_equal(forward, back), broken)
-            _require(not symbol.hollow or (tuples[:, 0] != tuples[:, 1]).all(), broken)
+            _require(not symbol.irreflexive or (tuples[:, 0] != tuples[:, 1]).all(), broken)
             _require(not symbol.oriented or once, broken)
         return relation_of_tuples(size, symbol.arity, tuples)
     entries = _array(fields["entries"], (size,) * symbol.arity, name, gaps=bool(symbol.defect))
@@ -180,7 +187,9 @@ def _table(symbol: Symbol, fields: dict[str, Any], size: int) -> Table:
             entries, TOP_RANK if symbol.sort is Sort.RANK else len(symbol.categories), name
         )
     _require(not symbol.symmetric or np.array_equal(entries, entries.T), broken)
-    _require(not symbol.hollow or not (entries.diagonal().any() or (entries < 0).any()), broken)
+    _require(
+        not symbol.irreflexive or not (entries.diagonal().any() or (entries < 0).any()), broken
+    )
     _require(not symbol.oriented, broken)
     return Dense.of(entries, symbol.sort)
 
@@ -217,8 +226,8 @@ def _placed(structure: Structure, document: dict[str, Any]) -> Structure:
     if "metric" in document:
         structure = replace(structure, metric=_texts([document["metric"]], "metric")[0])
     if "tolerance" in document:
-        both = values, slacks = _array(document["tolerance"], (2, -1), "tolerance")
-        sound = len(values) and np.isfinite(both).all() and (slacks >= 0).all()
+        both = values, error_bounds = _array(document["tolerance"], (2, -1), "tolerance")
+        sound = len(values) and np.isfinite(both).all() and (error_bounds >= 0).all()
         _require(sound and (np.diff(values) > 0).all(), "its tolerance is out of order")
-        structure = replace(structure, tolerance=Tolerance(values, slacks))
+        structure = replace(structure, tolerance=Tolerance(values, error_bounds))
     return structure

@@ -114,7 +114,7 @@ class _Generic:
 
     def _atom(self, name: str, elements: tuple[int, ...]) -> Types:
         symbol, ordered = self.signature[name], tuple(sorted(elements))
-        if symbol.hollow and elements[0] == elements[1]:
+        if symbol.irreflexive and elements[0] == elements[1]:
             return NONE
         if symbol.oriented and elements != ordered:
             return self.sets.split(Fact.of(name, ordered), NONE, ALL)

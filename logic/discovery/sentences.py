@@ -127,7 +127,8 @@ def _comparisons(terms: tuple[Symbol, ...], variables: int) -> Iterator[Atom]:
         (term, axes)
         for term in terms
         for axes in product(range(variables), repeat=term.arity)
-        if not (term.symmetric and axes[0] > axes[1]) and not (term.hollow and axes[0] == axes[1])
+        if not (term.symmetric and axes[0] > axes[1])
+        and not (term.irreflexive and axes[0] == axes[1])
     ]
     for operator, pairs in (("<", permutations), ("=", combinations)):
         for (left, i), (right, j) in pairs(entries, 2):

@@ -42,7 +42,7 @@ def common_symbols(first: Signature, second: Signature) -> tuple[Symbol, ...]:
             one,
             scale=repr((one.scale, other.scale)),
             symmetric=one.symmetric and other.symmetric,
-            hollow=one.hollow and other.hollow,
+            irreflexive=one.irreflexive and other.irreflexive,
         )
         for one, other in ((symbol, second[symbol.name]) for symbol in first.symbols)
     )
@@ -109,7 +109,7 @@ def _arguments(symbol: Symbol, number: int) -> list[tuple[int, ...]]:
     rows = list(product(range(number + 1), repeat=symbol.arity))
     if symbol.symmetric:
         rows = [(x, y) for x, y in rows if x <= y]
-    if symbol.hollow:
+    if symbol.irreflexive:
         # A term's diagonal is one constant, for which d(x,x) stands.
         rows = [(x, y) for x, y in rows if x != y or (x == 0 and symbol.sort is not Sort.RELATION)]
     return rows

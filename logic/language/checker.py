@@ -160,7 +160,7 @@ class _Checker:
                     check_number(operand, self.extended_signature, operator)
                 match operator, checked:
                     case "-", (Number(text),) if text[0].isdigit():
-                        return Number(f"-{text}")  # given, not computed, so it has no slack
+                        return Number(f"-{text}")  # given, not computed, so it has no error bound
                 return Arithmetic(str(operator), checked)
             case Number() | Text():
                 return tree

@@ -69,7 +69,7 @@ class Predicate:
     needs_values: bool = False
     #: Laws of a binary table, as `Symbol` defines them.
     symmetric: bool = False
-    hollow: bool = False
+    irreflexive: bool = False
     #: Binds a kernel that overwrites a table from the structure's current entries, which are
     #: free of ties. None from it means that `build` must be used.
     kernel: Callable[[Structure, Dense | BitRows, Stop], Call | None] | None = None
@@ -85,7 +85,7 @@ class Predicate:
 
     def symbol(self, signature: Signature) -> Symbol:
         """The symbol that this adds to a signature that has all it needs."""
-        own = Symbol(self.name, self.arity, symmetric=self.symmetric, hollow=self.hollow)
+        own = Symbol(self.name, self.arity, symmetric=self.symmetric, irreflexive=self.irreflexive)
         if self.scale_of is None:
             return own
         if not self.scale_of:
@@ -113,7 +113,7 @@ class Predicate:
             fault = "entries that are not ranks, and this structure has no values"
         elif self.symmetric and not np.array_equal(entries, entries.T):
             fault = "a table that is not symmetric"
-        elif self.hollow and (np.diagonal(entries).any() or (entries < 0).any()):
+        elif self.irreflexive and (np.diagonal(entries).any() or (entries < 0).any()):
             fault = "a table with a negative entry or a non-zero diagonal"
         else:
             return table_of(symbol, entries)

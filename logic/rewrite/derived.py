@@ -15,7 +15,7 @@ class Fails(Formula):
 
 @node
 class Edge(Term):
-    """A number plus its slack, or minus it. Edges compare exactly."""
+    """A number plus its error bound, or minus it. Edges compare exactly."""
 
     term: Term
     upper: bool

@@ -1,4 +1,4 @@
-"""Turning every comparison into an exact one between keys: words to codes, slack to edges."""
+"""Turning every comparison into an exact one between keys: words to codes, error bound to edges."""
 
 from limitlaw.logic.language.syntax import (
     And,

@@ -157,7 +157,7 @@ class Normaliser:
                 result = Truth(first == second) if known else Equal(first, second)
             case Compare(operator, left, right):
                 result = self._comparison(operator, self.normal(left), self.normal(right))
-            case Atom(name, (x, y)) if x == y and self.signature[name].hollow:
+            case Atom(name, (x, y)) if x == y and self.signature[name].irreflexive:
                 result = FALSE
             case Atom(name, arguments) | Entry(name, arguments) if self.signature[name].symmetric:
                 return type(tree)(name, tuple(sorted(arguments, key=repr)))

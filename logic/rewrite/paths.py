@@ -14,7 +14,9 @@ MINIMAX = "minimax "
 def with_minimax(signature: Signature) -> Signature:
     """The signature that the rewritten tree is over. No user's symbol has a space in its name."""
     terms = (
-        s for s in signature.symbols if s.symmetric and s.hollow and s.sort is not Sort.RELATION
+        s
+        for s in signature.symbols
+        if s.symmetric and s.irreflexive and s.sort is not Sort.RELATION
     )
     return signature.extended(*(replace(term, name=MINIMAX + term.name) for term in terms))
 

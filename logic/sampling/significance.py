@@ -27,7 +27,7 @@ def require_tail(tail: str) -> None:
 
 
 def rounding_error(question: Question, structure: Structure, stop: Stop, engine: str) -> float:
-    """The slack of a closed term's value, as `logic.arithmetic` defines it; 0 for a sentence."""
+    """The error bound of a closed term's value; 0 for a sentence."""
     structure = question.prepared(structure, stop)
 
     def counted(term: Term) -> Term:
@@ -37,10 +37,10 @@ def rounding_error(question: Question, structure: Structure, stop: Stop, engine:
 
     if isinstance(question.body, Count) or not isinstance(question.body, Term):
         return 0.0
-    return Plain(structure, stop).value(counted(question.body), {}).slack
+    return Plain(structure, stop).value(counted(question.body), {}).error
 
 
-def tail_counts(observed: float, slack: float, null: Mapping[float, int]) -> tuple[int, int]:
+def tail_counts(observed: float, error: float, null: Mapping[float, int]) -> tuple[int, int]:
     """How many samples are at least the observed value, and how many at most; ties are both.
 
     Values that differ only by rounding are tied, though they were reached by different sums.
@@ -48,8 +48,8 @@ def tail_counts(observed: float, slack: float, null: Mapping[float, int]) -> tup
     >>> tail_counts(0.1 + 0.2, 1e-16, {0.1: 5, 0.3: 2, 0.5: 1})
     (3, 7)
     """
-    tied = 4 * slack
-    # An exact zero has no slack, and a sample's zero may be what is left of a cancellation.
+    tied = 4 * error
+    # An exact zero has no error bound, and a sample's zero may be what is left of a cancellation.
     if observed == 0 and (sizes := [abs(v) for v in null if 0 < abs(v) < float("inf")]):
         tied = max(tied, 1e-14 * median(sizes))
     at_least = sum(times for value, times in null.items() if value >= observed - tied)

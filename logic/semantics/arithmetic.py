@@ -1,7 +1,7 @@
 """Arithmetic as on paper, in floating point.
 
-Every computed number carries a slack: a first-order bound on its rounding error. Two numbers are
-equal when their slacks overlap, so 0.4 - 0.3 = 0.1. A number that is not computed has none.
+Every computed number carries a first-order bound on its rounding error. Two numbers are
+equal when their bounds overlap, so 0.4 - 0.3 = 0.1. A number that is not computed has none.
 """
 
 import math
@@ -19,62 +19,62 @@ class Undefined(LimitlawError):
 
 class Approximate(NamedTuple):
     value: float
-    slack: float = 0.0
+    error: float = 0.0
 
 
 def compare(operator: str, left: Approximate, right: Approximate) -> bool:
-    less = left.value + left.slack < right.value - right.slack
-    greater = right.value + right.slack < left.value - left.slack
+    less = left.value + left.error < right.value - right.error
+    greater = right.value + right.error < left.value - left.error
     outcome = "<" if less else ">" if greater else "="
     return outcome != "=" if operator == "!=" else outcome in operator
 
 
 def as_operand(number: Approximate) -> Approximate:
     """A given number as it enters arithmetic, where its own reading error starts to count."""
-    return _finite_slack(number.value, number.slack + READING * abs(number.value))
+    return _finite_error(number.value, number.error + READING * abs(number.value))
 
 
-def _finite_slack(value: float, slack: float) -> Approximate:
-    return Approximate(value, slack if math.isfinite(slack) else 0.0)
+def _finite_error(value: float, error: float) -> Approximate:
+    return Approximate(value, error if math.isfinite(error) else 0.0)
 
 
 def calculate(operator: str, *operands: Approximate) -> Approximate:
     """One operation; raises `Undefined` with the bare reason.
 
-    A divisor or logarithm's argument within its slack of zero counts as zero.
+    A divisor or logarithm's argument within its error bound of zero counts as zero.
     """
-    (a, slack_a), (b, slack_b) = operands[0], operands[-1]
+    (a, error_a), (b, error_b) = operands[0], operands[-1]
     match operator:
         case "-" if len(operands) == 1:
-            return Approximate(-a, slack_a)
+            return Approximate(-a, error_a)
         case "+" | "-":
-            value, slack = a + b if operator == "+" else a - b, slack_a + slack_b
+            value, error = a + b if operator == "+" else a - b, error_a + error_b
         case "*":
-            value, slack = a * b, abs(a) * slack_b + abs(b) * slack_a
+            value, error = a * b, abs(a) * error_b + abs(b) * error_a
         case "/":
-            if abs(b) <= slack_b:
+            if abs(b) <= error_b:
                 raise Undefined("division by zero")
             value = a / b
-            slack = (slack_a + abs(value) * slack_b) / abs(b)
+            error = (error_a + abs(value) * error_b) / abs(b)
         case "sqrt":
-            if a < -slack_a:
+            if a < -error_a:
                 raise Undefined("the square root of a negative number")
             value = math.sqrt(max(a, 0.0))
-            slack = math.sqrt(max(a, 0.0) + slack_a) - math.sqrt(max(a - slack_a, 0.0))
+            error = math.sqrt(max(a, 0.0) + error_a) - math.sqrt(max(a - error_a, 0.0))
         case "log":
-            if a <= slack_a:
+            if a <= error_a:
                 raise Undefined("the logarithm of a number that is not positive")
-            value, slack = math.log(a), slack_a / a
+            value, error = math.log(a), error_a / a
         case _:
             value = _power(a, b)
-            slack = (
-                abs(value) * (abs(b) * slack_a / abs(a) + abs(math.log(abs(a))) * slack_b)
+            error = (
+                abs(value) * (abs(b) * error_a / abs(a) + abs(math.log(abs(a))) * error_b)
                 if a
                 else 0.0
             )
     if math.isnan(value):
         raise Undefined(f"{a:g} {operator} {b:g}")
-    return _finite_slack(value, slack + ROUNDING * abs(value))
+    return _finite_error(value, error + ROUNDING * abs(value))
 
 
 def _power(base: float, exponent: float) -> float:

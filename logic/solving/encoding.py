@@ -152,9 +152,9 @@ class Encoding(Grounder):
         """What makes the cells a structure of the class. Ask once all else is grounded."""
         bounds = (
             self.compared(
-                operator, ((cell, 1),), constant(Fraction(value) + sign * Fraction(slack))
+                operator, ((cell, 1),), constant(Fraction(value) + sign * Fraction(error))
             )
-            for cell, (value, slack) in self._linear.irrationals.items()
+            for cell, (value, error) in self._linear.irrationals.items()
             for operator, sign in ((">=", -1), ("<=", 1))
         )
         definitions = [self._defining(cell) for cell in self._defined_cells]

@@ -29,7 +29,7 @@ _SHOWN = ARGUMENTS + 5
 
 
 def coin_count(signature: Signature, size: int) -> int:
-    return sum(math.comb(size, 2) if s.hollow else size**s.arity for s in signature.symbols)
+    return sum(math.comb(size, 2) if s.irreflexive else size**s.arity for s in signature.symbols)
 
 
 def _coins(signature: Signature, size: int) -> list[tuple[Symbol, tuple[int, ...]]]:
@@ -39,7 +39,7 @@ def _coins(signature: Signature, size: int) -> list[tuple[Symbol, tuple[int, ...
         (s, elements)
         for s in signature.symbols
         for elements in (
-            combinations(universe, 2) if s.hollow else product(universe, repeat=s.arity)
+            combinations(universe, 2) if s.irreflexive else product(universe, repeat=s.arity)
         )
     ]
     return sorted(coins, key=lambda coin: max(coin[1]))
@@ -62,7 +62,7 @@ def class_count(signature: Signature, size: int) -> int:
 
 def _fixed_tables(symbol: Symbol, cycles: list[int]) -> int:
     """How many tables a permutation with these cycle lengths leaves as they are."""
-    if not symbol.hollow:
+    if not symbol.irreflexive:
         return 2 ** sum(math.prod(c) // math.lcm(*c) for c in product(cycles, repeat=symbol.arity))
     # A cycle of even length, applied half as many times, reverses an edge.
     if symbol.oriented and any(length % 2 == 0 for length in cycles):
@@ -118,7 +118,7 @@ class Tosses(Cases):
             words = blank.tables[symbol.name].buffers[0]
             flip = [words[tuple(row)].ctypes.data, 1 << last]
             # Turning a pair's coin changes the edge back as well.
-            back = [words[last].ctypes.data, 1 << row[0]] if symbol.hollow else [flip[0], 0]
+            back = [words[last].ctypes.data, 1 << row[0]] if symbol.irreflexive else [flip[0], 0]
             flips.append(flip + back)
             if symbol.oriented:
                 words[last] |= np.uint64(1 << row[0])

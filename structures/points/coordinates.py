@@ -1,8 +1,8 @@
 """Distances computed from a user's coordinates, with rounding kept from breaking ties.
 
-Each distance has a slack: how far rounding the coordinates and the arithmetic may have moved
-it. The distances are sorted, and each is tied to the first of its group when its slack overlaps
-that of every earlier member. The slack is the pair's own, so one far point blurs no others.
+Each distance has an error bound: how far rounding the coordinates and the arithmetic may have moved
+it. The distances are sorted, and each is tied to the first of its group when its bound overlaps
+that of every earlier member. The error bound is the pair's own, so one far point blurs no others.
 """
 
 from abc import ABC, abstractmethod
@@ -31,7 +31,7 @@ class Metric(ABC):
         """The distances in SciPy's condensed order."""
 
     @abstractmethod
-    def slack(self, points: Floats, distances: Floats) -> Floats:
+    def error_bound(self, points: Floats, distances: Floats) -> Floats:
         """A bound on the rounding error of each distance."""
 
 
@@ -60,8 +60,8 @@ class Minkowski(Metric):
             _mend_underflow(scaled, self.p, condensed)
         return np.ldexp(condensed, exponent)
 
-    def slack(self, points: Floats, distances: Floats) -> Floats:
-        return _minkowski_slack(points, self.p, distances)
+    def error_bound(self, points: Floats, distances: Floats) -> Floats:
+        return _minkowski_error_bound(points, self.p, distances)
 
 
 EUCLIDEAN = Minkowski(2.0)
@@ -93,10 +93,10 @@ def _mend_underflow(points: Floats, p: float, distances: Floats) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _minkowski_slack(points: Floats, p: float, distances: Floats) -> Floats:
+def _minkowski_error_bound(points: Floats, p: float, distances: Floats) -> Floats:
     """One ulp of each coordinate, weighted by its effect on the distance, plus the arithmetic's."""
     size, dimension = points.shape
-    slack = np.zeros_like(distances)
+    error_bound = np.zeros_like(distances)
     pair = 0
     for x in range(size):
         for y in range(x + 1, size):
@@ -107,31 +107,31 @@ def _minkowski_slack(points: Floats, p: float, distances: Floats) -> Floats:
                 if gap > 0:
                     effect = 1.0 if p < 2 else min(1.0, gap / distance)
                     moved += effect * (abs(points[x, k]) + abs(points[y, k]))
-            slack[pair] = ULP * (moved + (2 + dimension / 2) * distance)
+            error_bound[pair] = ULP * (moved + (2 + dimension / 2) * distance)
             pair += 1
-    return slack
+    return error_bound
 
 
 @njit(cache=True, nogil=True)
-def _tie(distances: Floats, slack: Floats, order: NDArray[np.intp]) -> tuple[Floats, Floats]:
-    """Set each distance to the first of its group; return the groups' values and slacks."""
-    values, slacks = np.zeros(len(order) + 1), np.zeros(len(order) + 1)
+def _tie(distances: Floats, error_bound: Floats, order: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """Set each distance to the first of its group; return the groups' values and error bounds."""
+    values, error_bounds = np.zeros(len(order) + 1), np.zeros(len(order) + 1)
     group, ceiling, start = 0, 0.0, 0
     while start < len(order):
         # Equal distances go together, as precise as the most precise of them.
         distance, least, end = distances[order[start]], np.inf, start
         while end < len(order) and distances[order[end]] == distance:
-            least = min(least, slack[order[end]])
+            least = min(least, error_bound[order[end]])
             end += 1
         if distance - least > ceiling:
             group += 1
             values[group], ceiling = distance, np.inf
         ceiling = min(ceiling, distance + least)
-        slacks[group] = ceiling - values[group]
+        error_bounds[group] = ceiling - values[group]
         for position in range(start, end):
             distances[order[position]] = values[group]
         start = end
-    return values[: group + 1].copy(), slacks[: group + 1].copy()
+    return values[: group + 1].copy(), error_bounds[: group + 1].copy()
 
 
 def points(array: ArrayLike, metric: Metric = EUCLIDEAN, labels: Labels = None) -> Structure:
@@ -148,8 +148,8 @@ def points(array: ArrayLike, metric: Metric = EUCLIDEAN, labels: Labels = None) 
         raise LimitlawError(f"Coordinate {column + 1} in row {row_name(names, row)} is {fault}.")
     require_memory(32 * size**2, f"Measuring {size:,} points", "Use a subsample of them.")
     condensed = metric.between(rows) if size > 1 else np.zeros(0)
-    slack = metric.slack(rows, condensed) if size > 1 else np.zeros(0)
-    tolerance = Tolerance(*_tie(condensed, slack, np.argsort(condensed)))
+    error_bound = metric.error_bound(rows, condensed) if size > 1 else np.zeros(0)
+    tolerance = Tolerance(*_tie(condensed, error_bound, np.argsort(condensed)))
     table = Dense.of(squareform(condensed, checks=False)[:size, :size], Sort.VALUE)
     unbounded = bool(tolerance.values[-1] > BOUND)
     signature = distance_signature(Sort.VALUE, unbounded=unbounded, inexact=True)

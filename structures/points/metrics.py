@@ -23,7 +23,7 @@ class Correlation(Metric):
         # For unit vectors this is 1 - u.v, without the cancellation near 0.
         return pdist(_directions(points)[0], "sqeuclidean") / 2
 
-    def slack(self, points: Floats, distances: Floats) -> Floats:
+    def error_bound(self, points: Floats, distances: Floats) -> Floats:
         errors = _directions(points)[1]
         moved = np.concatenate([error + errors[x + 1 :] for x, error in enumerate(errors)])
         return moved * (np.sqrt(2 * distances) + moved)
@@ -55,7 +55,7 @@ class Mahalanobis(Metric):
 
         return pdist(_whitened(points)[0])
 
-    def slack(self, points: Floats, distances: Floats) -> Floats:
+    def error_bound(self, points: Floats, distances: Floats) -> Floats:
         return _whitened(points)[1] * (1 + distances)
 
 

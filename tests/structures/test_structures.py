@@ -80,7 +80,7 @@ def test_large_and_small_coordinates_keep_their_gaps(coordinates, gaps):
     assert ll.points(coordinates)["d"][0, 1:3] == pytest.approx(gaps, rel=1e-12, abs=0)
 
 
-def test_a_whole_table_of_slacks_is_looked_up_as_each_is():
+def test_a_whole_table_of_error_bounds_is_looked_up_as_each_is():
     cloud = ll.points(np.random.default_rng(0).exponential(size=(330, 2)) ** 3)
     values = np.r_[cloud["d"].ravel(), cloud["d"][0] * 1.001, np.inf]
     one_by_one = np.concatenate([cloud.tolerance.at(part) for part in np.array_split(values, 4)])

@@ -24,7 +24,7 @@ def _lane_last(tree: Atom | Entry, context: Context) -> tuple[Argument, ...]:
 def read_entry(
     emit: Emitter, target: Target, entry: Entry, context: Context, table: str = "table"
 ) -> Value:
-    """One key, or a lane of them if the entry has the word's variable. `table` may be "slack"."""
+    """One key, or a lane of them if the entry has the word's variable. `table` may be "error"."""
     kind = REAL if target.signature[entry.name].sort is Sort.VALUE else RANK
     arguments = _lane_last(entry, context)
     start = emit.mul(_row_number(emit, arguments, context), emit.size)

@@ -9,7 +9,7 @@ from limitlaw.logic.semantics.arithmetic import READING, ROUNDING
 
 class Approximate(NamedTuple):
     value: Value
-    slack: Value
+    error: Value
 
 
 class _Real:
@@ -53,40 +53,40 @@ class _Real:
         return self.unless(self.is_("<", 0.0), 0.0)
 
 
-def _finite_slack(value: _Real, slack: _Real) -> Approximate:
-    finite = slack.emit.choose(slack.is_("<", math.inf), slack.value, REAL(0.0))
+def _finite_error(value: _Real, error: _Real) -> Approximate:
+    finite = error.emit.choose(error.is_("<", math.inf), error.value, REAL(0.0))
     return Approximate(value.value, finite)
 
 
 def as_operand(emit: Emitter, number: Approximate) -> Approximate:
-    value, slack = (_Real(emit, part) for part in number)
-    return _finite_slack(value, slack + abs(value) * READING)
+    value, error = (_Real(emit, part) for part in number)
+    return _finite_error(value, error + abs(value) * READING)
 
 
 def calculate(emit: Emitter, operator: str, *operands: Approximate) -> Approximate:
-    a, slack_a, b, slack_b = (_Real(emit, part) for part in (*operands[0], *operands[-1]))
+    a, error_a, b, error_b = (_Real(emit, part) for part in (*operands[0], *operands[-1]))
     match operator:
         case "-" if len(operands) == 1:
-            return Approximate((-a).value, slack_a.value)
+            return Approximate((-a).value, error_a.value)
         case "+" | "-":
-            value, slack = a + b if operator == "+" else a - b, slack_a + slack_b
+            value, error = a + b if operator == "+" else a - b, error_a + error_b
         case "*":
-            value, slack = a * b, abs(a) * slack_b + abs(b) * slack_a
+            value, error = a * b, abs(a) * error_b + abs(b) * error_a
         case "/":
-            value = (a / b).unless(abs(b).is_("<=", slack_b), math.nan)
-            slack = (slack_a + abs(value) * slack_b) / abs(b)
+            value = (a / b).unless(abs(b).is_("<=", error_b), math.nan)
+            error = (error_a + abs(value) * error_b) / abs(b)
         case "sqrt":
-            value = a.at_least_zero().applied("sqrt").unless(a.is_("<", -slack_a), math.nan)
-            highest, lowest = a.at_least_zero() + slack_a, (a - slack_a).at_least_zero()
-            slack = highest.applied("sqrt") - lowest.applied("sqrt")
+            value = a.at_least_zero().applied("sqrt").unless(a.is_("<", -error_a), math.nan)
+            highest, lowest = a.at_least_zero() + error_a, (a - error_a).at_least_zero()
+            error = highest.applied("sqrt") - lowest.applied("sqrt")
         case "log":
-            value, slack = a.applied("log").unless(a.is_("<=", slack_a), math.nan), slack_a / a
+            value, error = a.applied("log").unless(a.is_("<=", error_a), math.nan), error_a / a
         case _:
             zero = a.is_("=", 0.0)
             # C's pow gives 1 for 1^NaN and NaN^0.
             undefined = emit.fcmp_unordered("uno", a.value, b.value)
             undefined = emit.or_(undefined, emit.and_(zero, b.is_("<", 0.0)))
             value = a.applied("pow", b).unless(undefined, math.nan)
-            relative = abs(b) * slack_a / abs(a) + abs(abs(a).applied("log")) * slack_b
-            slack = (abs(value) * relative).unless(zero, 0.0)
-    return _finite_slack(value, slack + abs(value) * ROUNDING)
+            relative = abs(b) * error_a / abs(a) + abs(abs(a).applied("log")) * error_b
+            error = (abs(value) * relative).unless(zero, 0.0)
+    return _finite_error(value, error + abs(value) * ROUNDING)

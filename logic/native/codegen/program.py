@@ -131,7 +131,7 @@ class Program:
     def memory(self, size: int) -> int:
         """The bytes that one bound call holds, beyond the structure's own tables."""
         signature = self.plan.target.signature
-        tables = [*self._minimax, *(key[1] for key in self._slots if key[0] == "slack")]
+        tables = [*self._minimax, *(key[1] for key in self._slots if key[0] == "error")]
         scratch = (s.length(size) * s.element_bytes for s in self._slots.values() if s is not None)
         return sum(scratch) + sum(table_bytes(signature[name], size) for name in tables)
 
@@ -159,10 +159,10 @@ class Program:
                 case "table", name, position:
                     assert isinstance(tables[name], Adjacency) == (name in target.lists)
                     return tables[name].buffers[position]
-                case "slack", name, _:
+                case "error", name, _:
                     assert structure.tolerance is not None
-                    slack = structure.tolerance.at(tables[name].buffers[0])
-                    return Dense.of(slack, Sort.VALUE).entries
+                    error = structure.tolerance.at(tables[name].buffers[0])
+                    return Dense.of(error, Sort.VALUE).entries
                 case "address", key:
                     return calls[key].address
                 case "frame", key:

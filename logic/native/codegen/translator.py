@@ -198,10 +198,10 @@ class Translator:
                 given = not isinstance(operand, Arithmetic)
                 operands.append(numbers.as_operand(self.emit, number) if given else number)
             return numbers.calculate(self.emit, term.operator, *operands)
-        slack = REAL(0.0)
+        error = REAL(0.0)
         if isinstance(term, Entry) and self.target.signature[term.name].inexact:
-            slack = layouts.read_entry(self.emit, self.target, term, context, "slack")
-        return Approximate(self.key(term, context), slack)
+            error = layouts.read_entry(self.emit, self.target, term, context, "error")
+        return Approximate(self.key(term, context), error)
 
     def hoisting(self, trees: tuple[Node, ...], variable: str, context: Context) -> Context:
         """The context with the parts of `trees` that do not change with `variable` worked out."""
@@ -209,7 +209,7 @@ class Translator:
 
         def visit(tree: Node, as_formula: bool) -> None:
             steady = variable not in tree.free and p.is_pure(tree)
-            # Arithmetic is left to LLVM, because its slack is wanted too.
+            # Arithmetic is left to LLVM, because its error bound is wanted too.
             if steady and not isinstance(tree, Arithmetic) and tree not in hoisted:
                 hoisted[tree] = (self.truth if as_formula else self.key)(tree, context)  # type: ignore[arg-type]
             elif tree not in hoisted and not isinstance(tree, p.Scope | p.Possibly):

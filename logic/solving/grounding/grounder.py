@@ -46,7 +46,7 @@ def known_outcome(plain: Plain, comparison: s.Compare, at: Assignment) -> Outcom
 
 def term_entry(symbol: Symbol, elements: tuple[int, ...]) -> Sum:
     """A term's entry as a real unknown, shared or fixed as the symbol's laws say."""
-    if symbol.hollow and elements[0] == elements[1]:
+    if symbol.irreflexive and elements[0] == elements[1]:
         return ()
     return ((Cell(symbol.name, tuple(sorted(elements)) if symbol.symmetric else elements), 1),)
 
@@ -65,7 +65,7 @@ class Grounder(ABC):
     def atom(self, name: str, elements: tuple[int, ...]) -> Literal:
         """A relation's tuple as an unknown, shared or fixed as the symbol's laws say."""
         symbol = self.symbols[name]
-        if symbol.hollow and elements[0] == elements[1]:
+        if symbol.irreflexive and elements[0] == elements[1]:
             return NO
         if (symbol.symmetric or symbol.oriented) and elements[0] > elements[1]:
             return self.atom(name, elements[::-1]) * (-1 if symbol.oriented else 1)

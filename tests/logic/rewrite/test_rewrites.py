@@ -41,8 +41,8 @@ class Extended(Plain):
     def value(self, term, at):
         match term:
             case derived.Edge(inner, upper):
-                value, slack = self.value(inner, at)
-                return Approximate(value + slack if upper else value - slack)
+                value, error = self.value(inner, at)
+                return Approximate(value + error if upper else value - error)
             case derived.Component(tail, head, step, element):
                 path = s.Path(tail, head, step, element, element)
                 return Approximate(min(self._reached(path, at[element], at)))

@@ -50,7 +50,7 @@ def test_the_unit_square_has_one_loop():
     assert bars_of(result, 1) == [(1, math.sqrt(2))]
 
 
-def test_slacks_are_exported_as_data_and_not_for_reading():
+def test_error_bounds_are_exported_as_data_and_not_for_reading():
     result = ll.persistence(ll.points(SQUARE))
     assert result.to_csv().startswith("dim,birth,death,birth_slack,death_slack\n")
     assert "slack" not in str(result) + result.to_latex()
@@ -309,8 +309,10 @@ def test_the_plots_draw_every_bar_and_simplex():
     result = ll.persistence(ll.points(SQUARE), max_scale=1.2)
     components, loops = (lines.get_segments() for lines in result.plot(axes()).collections)
     assert (len(components), loops[0][:, 0].tolist()) == (4, [1, 1.2])
-    hollow = [line for line in result.plot_diagram(axes()).lines if line.get_fillstyle() == "none"]
-    assert hollow[1].get_xydata().tolist() == [[1, 1.2]]
+    unfilled = [
+        line for line in result.plot_diagram(axes()).lines if line.get_fillstyle() == "none"
+    ]
+    assert unfilled[1].get_xydata().tolist() == [[1, 1.2]]
     steps = result.betti_curve().plot(axes()).patches
     assert [step.get_data().values.tolist() for step in steps] == [[4, 1], [0, 1]]
     triangles, edges = ll.rips_complex(four_cycle(2), 2).plot(axes()).collections

@@ -21,7 +21,7 @@ def test_exported_bars_of_points_give_the_same_answers(tmp_path, route):
     assert loops.to_numpy().tolist() == result.structure(1).to_numpy().tolist()
 
 
-def test_a_saved_dimension_without_bars_needs_no_slacks(tmp_path):
+def test_a_saved_dimension_without_bars_needs_no_error_bounds(tmp_path):
     ll.persistence(ll.points([0.1, 0.4])).save(tmp_path / "bars.csv", 1)
     assert ll.read(tmp_path / "bars.csv").size == 0
 
