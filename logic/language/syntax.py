@@ -11,6 +11,9 @@ from typing import Any, Self, TypeVar, dataclass_transform
 
 N = TypeVar("N", bound="Node")
 
+#: How a node shows itself. The printer needs the classes below, so the package fills this in.
+PRINTERS: dict[str, Callable[["Node"], str]] = {}
+
 
 @dataclass(frozen=True)
 class Label:
@@ -124,17 +127,13 @@ class Node:
         )
 
     def __str__(self) -> str:
-        from limitlaw.logic.language.printer import to_text
-
-        return to_text(self)
+        return PRINTERS["text"](self)
 
     def __repr__(self) -> str:
         return f"<{self}>"
 
     def _repr_latex_(self) -> str:
-        from limitlaw.logic.language.printer import to_latex
-
-        return f"${to_latex(self)}$"
+        return f"${PRINTERS['latex'](self)}$"
 
 
 @dataclass_transform(frozen_default=True)

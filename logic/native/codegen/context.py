@@ -1,11 +1,13 @@
-"""What is in sight at a point of the translation."""
+"""What is in sight at a point of the translation, and what its parts may ask of each other."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from limitlaw.logic.language.syntax import Argument, Node
-from limitlaw.logic.native.codegen.emitter import INTEGER, Value
+from limitlaw.logic.language.syntax import Argument, Formula, Node
+from limitlaw.logic.native.codegen.emitter import INTEGER, Block, Emitter, Value
+from limitlaw.logic.native.planning.plan import Plan, Target
 
 
 @dataclass(frozen=True)
@@ -42,3 +44,41 @@ class Context:
     def _forgetting(self, variable: str) -> "Context":
         kept = {tree: value for tree, value in self.hoisted.items() if variable not in tree.free}
         return replace(self, hoisted=kept)
+
+
+@dataclass(frozen=True)
+class Translator(ABC):
+    """Loops, scopes and memos call back through this to translate the formulas inside them."""
+
+    plan: Plan
+    emit: Emitter
+
+    @property
+    def target(self) -> Target:
+        return self.plan.target
+
+    @abstractmethod
+    def branch(self, formula: Formula, context: Context, yes: Block, no: Block) -> None:
+        """End the current block, going on at `yes` or at `no`."""
+
+    @abstractmethod
+    def truth(self, formula: Formula, context: Context) -> Value:
+        """The formula's truth, as one bit."""
+
+    @abstractmethod
+    def mask(self, formula: Formula, context: Context) -> Value:
+        """A bit for each element of the word. Only the live bits have meaning."""
+
+    @abstractmethod
+    def key(self, term: Node, context: Context) -> Value:
+        """The term's value, in the form in which it is compared."""
+
+    @abstractmethod
+    def hoisting(self, trees: tuple[Node, ...], variable: str, context: Context) -> Context:
+        """The context with the parts of `trees` that do not change with `variable` worked out."""
+
+    def run(self, search: Formula, context: Context) -> None:
+        """Evaluate for the effects alone."""
+        after = self.emit.append_basic_block()
+        self.branch(search, context, after, after)
+        self.emit.position_at_end(after)

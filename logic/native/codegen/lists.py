@@ -3,19 +3,16 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llvmlite import ir
 
 from limitlaw.logic.language.syntax import Compare, Name
 from limitlaw.logic.native.codegen import layouts, memos
-from limitlaw.logic.native.codegen.context import Context
+from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.emitter import INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.rewrite.canonical import shape
-
-if TYPE_CHECKING:
-    from limitlaw.logic.native.codegen.translator import Translator
 
 #: A list is followed when it holds at most this share of the elements.
 _SHORT = 16
@@ -34,7 +31,7 @@ class Listing:
     scanned_words: Value | None = None
 
 
-def listing(translator: "Translator", loop: p.Loop, context: Context) -> Listing | None:
+def listing(translator: Translator, loop: p.Loop, context: Context) -> Listing | None:
     match loop.source:
         case p.Neighbours(name, element):
             return Listing(*layouts.adjacency_list(translator.emit, name, context.element(element)))
@@ -51,7 +48,7 @@ def _upward(emit: Emitter, key: Value, above: bool) -> Value:
     return emit.fneg(real) if above else real
 
 
-def _inclusive_limit(translator: "Translator", within: p.Within, context: Context) -> Value:
+def _inclusive_limit(translator: Translator, within: p.Within, context: Context) -> Value:
     """The limit, moved in by one key if it is strict, so that a tie with it makes no list long."""
     emit, limit = translator.emit, translator.key(within.limit, context)
     if not within.strictly:
@@ -92,7 +89,7 @@ class _Appender:
     length: Value
     room: int
 
-    def act(self, translator: "Translator", action: p.Emit, context: Context) -> Value:
+    def act(self, translator: Translator, action: p.Emit, context: Context) -> Value:
         emit = translator.emit
         place = emit.increase(self.length)
         element = emit.trunc(context.element(action.elements[0]), RANK)
@@ -100,7 +97,7 @@ class _Appender:
         return emit.compare("=", place, INTEGER(self.room))
 
 
-def _near(translator: "Translator", near: p.Near, variable: str, context: Context) -> Listing:
+def _near(translator: Translator, near: p.Near, variable: str, context: Context) -> Listing:
     emit, within = translator.emit, near.within
     room = min(_LONGEST_NEAR, translator.target.capacity // _SHORT)
     key = shape(within.term, {near.row: 0, variable: 1}, translator.target.signature), within.above
@@ -134,7 +131,7 @@ def _near(translator: "Translator", near: p.Near, variable: str, context: Contex
 
 
 def _near_refiller(
-    caller: "Translator", near: p.Near, variable: str, key: Hashable, room: int, kind: Any
+    caller: Translator, near: p.Near, variable: str, key: Hashable, room: int, kind: Any
 ) -> Any:
     unit, within = caller.emit.unit, near.within
     if ("near", key) in unit.functions:
@@ -163,7 +160,7 @@ def _near_refiller(
     return emit.function
 
 
-def _window(translator: "Translator", window: p.Window, variable: str, context: Context) -> Listing:
+def _window(translator: Translator, window: p.Window, variable: str, context: Context) -> Listing:
     """Sort by the first term, and keep a running minimum of the second.
 
     The first bound then ends the stretch and the second begins it. Sorting waits until scans have

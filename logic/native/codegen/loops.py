@@ -6,16 +6,12 @@ and the kernel then discards whatever answer came out.
 
 from dataclasses import dataclass
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from limitlaw.logic.language.syntax import And, Atom, Compare, Not
 from limitlaw.logic.native.codegen import lists, scopes
-from limitlaw.logic.native.codegen.context import Context, Word
+from limitlaw.logic.native.codegen.context import Context, Translator, Word
 from limitlaw.logic.native.codegen.emitter import ALL, BIT, INTEGER, Block, Emitter, Value
 from limitlaw.logic.native.planning import plan as p
-
-if TYPE_CHECKING:
-    from limitlaw.logic.native.codegen.translator import Translator
 
 
 def from_element(emit: Emitter, element: Value, word: Value) -> Value:
@@ -28,7 +24,7 @@ def from_element(emit: Emitter, element: Value, word: Value) -> Value:
 class _Walk:
     """What a scan and a list walk share. Each stores an element, then goes to `body`."""
 
-    translator: "Translator"
+    translator: Translator
     loop: p.Loop
     context: Context
     first: Value
@@ -40,7 +36,7 @@ class _Walk:
 
 
 def translate(
-    translator: "Translator", loop: p.Loop, context: Context, found: Block, exhausted: Block
+    translator: Translator, loop: p.Loop, context: Context, found: Block, exhausted: Block
 ) -> None:
     emit = translator.emit
     emit.go_on_if(emit.not_(emit.is_stopped()), exhausted)

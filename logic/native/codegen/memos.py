@@ -7,18 +7,15 @@ samples until it is used.
 
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from llvmlite import ir
 
 from limitlaw.logic.language.syntax import Formula
-from limitlaw.logic.native.codegen.context import Context
+from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.emitter import BIT, INTEGER, RANK, REAL, Emitter, Type, Value
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.structures.layouts import WORD, words_for
-
-if TYPE_CHECKING:
-    from limitlaw.logic.native.codegen.translator import Translator
 
 #: The slot that counts evaluations, from 1.
 EPOCH = ("number", "epoch")
@@ -53,7 +50,7 @@ class _Row:
         return emit.select(self.is_current(emit), emit.read(self.known, word), INTEGER(0))
 
 
-def _row(translator: "Translator", number: int, leading: list[Value]) -> _Row:
+def _row(translator: Translator, number: int, leading: list[Value]) -> _Row:
     """The row for the given arguments, which leave out the last if that picks the entry."""
     emit, memo = translator.emit, translator.plan.memos[number]
     kind, rowed = _entry_type(memo), memo.keyed == 2
@@ -74,12 +71,12 @@ def _row(translator: "Translator", number: int, leading: list[Value]) -> _Row:
     return _Row(header, stamp, array("known", INTEGER, 1), values, words)
 
 
-def _leading(translator: "Translator", recall: p.Recall, context: Context) -> list[Value]:
+def _leading(translator: Translator, recall: p.Recall, context: Context) -> list[Value]:
     keyed = translator.plan.memos[recall.memo].keyed
     return list(map(context.element, recall.arguments[:-1] if keyed else recall.arguments))
 
 
-def recall(translator: "Translator", tree: p.Recall, context: Context) -> Value:
+def recall(translator: Translator, tree: p.Recall, context: Context) -> Value:
     """The entry; or for the word's variable, a mask or lane that is right where it is live."""
     emit, memo = translator.emit, translator.plan.memos[tree.memo]
     leading, fill = _leading(translator, tree, context), _filler(translator, tree.memo)
@@ -102,7 +99,7 @@ def recall(translator: "Translator", tree: p.Recall, context: Context) -> Value:
     return emit.test_bit(row.values, column) if is_bit else emit.read(row.values, column)
 
 
-def possibly(translator: "Translator", tree: p.Possibly, context: Context) -> Value:
+def possibly(translator: Translator, tree: p.Possibly, context: Context) -> Value:
     assert context.word is not None
     emit, word = translator.emit, context.word.index
     row = _row(translator, tree.recall.memo, _leading(translator, tree.recall, context))
@@ -112,7 +109,7 @@ def possibly(translator: "Translator", tree: p.Possibly, context: Context) -> Va
     )
 
 
-def _filler(caller: "Translator", number: int) -> Any:
+def _filler(caller: Translator, number: int) -> Any:
     """The function that works out one entry, given the row's arguments and the column."""
     unit, memo = caller.emit.unit, caller.plan.memos[number]
     if ("memo", number) in unit.functions:
@@ -145,7 +142,7 @@ class _Frontier:
     queue: Value
     length: Value
 
-    def act(self, translator: "Translator", visit: p.Visit, context: Context) -> Value:
+    def act(self, translator: Translator, visit: p.Visit, context: Context) -> Value:
         self.push(translator.emit, context.element(visit.element))
         return BIT(0)
 
@@ -155,7 +152,7 @@ class _Frontier:
 
 
 def _flood(
-    translator: "Translator", flood: p.Flood, number: int, row: _Row, context: Context
+    translator: Translator, flood: p.Flood, number: int, row: _Row, context: Context
 ) -> None:
     """One search fills a whole row of reachability, or a whole component's labels."""
     emit, labelling = translator.emit, len(flood.ends) == 1

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from limitlaw.logic.language.syntax import Formula, Node, symbols_in
 from limitlaw.logic.native.codegen import helpers, memos
-from limitlaw.logic.native.codegen.context import Context
+from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.emitter import INTEGER, RANK, Emitter, Module, Scratch, Value
-from limitlaw.logic.native.codegen.translator import Translator
+from limitlaw.logic.native.codegen.translator import PlanTranslator
 from limitlaw.logic.native.planning.explain import explain
 from limitlaw.logic.native.planning.plan import Emit, Loop, Plan
 from limitlaw.logic.rewrite.paths import MINIMAX
@@ -48,7 +48,7 @@ def _translated(plan: Plan, numeric: bool) -> Module:
     """A kernel that starts a new epoch, fills minimax tables, and calls the evaluation."""
     unit = Module()
     emit = Emitter(unit, RANK)
-    translator, cell = Translator(plan, emit), emit.at(emit.frame, CELL)
+    translator, cell = PlanTranslator(plan, emit), emit.at(emit.frame, CELL)
     with emit.if_then(translator.truth(plan.failure, Context())):
         emit.ret(RANK(FAILED))
     if numeric:

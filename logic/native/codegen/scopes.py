@@ -4,19 +4,15 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import TYPE_CHECKING
 
 from llvmlite import ir
 
 from limitlaw.logic.language.syntax import subnodes
-from limitlaw.logic.native.codegen.context import Context, Word
+from limitlaw.logic.native.codegen.context import Context, Translator, Word
 from limitlaw.logic.native.codegen.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.native.planning.costs import Costs
 from limitlaw.structures.layouts import TOP_RANK
-
-if TYPE_CHECKING:
-    from limitlaw.logic.native.codegen.translator import Translator
 
 _TRIES_EACH, _MOST_TRIES = 4, 32
 
@@ -29,7 +25,7 @@ class _Sum:
     products: Value
     goal: int | None
 
-    def act(self, translator: "Translator", add: p.Add, context: Context) -> Value:
+    def act(self, translator: Translator, add: p.Add, context: Context) -> Value:
         emit = translator.emit
         if not add.factors:
             return self.add_ones(emit, INTEGER(1))
@@ -45,19 +41,19 @@ class _Sum:
         return emit.compare(">=", emit.load(self.ones), INTEGER(self.goal))
 
 
-def _summed(translator: "Translator", scope: p.Total | p.Enough, context: Context) -> _Sum:
+def _summed(translator: Translator, scope: p.Total | p.Enough, context: Context) -> _Sum:
     emit, goal = translator.emit, scope.number if isinstance(scope, p.Enough) else None
     state = _Sum(emit.variable(INTEGER(0)), emit.variable(REAL(0.0)), goal)
     translator.run(scope.body, replace(context, state=state))
     return state
 
 
-def total(translator: "Translator", scope: p.Total, context: Context) -> Value:
+def total(translator: Translator, scope: p.Total, context: Context) -> Value:
     emit, state = translator.emit, _summed(translator, scope, context)
     return emit.fadd(emit.sitofp(emit.load(state.ones), REAL), emit.load(state.products))
 
 
-def enough(translator: "Translator", scope: p.Enough, context: Context) -> Value:
+def enough(translator: Translator, scope: p.Enough, context: Context) -> Value:
     return _summed(translator, scope, context).reached(translator.emit)
 
 
@@ -73,7 +69,7 @@ class _Leaders:
     def so_far(self, emit: Emitter) -> Value:
         return emit.read(self.values, self.scope.rank - 1)
 
-    def act(self, translator: "Translator", offer: p.Offer, context: Context) -> Value:
+    def act(self, translator: Translator, offer: p.Offer, context: Context) -> Value:
         emit, keys = translator.emit, (translator.key(term, context) for term in offer.terms)
         self.insert(emit, reduce(lambda a, b: emit.extreme(not self.scope.greatest, a, b), keys))
         return BIT(0)
@@ -86,7 +82,7 @@ class _Leaders:
             offered = emit.select(better, held, offered)
 
 
-def best(translator: "Translator", scope: p.Best, context: Context) -> Value:
+def best(translator: Translator, scope: p.Best, context: Context) -> Value:
     emit, sign = translator.emit, -1 if scope.greatest else 1
     far_end = REAL(sign * math.inf) if scope.real else RANK(sign * TOP_RANK)
     values = emit.local_array(far_end.type, scope.rank)
@@ -109,7 +105,7 @@ class _Uncovered:
     #: For a sieve, how many tries it has had.
     tries: Value | None
 
-    def act(self, translator: "Translator", cover: p.Cover, context: Context) -> Value:
+    def act(self, translator: Translator, cover: p.Cover, context: Context) -> Value:
         emit = translator.emit
         covered = translator.mask(cover.formula, context.scanning(self.word))
         emit.store(emit.and_(emit.load(self.bits), emit.not_(covered)), self.bits)
@@ -121,7 +117,7 @@ class _Uncovered:
         return emit.compare(">=", emit.increase(self.tries), allowed)
 
 
-def uncovered(translator: "Translator", scope: p.Across | p.Sieve, context: Context) -> Value:
+def uncovered(translator: Translator, scope: p.Across | p.Sieve, context: Context) -> Value:
     assert context.word is not None
     emit = translator.emit
     tries = emit.variable(INTEGER(0)) if isinstance(scope, p.Sieve) else None
@@ -131,7 +127,7 @@ def uncovered(translator: "Translator", scope: p.Across | p.Sieve, context: Cont
 
 
 def whole_words(
-    translator: "Translator", loop: p.Loop, context: Context
+    translator: Translator, loop: p.Loop, context: Context
 ) -> Callable[[Context], Value] | None:
     """The loop's action for all the survivors of a word at once, if that is all that it does.
 

@@ -4,7 +4,7 @@ A formula becomes a branch for one element, or a mask for a word of them. A term
 or a lane of keys if it has the word's variable.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from llvmlite import ir
 
@@ -25,7 +25,7 @@ from limitlaw.logic.language.syntax import (
     Truth,
 )
 from limitlaw.logic.native.codegen import layouts, loops, memos, numbers, scopes
-from limitlaw.logic.native.codegen.context import Context
+from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.emitter import (
     ALL,
     BIT,
@@ -33,7 +33,6 @@ from limitlaw.logic.native.codegen.emitter import (
     RANK,
     REAL,
     Block,
-    Emitter,
     Value,
 )
 from limitlaw.logic.native.codegen.numbers import Approximate
@@ -41,17 +40,8 @@ from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.rewrite.derived import Code, Edge, Fails, Ordered
 
 
-@dataclass(frozen=True)
-class Translator:
-    plan: p.Plan
-    emit: Emitter
-
-    @property
-    def target(self) -> p.Target:
-        return self.plan.target
-
+class PlanTranslator(Translator):
     def branch(self, formula: Formula, context: Context, yes: Block, no: Block) -> None:
-        """End the current block, going on at `yes` or at `no`."""
         emit = self.emit
         match formula:
             case _ if formula in context.hoisted:
@@ -69,12 +59,6 @@ class Translator:
                 loops.translate(self, formula, context, yes, no)
             case _:
                 emit.cbranch(self.truth(formula, context), yes, no)
-
-    def run(self, search: Formula, context: Context) -> None:
-        """Evaluate for the effects alone."""
-        after = self.emit.append_basic_block()
-        self.branch(search, context, after, after)
-        self.emit.position_at_end(after)
 
     def truth(self, formula: Formula, context: Context) -> Value:
         emit = self.emit
@@ -111,7 +95,6 @@ class Translator:
         return emit.load(outcome)
 
     def mask(self, formula: Formula, context: Context) -> Value:
-        """A bit for each element of the word. Only the live bits have meaning."""
         emit, word = self.emit, context.word
         assert word is not None
         match formula:
@@ -204,7 +187,6 @@ class Translator:
         return Approximate(self.key(term, context), error)
 
     def hoisting(self, trees: tuple[Node, ...], variable: str, context: Context) -> Context:
-        """The context with the parts of `trees` that do not change with `variable` worked out."""
         hoisted = dict(context.hoisted)
 
         def visit(tree: Node, as_formula: bool) -> None:
