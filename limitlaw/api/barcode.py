@@ -3,7 +3,6 @@
 import dataclasses
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
@@ -20,6 +19,7 @@ from limitlaw.files.source import suffix_of
 from limitlaw.files.writers import DELIMITERS
 from limitlaw.plots.barcodes import draw_barcode, draw_betti_curve, draw_diagram
 from limitlaw.plots.canvas import plotted
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.diagrams import (
     LARGEST_DIMENSION,
@@ -282,7 +282,7 @@ def persistence(
         if scale < math.inf:
             require_values(source)
         # Against a deadline the lower dimensions, which cost far less, are secured first.
-        with suppress(Stopped):
+        with until_stopped(stop):
             for dim in range(max_dim if timeout is None else 0, max_dim + 1):
                 diagrams = stop.run(partial(rips_diagrams, source, dim, stop, field, scale))
     if diagrams is None:

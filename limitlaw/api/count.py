@@ -1,9 +1,9 @@
 """`count`: exact probabilities, and exact distributions of terms built from counts."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from limitlaw.api.estimate.experiment import settings_in, sweep_of
 from limitlaw.api.inputs import (
@@ -21,49 +21,24 @@ from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.api.scheduler import connected
 from limitlaw.api.where import as_filter
-from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.errors import LimitlawError
 from limitlaw.files.checkpoint import Setting
 from limitlaw.files.saving import Destination
 from limitlaw.logic.counting.distribution import Plan, plan_count
 from limitlaw.logic.counting.exact import Exact
 from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.rows import CountRow, Outcome
 from limitlaw.plots.canvas import plotted
+from limitlaw.plots.exact import draw_count
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.runner import Executor, checked_jobs
 from limitlaw.runtime.stop import Stop
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 _LONGEST_CELL = 60
-
-
-@dataclass(frozen=True)
-class Outcome:
-    value: Exact
-    probability: Exact
-
-
-@dataclass(frozen=True)
-class CountRow:
-    """Numbers are sympy's. They are None where `given` has probability 0."""
-
-    n: int
-    parameters: Setting
-    #: Of a sentence.
-    probability: Exact | None
-    #: Of a numeric term.
-    mean: Exact | None
-    variance: Exact | None
-    distribution: tuple[Outcome, ...] | None
-    #: The probability or the mean, rounded. None if it depends on p.
-    decimal: float | None
-    given_probability: Exact
-    #: The cases that were enumerated, or else the name of the shortcut that was taken.
-    cases: int
-    route: str | None
 
 
 @dataclass(frozen=True)
@@ -116,9 +91,10 @@ class Count(Result):
 
     def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
         """Probabilities against n, p or a swept parameter; for a term, its distributions."""
-        from limitlaw.plots.exact import draw_count
-
-        return plotted(lambda axes: draw_count(self, axes), ax, path)
+        conditions = (("where", self.where), ("given", self.given))
+        setting = self.model + "".join(f", {word} {text}" for word, text in conditions if text)
+        draw = partial(draw_count, self.rows, self.is_numeric, self.sentence, setting)
+        return plotted(draw, ax, path)
 
 
 def _decimal(exact: Exact | None) -> float | None:
@@ -169,8 +145,12 @@ def count(
         models.add(str(source))
 
     with connected(executor) as where_to_run, Stop(timeout) as stop, progress_bar(progress) as bar:
-        workforce = Workforce(stop, jobs, bar, where_to_run)
-        rows, stopped = each_until_stopped(lambda task: _row(*task, workforce), plans, stop)
+        workforce, rows = Workforce(stop, jobs, bar, where_to_run), []
+        with until_stopped(stop) as ending:
+            for task in plans:
+                stop.check()
+                rows.append(stop.run(partial(_row, *task, workforce)))
+    stopped = ending.reason
     if not stopped and all(row.given_probability == 0 for row in rows):
         raise LimitlawError(
             f"{given} has probability 0 at n = {_listed(sizes)}, so it cannot be given."
@@ -186,23 +166,6 @@ def count(
         is_numeric=question.is_numeric,
         stopped=stopped,
     )
-
-
-def each_until_stopped(
-    work: Callable[[T], R], tasks: Iterable[T], stop: Stop
-) -> tuple[list[R], str | None]:
-    """The results of the tasks that were finished, and why the others were not."""
-    results = []
-    try:
-        for task in tasks:
-            stop.check()
-            results.append(stop.run(partial(work, task)))
-    except KeyboardInterrupt:
-        stop.interrupt()
-        return results, stop.reason
-    except Stopped as stopped:
-        return results, stop.reason or str(stopped)
-    return results, None
 
 
 def unfinished_note(reason: str, size: int) -> str:

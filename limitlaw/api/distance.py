@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 from os import PathLike
@@ -22,6 +21,7 @@ from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.structures import draw_structure
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures import construct
@@ -227,15 +227,12 @@ def distance_matrix(
                 record(x, y, measure.between(prepared[x], prepared[y], stop))
                 show("pairs", done, math.comb(size, 2))
 
-        try:
-            with suppress(Stopped):
-                # A thread lets Ctrl-C into native code, but costs more than a small matching.
-                if all(structure.size <= measure.quick_up_to for structure in structures.values()):
-                    measure_all()
-                else:
-                    stop.run(measure_all)
-        except KeyboardInterrupt:
-            stop.interrupt()
+        with until_stopped(stop):
+            # A thread lets Ctrl-C into native code, but costs more than a small matching.
+            if all(structure.size <= measure.quick_up_to for structure in structures.values()):
+                measure_all()
+            else:
+                stop.run(measure_all)
     if not evidence:
         raise Stopped(stop.reason)
     unfinished = bool(np.isnan(matrix).any())

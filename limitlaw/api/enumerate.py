@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from limitlaw.api.constructors import reduct
-from limitlaw.api.count import each_until_stopped, unfinished_note
+from limitlaw.api.count import unfinished_note
 from limitlaw.api.inputs import (
     Parameters,
     Predicates,
@@ -31,6 +31,7 @@ from limitlaw.logic.counting.classes import Classes, ClassPlan, IsomorphismClass
 from limitlaw.logic.counting.job import Workforce
 from limitlaw.logic.semantics.reduct import relation_question
 from limitlaw.plots.canvas import plotted
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic
@@ -173,9 +174,12 @@ def enumerate(
     relations = tuple(relation_question(name, signature, vocabulary) for name in names or ())
     plans = [plan_classes(source, size, condition, relations) for size in as_sizes(n)]
 
-    with Stop(timeout) as stop, progress_bar(progress) as bar:
-        work = partial(_row, listed=listed, workforce=Workforce(stop, jobs, bar))
-        rows, stopped = each_until_stopped(work, plans, stop)
+    rows = []
+    with Stop(timeout) as stop, progress_bar(progress) as bar, until_stopped(stop) as ending:
+        for plan in plans:
+            stop.check()
+            rows.append(stop.run(partial(_row, plan, listed, Workforce(stop, jobs, bar))))
+    stopped = ending.reason
     notes = logic_notes(condition, *relations)
     if stopped:
         notes = (unfinished_note(stopped, plans[len(rows)].space.size), *notes)

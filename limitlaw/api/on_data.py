@@ -17,7 +17,7 @@ from limitlaw.api.nulls import Against
 from limitlaw.api.read import as_structure, with_columns
 from limitlaw.api.result import data_summary, logic_notes
 from limitlaw.api.where import as_filter, where_data
-from limitlaw.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.diagnostics import SentenceError
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node
@@ -26,6 +26,7 @@ from limitlaw.logic.sampling.significance import rounding_error
 from limitlaw.logic.semantics.evaluation import engine_named, evaluate, solutions
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.free_relations import find_relations, with_free
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Dense
 from limitlaw.structures.signature import Symbol
@@ -33,7 +34,6 @@ from limitlaw.structures.structure import Structure
 
 Data = Structure | str | PathLike[str]
 R = TypeVar("R", bound=OnData)
-Answer = TypeVar("Answer")
 
 MOST_ROWS = 5_000_000
 
@@ -106,43 +106,25 @@ def _labelled(rows: NDArray[Any], structure: Structure) -> Rows:
     return tuple(map(tuple, np.array(structure.labels, object)[rows].tolist()))
 
 
-def as_far_as_it_gets(steps: Iterator[Answer], stop: Stop) -> Answer:
-    """The last of ever fuller results, with `stopped` set if it is not the final one."""
-    result = next(steps)
-    try:
-        stop.check()
-        for result in steps:  # noqa: B007
-            pass
-    except KeyboardInterrupt:
-        stop.interrupt()
-    except Stopped as stopped:
-        stop.set(str(stopped))
-    else:
-        return result
-    return replace(result, stopped=stop.reason)  # type: ignore[type-var]
-
-
 def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
-    def steps() -> Iterator[Query]:
-        yield (result := Query(formula=str(tree), variables=tree.free, **setting.inputs(data)))
+    result = Query(formula=str(tree), variables=tree.free, **setting.inputs(data))
+    with until_stopped(stop) as ending:
         result, kept = setting.kept(result, setting.read(data), stop)
         question = as_question(tree, kept, setting.predicates, setting.parameters, allow_free=True)
         if question.is_numeric:
             raise LimitlawError(f"{tree} is a number, and query needs a formula. Compare it.")
         if not question.variables:
             raise LimitlawError(f"{tree} has no free variable to list. Use check.")
-        yield (result := replace(result, variables=question.variables))
+        result = replace(result, variables=question.variables)
         result, prepared = setting.prepared(result, question, kept, stop)
-        yield result
         found = stop.run(lambda: solutions(question, prepared, stop, setting.engine, MOST_ROWS + 1))
         if len(found) > MOST_ROWS:
             raise TooLarge(
                 f"The answer has more than {MOST_ROWS:,} rows. Narrow the formula, or check "
                 f"count({', '.join(question.variables)}. ...) for their number."
             )
-        yield replace(result, rows=_labelled(found, kept), evidence="exact")
-
-    return as_far_as_it_gets(steps(), stop)
+        result = replace(result, rows=_labelled(found, kept), evidence="exact")
+    return replace(result, stopped=ending.reason)
 
 
 @dataclass(frozen=True)
@@ -155,7 +137,12 @@ class Checker:
     against: Against | None
 
     def result(self, data: Data, stop: Stop) -> Check:
-        return as_far_as_it_gets(self._steps(data, stop), stop)
+        result = next(steps := self._steps(data, stop))
+        with until_stopped(stop) as ending:
+            stop.check()
+            for fuller in steps:
+                result = fuller
+        return replace(result, stopped=ending.reason)
 
     def row(self, data: Data, stop: Stop) -> Check:
         """As `result`, for one of several: bad input is recorded, not raised."""

@@ -1,11 +1,11 @@
 """The least quantifier rank that tells two structures apart, with a sentence that does."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
 from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
-from limitlaw.api.on_data import Data, as_far_as_it_gets, caveats_of, file_of
+from limitlaw.api.on_data import Data, caveats_of, file_of
 from limitlaw.api.read import as_structure
 from limitlaw.api.result import Report, Result, data_summary
 from limitlaw.errors import LimitlawError, TooLarge
@@ -16,6 +16,7 @@ from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.syntax import Atom, Compare, Entry
 from limitlaw.logic.language.vocabulary import Predicate, Vocabulary
 from limitlaw.logic.semantics.reduct import reduct
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic
 from limitlaw.structures.layouts import Table
@@ -83,10 +84,9 @@ def separate(
     require_playable(*pair)
     names = _shared_symbols(*pair) if using is None else as_names(using)
     vocabulary = vocabulary_with(predicates)
-
-    def steps() -> Iterator[Separation]:
-        files = file_of(first), file_of(second)
-        yield (result := Separation(files, tuple(map(data_summary, pair)), names))
+    files = file_of(first), file_of(second)
+    result = Separation(files, tuple(map(data_summary, pair)), names)
+    with Stop(timeout) as stop, until_stopped(stop) as ending:
         cut = stop.run(lambda: [_cut_down(each, names, vocabulary, stop) for each in pair])
         caveats = (f"{side}: {c}" for side, (_, own) in zip("AB", cut, strict=True) for c in own)
         result = replace(result, caveats=tuple(caveats))
@@ -96,20 +96,17 @@ def separate(
             # The first two rounds cost less than a test of isomorphism.
             if rank == 3:
                 if are_isomorphic(one, other, stop):
-                    yield replace(result, isomorphic=True, agree_to_rank=None)
-                    return
-                yield (result := replace(result, isomorphic=False))
+                    return replace(result, isomorphic=True, agree_to_rank=None)
+                result = replace(result, isomorphic=False)
             try:
                 if not game.survives(game.first, (), (), rank):
                     break
             except TooLarge as error:
                 raise TooLarge(f"{error} The structures agree up to rank {rank - 1}.") from None
-            yield (result := replace(result, agree_to_rank=rank))
-        yield (result := replace(result, rank=rank, isomorphic=False))
-        yield replace(result, sentence=separating_sentence(game, rank, one, other))
-
-    with Stop(timeout) as stop:
-        return as_far_as_it_gets(steps(), stop)
+            result = replace(result, agree_to_rank=rank)
+        result = replace(result, rank=rank, isomorphic=False)
+        result = replace(result, sentence=separating_sentence(game, rank, one, other))
+    return replace(result, stopped=ending.reason)
 
 
 def _shared_symbols(one: Structure, other: Structure) -> tuple[str, ...]:

@@ -1,12 +1,13 @@
 """Exact probabilities as curves, and exact distributions as stems."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from limitlaw.errors import LimitlawError
+from limitlaw.logic.counting.rows import CountRow
 from limitlaw.logic.semantics.chance import numeric_term, value_at
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.curves import scale_x, show_legend
@@ -14,37 +15,35 @@ from limitlaw.plots.curves import scale_x, show_legend
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from limitlaw.api.count import Count, CountRow
-
 _STEPS_IN_P = 100
 
 
-def draw_count(result: "Count", ax: "Axes") -> None:
-    rows = [row for row in result.rows if row.given_probability != 0]
+def draw_count(
+    counted: Sequence[CountRow], is_numeric: bool, sentence: str, setting: str, ax: "Axes"
+) -> None:
+    rows = [row for row in counted if row.given_probability != 0]
     if not rows:
         raise LimitlawError("No size was finished, so there is nothing to plot.")
     swept = [name for name in rows[0].parameters if len({r.parameters[name] for r in rows}) > 1]
-    ax.set_ylabel("exact mean" if result.is_numeric else "exact probability")
+    ax.set_ylabel("exact mean" if is_numeric else "exact probability")
     if any(_depends_on_p(row) for row in rows):
         _draw_against_p(rows, swept, ax)
-    elif result.is_numeric and not swept:
+    elif is_numeric and not swept:
         _draw_distributions(rows, ax)
     else:
         _draw_against(swept[0] if swept else "n", rows, swept, ax)
-    if not result.is_numeric:
+    if not is_numeric:
         ax.set_ylim(-0.03, 1.03)
     show_legend(ax)
-    conditions = (("where", result.where), ("given", result.given))
-    setting = result.model + "".join(f", {word} {text}" for word, text in conditions if text)
-    ax.set_title(f"{literal(result.sentence, 70)}\n{literal(setting, 70)}", fontsize="medium")
+    ax.set_title(f"{literal(sentence, 70)}\n{literal(setting, 70)}", fontsize="medium")
 
 
-def _depends_on_p(row: "CountRow") -> bool:
+def _depends_on_p(row: CountRow) -> bool:
     chances = [row.probability, *(outcome.probability for outcome in row.distribution or ())]
     return any(chance is not None and chance.free_symbols for chance in chances)
 
 
-def _coordinates(row: "CountRow", swept: list[str]) -> dict[str, str]:
+def _coordinates(row: CountRow, swept: list[str]) -> dict[str, str]:
     return {"n": str(row.n), **{name: str(row.parameters[name]) for name in swept}}
 
 
@@ -52,7 +51,7 @@ def _label(coordinates: Mapping[str, str]) -> str:
     return literal(", ".join(f"{name} = {value}" for name, value in coordinates.items()))
 
 
-def _draw_against_p(rows: list["CountRow"], swept: list[str], ax: "Axes") -> None:
+def _draw_against_p(rows: list[CountRow], swept: list[str], ax: "Axes") -> None:
     import sympy
 
     # At 0 and 1 a condition may be impossible. Floats would cancel badly in these polynomials.
@@ -65,7 +64,7 @@ def _draw_against_p(rows: list["CountRow"], swept: list[str], ax: "Axes") -> Non
     ax.set(xlabel="p", xlim=(0, 1))
 
 
-def _draw_against(name: str, rows: list["CountRow"], swept: list[str], ax: "Axes") -> None:
+def _draw_against(name: str, rows: list[CountRow], swept: list[str], ax: "Axes") -> None:
     curves = defaultdict(list)
     for row in rows:
         coordinates = _coordinates(row, swept)
@@ -77,7 +76,7 @@ def _draw_against(name: str, rows: list["CountRow"], swept: list[str], ax: "Axes
     scale_x([place for points in curves.values() for place, _ in points], ax)
 
 
-def _draw_distributions(rows: list["CountRow"], ax: "Axes") -> None:
+def _draw_distributions(rows: list[CountRow], ax: "Axes") -> None:
     for row in rows:
         pairs = [(outcome.value, outcome.probability) for outcome in row.distribution or ()]
         values, chances = np.array(pairs, float).T

@@ -3,7 +3,7 @@
 import math
 import time
 from collections import Counter, deque
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass, field
 
@@ -15,6 +15,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import Property
 from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.runner import Executor, Progress, run, width_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.runtime.workers import is_cluster
@@ -125,6 +126,11 @@ class Series:
                 if isinstance(batch.error, Undefined):
                     place = f"draw {self.tally.drawn + 1:,} at n = {self.job.size:,}"
                     raise Undefined(f"{batch.error} This was {place}, with seed {self.job.seed}.")
+                if isinstance(batch.error, Stopped):
+                    raise LimitlawError(
+                        f"Your function was stopped by its own {batch.error} on draw "
+                        f"{self.tally.drawn + 1:,}, so that sample has no answer."
+                    )
                 if batch.error is not None:
                     raise batch.error
                 if time.monotonic() - began > self.patience:
@@ -185,14 +191,6 @@ def tally(
                 if progress is not None:
                     progress(f"n = {size:,}", series.tally.samples, samples)
 
-    until_stopped(work, stop)
+    with until_stopped(stop):
+        stop.run(work)  # on its own thread, where Ctrl-C cannot tear the tally
     return series.tally
-
-
-def until_stopped(work: Callable[[], None], stop: Stop) -> None:
-    """Do `work` where Ctrl-C cannot tear a tally, and return quietly if `stop` ends it."""
-    try:
-        stop.run(work)
-    except Stopped:
-        if not stop.reason:
-            raise

@@ -1,13 +1,13 @@
 """Which picture an estimate makes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from limitlaw.api.estimate.result import MOST_HISTOGRAMS, Estimate
-from limitlaw.api.estimate.rows import MeanRow, Row, row_name
+from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Rate, Row, row_name
 from limitlaw.errors import LimitlawError
 from limitlaw.logic.semantics.chance import numeric_term, value_at
 from limitlaw.plots import curves
@@ -17,8 +17,25 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
-    swept = [name for name, values in result.parameters.items() if len(values) > 1]
+@dataclass(frozen=True)
+class Picture:
+    sentence: str
+    #: The model and what was fixed, in one line.
+    setting: str
+    rows: Sequence[Row]
+    #: The parameters that have several values.
+    swept: list[str]
+    confidence: float
+    towards: float | None
+    rates: Sequence[Rate]
+
+    @property
+    def is_numeric(self) -> bool:
+        return isinstance(self.rows[0], MeanRow)
+
+
+def drawing_of(result: Picture, kind: str | None) -> Callable[["Axes"], None]:
+    swept = result.swept
     possible: dict[str, Callable[[Axes], None]] = {}
     if result.towards is not None:
         possible["rate"] = lambda ax: _draw_rates(result, swept, ax)
@@ -36,7 +53,7 @@ def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
 
     def draw(ax: "Axes") -> None:
         possible[kind](ax)
-        ax.set_title(_title(result, swept), fontsize=9)
+        ax.set_title(f"{literal(result.sentence)}\n{literal(result.setting)}", fontsize=9)
         curves.show_legend(ax)
         if not any(row.samples for row in result.rows):
             ax.text(0.5, 0.5, "no samples", ha="center", va="center", transform=ax.transAxes)
@@ -44,24 +61,11 @@ def drawing_of(result: Estimate, kind: str | None) -> Callable[["Axes"], None]:
     return draw
 
 
-def _title(result: Estimate, swept: list[str]) -> str:
-    fixed = {name: values[0] for name, values in result.parameters.items() if name not in swept}
-    setting = [
-        result.model,
-        row_name(None, fixed),
-        result.where and f"where {result.where}",
-        result.given and f"given {result.given}",
-    ]
-    return f"{literal(result.sentence)}\n{literal(', '.join(filter(None, setting)))}"
-
-
 def _label(row: Row, size: int | None, names: list[str]) -> str:
     return row_name(size, {name: row.parameters[name] for name in names})
 
 
-def _points(
-    result: Estimate, along: str | None, others: list[str]
-) -> dict[str, list[curves.Point]]:
+def _points(result: Picture, along: str | None, others: list[str]) -> dict[str, list[curves.Point]]:
     """The sampled rows of each curve, by its label, against a parameter or else against n."""
     lines: dict[str, list[curves.Point]] = {}
     for row in result.rows:
@@ -76,7 +80,7 @@ def _points(
     return lines
 
 
-def _draw_curves(result: Estimate, along: str | None, others: list[str], ax: "Axes") -> None:
+def _draw_curves(result: Picture, along: str | None, others: list[str], ax: "Axes") -> None:
     lines = _points(result, along, others)
     for label, points in lines.items():
         curves.draw_curve([point for point in points if math.isfinite(point.x)], ax, label or None)
@@ -91,7 +95,7 @@ def _draw_curves(result: Estimate, along: str | None, others: list[str], ax: "Ax
     ax.grid(alpha=0.3)
 
 
-def _draw_histograms(result: Estimate, swept: list[str], ax: "Axes") -> None:
+def _draw_histograms(result: Picture, swept: list[str], ax: "Axes") -> None:
     rows = [row for row in result.rows if isinstance(row, MeanRow) and row.samples]
     for row in rows:
         label = f"{_label(row, row.n, swept)}: mean {row.mean:.4g}"
@@ -99,7 +103,7 @@ def _draw_histograms(result: Estimate, swept: list[str], ax: "Axes") -> None:
     ax.set_xlabel("sampled value")
 
 
-def _draw_rates(result: Estimate, swept: list[str], ax: "Axes") -> None:
+def _draw_rates(result: Picture, swept: list[str], ax: "Axes") -> None:
     assert result.towards is not None
     ax.set(xlabel="n", ylabel=f"sampled distance to {result.towards:.6g}")
     lines = _points(result, None, swept).items()

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from limitlaw.api.estimate.rows import MeanRow, Row, row_name, row_of
+from limitlaw.api.estimate.plot import Picture, drawing_of
+from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Rate, Row, row_name, row_of
 from limitlaw.api.result import Report, Result, shown
 from limitlaw.errors import LimitlawError
-from limitlaw.files.checkpoint import Checkpoint, Setting
+from limitlaw.files.checkpoint import Checkpoint
 from limitlaw.files.saving import Destination
 from limitlaw.logic.language.syntax import Size, subnodes
 from limitlaw.logic.sampling.intervals import FEW, clopper_pearson
-from limitlaw.logic.sampling.rates import PowerLaw, fit_power_law
+from limitlaw.logic.sampling.rates import fit_power_law
 from limitlaw.logic.semantics.chance import numeric_term, value_at
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.curves import binned
@@ -22,15 +23,7 @@ from limitlaw.plots.curves import binned
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-MOST_HISTOGRAMS = 4
 _LINES, _BAR = 10, 40
-
-
-@dataclass(frozen=True)
-class Rate:
-    parameters: Setting
-    #: None when fewer than two sizes are measurably apart from the limit.
-    fit: PowerLaw | None
 
 
 @dataclass(frozen=True)
@@ -94,9 +87,14 @@ class Estimate(Result):
         `kind` is "size" (against n), "sweep" (against a parameter), "histogram" (of a term's
         values) or "rate" (the distance to `towards`). By default it follows what was asked.
         """
-        from limitlaw.api.estimate.plot import drawing_of
-
-        return plotted(drawing_of(self, kind), ax, path)
+        swept = [name for name, values in self.parameters.items() if len(values) > 1]
+        fixed = {name: values[0] for name, values in self.parameters.items() if name not in swept}
+        conditions = [self.where and f"where {self.where}", self.given and f"given {self.given}"]
+        setting = ", ".join(filter(None, [self.model, row_name(None, fixed), *conditions]))
+        picture = Picture(
+            self.sentence, setting, self.rows, swept, self.confidence, self.towards, self.rates
+        )
+        return plotted(drawing_of(picture, kind), ax, path)
 
 
 def as_limit(

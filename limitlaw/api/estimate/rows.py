@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from limitlaw.files.checkpoint import Record, Setting
 from limitlaw.logic.sampling.intervals import clopper_pearson, mean_interval
+from limitlaw.logic.sampling.rates import PowerLaw
+
+MOST_HISTOGRAMS = 4
 
 
 def row_name(size: int | None, setting: Setting) -> str:
@@ -60,6 +63,13 @@ class MeanRow(_Row):
 
 
 Row = ProbabilityRow | MeanRow
+
+
+@dataclass(frozen=True)
+class Rate:
+    parameters: Setting
+    #: None when fewer than two sizes are measurably apart from the limit.
+    fit: PowerLaw | None
 
 
 def row_of(record: Record, numeric: bool, confidence: float) -> Row:

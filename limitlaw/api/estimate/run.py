@@ -24,8 +24,9 @@ from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
 from limitlaw.logic.sampling.intervals import UNBOUNDED, checked_confidence, term_bounds
 from limitlaw.logic.sampling.job import draws_natively
 from limitlaw.logic.sampling.pilot import complete
-from limitlaw.logic.sampling.tallies import MOST_DRAWS, checked_patience, until_stopped
+from limitlaw.logic.sampling.tallies import MOST_DRAWS, checked_patience
 from limitlaw.logic.semantics.evaluation import engine_named
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.randomness import SAMPLER_VERSION, checked_seed
 from limitlaw.runtime.runner import Executor, Progress, checked_jobs
 from limitlaw.runtime.stop import Stop
@@ -106,7 +107,8 @@ def estimate(
         )
         rare = None
         try:
-            until_stopped(lambda: run.carry_out(out, saved, explain), stop)
+            with until_stopped(stop):
+                stop.run(lambda: run.carry_out(out, saved, explain))
         except RareCondition as error:
             rare = GivenUp(str(error))
     unfinished = any(series.missing for _, series in run.rows)

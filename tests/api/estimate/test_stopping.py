@@ -54,7 +54,7 @@ def test_a_functions_own_timeout_is_not_taken_for_the_end_of_the_run():
     def impatient(_):
         raise Stopped("timeout")
 
-    with pytest.raises(Stopped):
+    with pytest.raises(ll.LimitlawError, match="stopped by its own timeout on draw 1"):
         ll.estimate(impatient, "barcode", 3)
 
 
