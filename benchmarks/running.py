@@ -17,7 +17,7 @@ import numpy as np
 import limitlaw as ll
 from benchmarks.timing import duration, print_table, ratio, seconds
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import EdgeOrder
+from limitlaw.structures.models.edge_orders import EdgeOrder
 
 THREADED = [
     ("meets_all", "barcode", 10),

@@ -10,7 +10,7 @@ from limitlaw.clustering.hierarchical import batches, complete_chance, single_ch
 from limitlaw.clustering.hierarchical.linkage import link
 from limitlaw.logic.language.vocabulary import Definition, Predicate, Shortcut
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import EdgeOrder, IidDistances
+from limitlaw.structures.models.edge_orders import EdgeOrder
 from limitlaw.structures.models.model import LARGEST_SIZE, Model
 from limitlaw.structures.structure import Structure
 
@@ -28,7 +28,7 @@ def _deciding_tie(method: str, structure: Structure, stop: Stop) -> str | None:
 
 
 def _is_uniform_order(largest: int, model: Model, size: int) -> bool:
-    return isinstance(model, EdgeOrder | IidDistances) and 1 <= size <= largest
+    return model.without_values == EdgeOrder() and 1 <= size <= largest
 
 
 def _shortcuts(exact_name: str, chance: ModuleType) -> tuple[Shortcut, ...]:

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
-from limitlaw.structures.layouts import Dense, Table
+from limitlaw.structures.layouts import Dense, Table, empty_table
 from limitlaw.structures.signature import Signature, Sort, Symbol
 from limitlaw.structures.tolerance import Tolerance
 
@@ -138,6 +138,12 @@ class Structure:
         if shown.size < self.size:
             parts.append(f"<p>The first {shown.size} elements are shown.</p>")
         return "".join(parts)
+
+
+def blank_structure(signature: Signature, size: int) -> Structure:
+    """A structure with zeroed tables, for kernels to fill."""
+    tables = {symbol.name: empty_table(symbol, size) for symbol in signature.symbols}
+    return Structure(signature, size, tables)
 
 
 def _html_grid(corner: str, columns: Sequence[str], labels: Sequence[str], rows: Any) -> str:

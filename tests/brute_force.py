@@ -6,7 +6,6 @@ from itertools import combinations, permutations, product
 import numpy as np
 
 from limitlaw.structures.layouts import table_of
-from limitlaw.structures.models import families as models
 from limitlaw.structures.structure import Structure
 
 
@@ -20,19 +19,19 @@ def labelled_structures(model, size):
 
 def _tables(model, size):
     pairs = list(combinations(range(size), 2))
-    if isinstance(model, models.EdgeOrder):
+    if model.name == "edge-order":
         for ranks in permutations(range(1, len(pairs) + 1)):
             upper = _filled(size, 2, pairs, ranks)
             yield {"d": upper + upper.T}, None
-    elif isinstance(model, models.Barcode):
+    elif model.name == "barcode":
         for ends in map(np.array, permutations(range(2 * size))):
             if (ends[:size] < ends[size:]).all():
                 yield {"birth": ends[:size], "death": ends[size:]}, None
-    elif isinstance(model, models.Tournament):
+    elif model.name == "tournament":
         for coins in product((0, 1), repeat=len(pairs)):
             back = _filled(size, 2, pairs, [1 - coin for coin in coins]).T
             yield {"E": _filled(size, 2, pairs, coins) + back}, None
-    elif isinstance(model, models.Graph):
+    elif model.name == "graph":
         for coins, chance in _tosses(len(pairs), model.p.value):
             upper = _filled(size, 2, pairs, coins)
             yield {"E": upper + upper.T}, chance

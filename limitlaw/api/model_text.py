@@ -1,46 +1,30 @@
 """Models from text such as `graph(p=2/n)`. The text is parsed, never evaluated."""
 
-import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import MISSING, dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from limitlaw.api.inputs import Parameters, as_parameters
 from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.logic.language.model_parser import ModelText, parse_model
 from limitlaw.logic.language.parser import is_name
 from limitlaw.logic.language.syntax import Size, Term, subnodes
 from limitlaw.logic.semantics.chance import chance_of, numeric_term, rational_at, value_at
-from limitlaw.structures.models import families as models
-from limitlaw.structures.models.model import FunctionModel, Model
+from limitlaw.structures.models.chance import Chance
+from limitlaw.structures.models.model import Arities, FunctionModel, Model
+from limitlaw.structures.models.table import MODELS
+from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.structure import Structure
 
 #: Text, a model, or the user's own function of `(n, rng)`.
 ModelLike = str | Model | Callable[[int, np.random.Generator], Structure]
 
-LONGEST_MODEL = 2_000
-
-#: Each model's arguments in order, with their defaults.
-_ARGUMENTS: Mapping[str, Mapping[str, str]] = {
-    "edge-order": {},
-    "iid-distances": {},
-    "points": {"dim": "2", "dist": "uniform", "metric": "euclidean"},
-    "barcode": {},
-    "rips": {"dim": "1", "of": "points(dim=2)"},
-    "graph": {"p": "1/2"},
-    "tournament": {},
-    "relations": {"p": "1/2"},
-    "shuffle": {},
-    "subsample": {},
-}
-
-
-@dataclass(frozen=True)
-class ModelText:
-    name: str
-    positional: tuple[str, ...]
-    keywords: Mapping[str, str]
+_FAMILIES = {family.name: family for family in MODELS}
+_FROM_DATA = ("shuffle", "subsample")
+_DEEPEST = 10
 
 
 def as_model(
@@ -49,11 +33,13 @@ def as_model(
     *,
     trial_size: int = 3,
     data: Structure | None = None,
+    leave_unset: bool = False,
 ) -> Model:
     """The model that `model` stands for.
 
     A function is tried once at `trial_size` to learn its signature. `data` stands for the file
-    of `shuffle` and `subsample` when they are given none.
+    of `shuffle` and `subsample` when they are given none. With `leave_unset`, a p may keep
+    parameters that have no value.
     """
     if isinstance(model, Model):
         return model
@@ -61,103 +47,77 @@ def as_model(
         return FunctionModel(model, trial_size)
     if not isinstance(model, str):
         raise LimitlawError(f"A model is text or a function, not a {type(model).__name__}.")
-    return _built(_parsed(model), as_parameters(parameters), data)
+    return _Reader(as_parameters(parameters), data, leave_unset).model(model)
 
 
-def _parsed(text: str) -> ModelText:
-    if len(text) > LONGEST_MODEL:
-        raise TooLarge(f"The model has {len(text):,} characters; the limit is {LONGEST_MODEL:,}.")
-    found = re.fullmatch(r"([\w-]+)\s*(?:\((.*)\))?", text.strip(), re.DOTALL)
-    if found is None:
-        raise LimitlawError(f"Cannot read the model {text!r}. Write it like graph(p=1/2).")
-    name = found[1].lower().replace("_", "-")
-    if name not in _ARGUMENTS:
-        known = f"The models are {', '.join(_ARGUMENTS)}."
-        raise LimitlawError(
-            f"There is no model {found[1]!r}.{suggestion(name, _ARGUMENTS)} {known}"
-        )
-    positional, keywords = [], dict[str, str]()
-    for argument in _split(found[2] or ""):
-        if named := re.fullmatch(r"(\w+)\s*=\s*(.*)", argument, re.DOTALL):
-            if named[1] in keywords:
-                raise LimitlawError(f"{named[1]} is given twice in {text!r}.")
-            keywords[named[1]] = _unquoted(named[2])
-        else:
-            positional.append(_unquoted(argument))
-    return ModelText(name, tuple(positional), keywords)
+@dataclass
+class _Reader:
+    """Reads each argument of a model as the type of the field that it fills."""
 
+    parameters: Mapping[str, Term]
+    data: Structure | None
+    leave_unset: bool
+    models_read: int = 0
 
-def _split(text: str) -> Iterator[str]:
-    """The pieces between commas that stand outside brackets and quotes."""
-    depth = start = 0
-    for mark in re.finditer(r'"[^"]*"|[(),]', text):
-        depth += {"(": 1, ")": -1}.get(mark[0], 0)
-        if mark[0] == "," and depth == 0:
-            yield text[start : mark.start()].strip()
-            start = mark.end()
-    if text[start:].strip():
-        yield text[start:].strip()
+    def model(self, source: str) -> Model:
+        self.models_read += 1
+        if self.models_read > _DEEPEST:
+            raise TooLarge(f"Models are nested more than {_DEEPEST} deep.")
+        text = parse_model(source)
+        name = text.name.lower().replace("_", "-")
+        if name in _FROM_DATA:
+            from limitlaw.api.resampling import resampling_model
 
+            return resampling_model(name, text.positional, text.keywords, self.data)
+        if name not in _FAMILIES:
+            known = [*_FAMILIES, *_FROM_DATA]
+            raise LimitlawError(
+                f"There is no model {text.name!r}.{suggestion(name, known)} "
+                f"The models are {', '.join(known)}."
+            )
+        return _FAMILIES[name](**self._arguments(_FAMILIES[name], text))
 
-def _unquoted(text: str) -> str:
-    return text[1:-1] if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'" else text
+    def _arguments(self, family: Any, text: ModelText) -> dict[str, Any]:
+        types = {field.name: field.type for field in fields(family)}
+        keywords, arguments = dict(text.keywords), dict[str, Any]()
+        if types.get("arities") == Arities:
+            if text.positional:
+                raise LimitlawError("Give each relation its arity, as in relations(R=2, P=1).")
+            del types["arities"]
+            others = [name for name in keywords if name not in types]
+            arguments["arities"] = tuple(self._arity(name, keywords.pop(name)) for name in others)
+        takes = f"{family.name} takes {', '.join(types) or 'no arguments'}"
+        placed = dict(zip(types, text.positional, strict=False))
+        if len(placed) < len(text.positional) or placed.keys() & keywords:
+            raise LimitlawError(f"{takes}, and was given too many.")
+        for name, written in {**placed, **keywords}.items():
+            if name not in types:
+                raise LimitlawError(f"{takes}, not {name}." + suggestion(name, types))
+            arguments[name] = self._value(types[name], name, written)
+        for field in fields(family):
+            if field.name not in arguments and field.default is field.default_factory is MISSING:
+                raise LimitlawError(f"{takes}, and {field.name} is missing.")
+        return arguments
 
+    def _value(self, expected: object, name: str, written: str) -> object:
+        readers: dict[object, Callable[[], object]] = {
+            int: lambda: self._whole(name, written),
+            str: written.lower,
+            Chance: lambda: chance_of(written, self.parameters, self.leave_unset),
+            Metric: lambda: metric_named(written),
+            Model: lambda: self.model(written),
+        }
+        return readers[expected]()
 
-def _built(text: ModelText, parameters: Mapping[str, Term], data: Structure | None) -> Model:
-    if text.name in ("shuffle", "subsample"):
-        from limitlaw.api.resampling import resampling_model
-
-        return resampling_model(text.name, text.positional, text.keywords, data)
-    given = _by_name(text)
-    match text.name:
-        case "edge-order":
-            return models.EdgeOrder()
-        case "iid-distances":
-            return models.IidDistances()
-        case "barcode":
-            return models.Barcode()
-        case "tournament":
-            return models.Tournament()
-        case "graph":
-            return models.Graph(chance_of(given["p"], parameters))
-        case "points":
-            dim = _whole("dim", given["dim"], parameters)
-            return models.Points(dim, given["dist"].lower(), metric_named(given["metric"]))
-        case "rips":
-            from limitlaw.structures.models.rips import Rips
-
-            source = _parsed(given["of"])
-            if source.name == "rips":
-                raise LimitlawError("rips needs a model of distances, and rips gives barcodes.")
-            return Rips(_whole("dim", given["dim"], parameters), _built(source, parameters, data))
-    p = chance_of(given.pop("p"), parameters)
-    for name in given:
+    def _arity(self, name: str, written: str) -> tuple[str, int]:
         if not is_name(name):
             raise LimitlawError(f"{name!r} cannot name a relation; try R or P.")
-    arities = {name: _whole(f"The arity of {name}", given[name], parameters) for name in given}
-    return models.Relations(tuple(arities.items()), p)
+        return name, self._whole(f"The arity of {name}", written)
 
-
-def _by_name(text: ModelText) -> dict[str, str]:
-    defaults = _ARGUMENTS[text.name]
-    if text.name == "relations":
-        if text.positional:
-            raise LimitlawError("Give each relation its arity, as in relations(R=2, P=1, p=1/2).")
-        return {**defaults, **text.keywords}
-    takes = f"{text.name} takes {', '.join(defaults) or 'no arguments'}"
-    placed = dict(zip(defaults, text.positional, strict=False))
-    if len(placed) < len(text.positional) or placed.keys() & text.keywords:
-        raise LimitlawError(f"{takes}, and was given too many.")
-    for name in text.keywords:
-        if name not in defaults:
-            raise LimitlawError(f"{takes}, not {name}." + suggestion(name, defaults))
-    return {**defaults, **placed, **text.keywords}
-
-
-def _whole(what: str, text: str, parameters: Mapping[str, Term]) -> int:
-    term = numeric_term(text, parameters)
-    if Size() not in subnodes(term):
-        value_at(term, 0)  # names a division by zero
-        if (value := rational_at(term, 0)) is not None and value.denominator == 1:
-            return int(value)
-    raise LimitlawError(f"{what} is {text}; it must be a whole number.")
+    def _whole(self, what: str, written: str) -> int:
+        term = numeric_term(written, self.parameters)
+        if Size() not in subnodes(term):
+            value_at(term, 0)  # names a division by zero
+            if (value := rational_at(term, 0)) is not None and value.denominator == 1:
+                return int(value)
+        raise LimitlawError(f"{what} is {written}; it must be a whole number.")

@@ -34,7 +34,7 @@ from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import IidDistances
+from limitlaw.structures.models.edge_orders import IidDistances
 from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.structure import Structure
 

@@ -10,7 +10,7 @@ from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.logic.language.parser import is_name
 from limitlaw.logic.language.vocabulary import Predicate
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import LARGEST_ARITY
+from limitlaw.structures.models.model import LARGEST_ARITY
 from limitlaw.structures.structure import Structure
 
 #: From a structure to an array with one axis of length n for each argument.

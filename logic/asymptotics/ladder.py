@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from math import inf
 
-from limitlaw.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import SamplingJob, Series
@@ -31,15 +31,6 @@ def share(stop: Stop, fraction: float) -> Stop:
     return Stop(max(fraction * stop.remaining, 1e-3), stop)
 
 
-def _is_defined(model: Model, size: int) -> bool:
-    """A threshold such as p = (log(n) - 3)/n is a probability only from some size on."""
-    try:
-        model.density(size)
-    except LimitlawError:
-        return False
-    return True
-
-
 @dataclass
 class Ladder:
     question: Question
@@ -52,7 +43,7 @@ class Ladder:
     _seconds: float = _FIRST_SECONDS
 
     def __post_init__(self) -> None:
-        self._sizes = [n + i for n in RUNGS if _is_defined(self.model, n) for i in (0, 1)]
+        self._sizes = [n for rung in RUNGS for n in (rung, rung + 1) if self.model.has_size(n)]
 
     @property
     def readings(self) -> tuple[Reading, ...]:
@@ -85,7 +76,7 @@ class Ladder:
                         raise
                     self._sizes = [smaller for smaller in self._sizes if smaller < size]
                     break
-                rung_is_over = size not in RUNGS
+                rung_is_over = size + 1 not in self._sizes
                 if stop.reason or (rung_is_over and self._samples(size) < _FOOTHOLD):
                     break
             self._seconds *= 2

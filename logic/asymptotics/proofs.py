@@ -36,20 +36,11 @@ from limitlaw.logic.rewrite.normal_form import normal_form
 from limitlaw.logic.semantics.chance import Expression
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.chance import Constant
-from limitlaw.structures.models.families import (
-    Barcode,
-    EdgeOrder,
-    Graph,
-    IidDistances,
-    Relations,
-    Tournament,
-)
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.signature import Sort
 
 #: A p computed in floating point may be 0 or 1 if it is this near.
 _ROUNDING = 1e-9
-#: In these, disjoint sets of k elements are independent copies of the model at size k.
-_PATTERNED = (EdgeOrder, IidDistances, Barcode)
 _CONNECTIVES = (Not, And, Or, Iff)
 _EXHAUSTED = (Stopped, TooLarge, RecursionError)
 _OCCURS = (
@@ -83,7 +74,7 @@ def obeys_a_law(question: Question, model: Model) -> bool:
     """Whether the limit is provably 0 or 1, without finding out which."""
     if uses_numbers(question) or question.predicates:
         return False
-    if isinstance(model, _PATTERNED):
+    if _is_patterned(model):
         return all(_pattern_size(part, model) is not None for part in closed_parts(question))
     return _constant_p(model) is not None
 
@@ -92,7 +83,7 @@ def reduced(question: Question, model: Model, stop: Stop) -> Reduction:
     """Decide all that the laws decide before `stop` is set."""
     if uses_numbers(question):
         return Reduction(question)
-    if isinstance(model, _PATTERNED):
+    if _is_patterned(model):
         return _by_patterns(question, model, stop)
     if (p := _constant_p(model)) is None or question.predicates:
         return Reduction(question)
@@ -121,14 +112,21 @@ def closed_parts(question: Question) -> tuple[Formula, ...]:
     return tuple(dict.fromkeys(parts(normal_form(question.body, question.signature))))
 
 
+def _is_patterned(model: Model) -> bool:
+    """Whether disjoint sets of k elements are independent copies of the model at size k."""
+    drawn = model.independent
+    return drawn is not None and drawn.chance is None and drawn.terms_compare
+
+
 def _constant_p(model: Model) -> Fraction | None:
-    match model:
-        case Tournament():
-            return Fraction(1, 2)
-        case Graph(Constant(p)) | Relations(_, Constant(p)) if 0 < p < 1:
+    """The p of a model that has only relations, with a coin for each entry."""
+    if any(symbol.sort is not Sort.RELATION for symbol in model.signature.symbols):
+        return None
+    match model.independent and model.independent.chance:
+        case Constant(p) if 0 < p < 1:
             return p
-        case Graph(Expression() as term) | Relations(_, Expression() as term):
-            if not term.depends_on_size and _ROUNDING < term.at(0) < 1 - _ROUNDING:
+        case Expression() as term if not term.depends_on_size and not term.unset:
+            if _ROUNDING < term.at(0) < 1 - _ROUNDING:
                 return Fraction(term.at(0))
     return None
 

@@ -37,7 +37,7 @@ def bound(tree: Node, below: bool) -> Any:
     """A formula or term over `BOUNDS` that is at most `tree` if `below`, and otherwise at least.
 
     >>> from limitlaw.logic.language.checker import check
-    >>> from limitlaw.structures.models.families import EdgeOrder
+    >>> from limitlaw.structures.models.edge_orders import EdgeOrder
     >>> bound(check("exists x, y, z. not d(x,y) < d(y,z)", EdgeOrder().signature).body, True)
     <exists x, y, z. not lower(x,y) < upper(y,z)>
     """

@@ -98,13 +98,14 @@ def _as_items(words: NDArray[np.int64]) -> NDArray[np.void]:
 class ClassPlan:
     """An enumeration that is within reach."""
 
+    model: Model
     space: Space
     given: Question | None
     relations: tuple[Question, ...]
 
     def carry_out(self, workforce: Workforce) -> Classes:
         """Raises `Stopped` if cut short. It blocks, so call it through `Stop.run`."""
-        masses, stop = Masses(self.space), workforce.stop
+        masses, stop = Masses(self.model, self.space), workforce.stop
         job = CensusJob(self.space.cases(stop, distinct=True), self.given, (), self.relations)
         if self.given is None and not self.relations:
             return Classes(masses, job, job.cases.count, self.space.labelled_count)
@@ -130,5 +131,5 @@ def plan_classes(
             f"{MOST_TUPLES:,}. Choose fewer, or a smaller n."
         )
     if given is None:
-        return ClassPlan(space, None, questions)
-    return ClassPlan(space, questions[0], questions[1:])
+        return ClassPlan(listed, space, None, questions)
+    return ClassPlan(listed, space, questions[0], questions[1:])

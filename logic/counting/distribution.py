@@ -48,6 +48,7 @@ class Plan:
 
     question: Question
     given: Question | None
+    model: Model
     size: int
     route: Route | Space
 
@@ -63,7 +64,7 @@ class Plan:
         """Raises `Stopped` if cut short. It blocks, so call it through `Stop.run`."""
         if isinstance(self.route, Route):
             return _by_shortcut(self.route, self.size, workforce.stop)
-        masses, stop = Masses(self.route), workforce.stop
+        masses, stop = Masses(self.model, self.route), workforce.stop
         question, given = self.question, self.given
         counts = outermost_counts(question.body)
         measures = tuple(map(question.about, counts)) if question.is_numeric else (question,)
@@ -179,9 +180,10 @@ def plan_count(
         return find_route(question, listed, size, "count") if given is None else None
 
     if route := shortcut_at(size):
-        return Plan(question, None, size, route)
+        return Plan(question, None, listed, size, route)
     questions = [question] if given is None else [question, given]
-    return Plan(question, given, size, space_within_reach(listed, size, questions, shortcut_at))
+    space = space_within_reach(listed, size, questions, shortcut_at)
+    return Plan(question, given, listed, size, space)
 
 
 def counting_cost(question: Question, model: Model, size: int) -> int | None:

@@ -12,6 +12,7 @@ from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.chance import Expression, value_at
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.models.chance import Chance, Constant
+from limitlaw.structures.models.model import Model
 
 #: A sympy number, or an expression in the symbol p.
 Exact = Any
@@ -92,9 +93,9 @@ class Masses:
     An irrational p stays a symbol until `final`, since multiplying out its powers can take minutes.
     """
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, model: Model, space: Space) -> None:
         self.coins, self.labelled = space.coins, space.labelled_count
-        chance = getattr(space.model, "p", None) if self.coins else None
+        chance = model.independent.chance if self.coins and model.independent else None
         self.p = None if chance is None else exact_chance(chance, space.size)
 
     def of(self, weights: Mapping[int, int]) -> Exact:

@@ -34,9 +34,8 @@ from limitlaw.structures.enumeration.edge_orders import EdgeOrders
 from limitlaw.structures.enumeration.prefixes import BOUNDS, settling_cursor
 from limitlaw.structures.enumeration.tabulator import tabulator
 from limitlaw.structures.layouts import BitRows, Dense
-from limitlaw.structures.models.families import blank_structure
 from limitlaw.structures.signature import Signature, Symbol
-from limitlaw.structures.structure import Structure
+from limitlaw.structures.structure import Structure, blank_structure
 
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
 _PARTS_BETWEEN_MERGES = 1_000

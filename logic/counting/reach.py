@@ -10,9 +10,9 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Compare, Entry, Node
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.coins import MOST_COINS
-from limitlaw.structures.enumeration.spaces import ENUMERABLE, Space
-from limitlaw.structures.models.families import EdgeOrder, IidDistances, blank_structure
+from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.structure import blank_structure
 
 MOST_CASES = 2 * 10**9
 #: When each case calls a predicate that has no native kernel.
@@ -25,22 +25,22 @@ _ELSEWHERE = "Use estimate to sample it, or verify to prove that a sentence alwa
 
 def enumerable(model: Model, questions: Sequence[Question]) -> Model:
     """The model whose structures give the same answers and can be listed."""
-    if isinstance(model, ENUMERABLE):
+    if model.space(0) is not None:
         return model
-    if not isinstance(model, IidDistances):
+    if (ranked := model.without_values).space(0) is None:
         raise LimitlawError(
-            f"The structures of {model} cannot be listed with exact weights. Those of edge-order, "
-            "barcode, graph, tournament and relations can. Use estimate to sample it."
+            f"The structures of {model} cannot be listed with exact weights. "
+            "Use estimate to sample it."
         )
     for question in questions:
         # A function written for values may give other answers on ranks, whatever it declares.
         unsure = (p for p in question.predicates if p.needs_values or not p.kernel)
         if culprit := next(map(str, unsure), None) or _value_used(question.body):
             raise LimitlawError(
-                f"{model} is counted through the order of its edges, and {culprit} may depend on "
-                "their values. Use estimate, or edge-order if the order is all that matters."
+                f"{model} is counted through the order of its entries, and {culprit} may depend on "
+                f"their values. Use estimate, or {ranked} if the order is all that matters."
             )
-    return EdgeOrder()
+    return ranked
 
 
 def _value_used(tree: Node) -> str | None:
@@ -71,7 +71,8 @@ def space_within_reach(
 
     `distinct` asks for one case a class, and `forms` for a canonical form of each case.
     """
-    space, most, reason = Space(model, size), MOST_FORMS if forms else MOST_CASES, ""
+    model.require_size(size)
+    space, most, reason = _space(model, size), MOST_FORMS if forms else MOST_CASES, ""
     if (space.case_count or math.inf) > MOST_CASES_IN_PYTHON and (
         slow := _python_predicate(questions, model)
     ):
@@ -90,12 +91,18 @@ def space_within_reach(
         return None
 
     if problem := obstacle(space):
-        listed = next(n for n in range(size + 1) if obstacle(Space(model, n))) - 1
+        listed = next(n for n in range(size + 1) if obstacle(_space(model, n))) - 1
         largest = listed + bisect(range(listed + 1, size), False, key=lambda n: not shortcut_at(n))
         raise TooLarge(
             f"{model} at n = {size:,} {problem}. The largest size within reach is n = {largest}. "
             + _ELSEWHERE
         )
+    return space
+
+
+def _space(model: Model, size: int) -> Space:
+    space = model.space(size)
+    assert space is not None, "the model is enumerable"
     return space
 
 

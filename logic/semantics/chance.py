@@ -13,6 +13,7 @@ from limitlaw.logic.language.syntax import (
     Atom,
     Count,
     Name,
+    Node,
     Number,
     Size,
     Term,
@@ -40,7 +41,17 @@ class Expression(Chance):
     def depends_on_size(self) -> bool:
         return Size() in subnodes(self.term)
 
+    @property
+    def unset(self) -> tuple[str, ...]:
+        return names_in(self.term)
+
     def at(self, size: int) -> float:
+        if self.unset:
+            name = self.unset[0]
+            raise LimitlawError(
+                f"{name} has no value, so p = {self} cannot be sampled. Give it one, "
+                f"as in --set {name}=1."
+            )
         try:
             value = value_at(self.term, size)
         except Undefined as error:
@@ -53,11 +64,24 @@ class Expression(Chance):
         return str(self.term).replace(" ", "")
 
 
-def numeric_term(text: str, parameters: Mapping[str, Term] | None = None) -> Term:
-    """A term built from numbers, n and parameters alone."""
+def names_in(tree: Node) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(str(part.name) for part in subnodes(tree) if isinstance(part, Name)))
+
+
+def numeric_term(
+    text: str, parameters: Mapping[str, Term] | None = None, leave_unset: bool = False
+) -> Term:
+    """A term built from numbers, n and parameters alone.
+
+    With `leave_unset`, a parameter that has no value stays a `Name`.
+    """
     tree = parse(text)
     if isinstance(tree, Atom) and not tree.arguments:
         tree = Name(tree.name)
+    if leave_unset:
+        constants = ("n", "pi")
+        unset = {name: Name(name) for name in names_in(tree) if name not in constants}
+        parameters = {**unset, **(parameters or {})}
     term = check(tree, _NO_SYMBOLS, Vocabulary(), parameters=parameters).body
     if not isinstance(term, Term) or any(isinstance(part, Count) for part in subnodes(term)):
         raise SentenceError(f"{text!r} is not a number or an expression in n, such as 2/n.")
@@ -68,15 +92,15 @@ def value_at(term: Term, size: int) -> float:
     return float(Plain(Structure(_NO_SYMBOLS, size, {}), Stop()).value(term, {}).value)
 
 
-def chance_of(text: str, parameters: Mapping[str, Term]) -> Chance:
+def chance_of(text: str, parameters: Mapping[str, Term], leave_unset: bool = False) -> Chance:
     """
     >>> str(chance_of("0.25", {})), str(chance_of("c / n", {"c": Number("2")}))
     ('1/4', '2/n')
     """
     if text.strip() == "p" and "p" not in parameters:
         return Indeterminate()
-    expression = Expression(numeric_term(text, parameters))
-    if expression.depends_on_size:
+    expression = Expression(numeric_term(text, parameters, leave_unset))
+    if expression.depends_on_size or expression.unset:
         return expression
     value = value_at(expression.term, 0)
     if (exact := rational_at(expression.term, 0)) is not None and 0 <= exact <= 1:

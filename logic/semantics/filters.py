@@ -36,6 +36,9 @@ class Filtered(Model):
     def memory(self, size: int) -> int:
         return 2 * self.of.memory(size)
 
+    def require_size(self, size: int) -> None:
+        self.of.require_size(size)
+
     def require_fit(self, size: int) -> None:
         self.of.require_fit(size)
         super().require_fit(size)

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from limitlaw.errors import LimitlawError, TooLarge
-from limitlaw.structures.models import families as models
+from limitlaw.logic.language.catalogue import CATALOGUE
+from limitlaw.logic.language.checker import check
+from limitlaw.logic.language.syntax import Formula
 from limitlaw.structures.models.chance import Chance, Constant
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Signature
@@ -23,39 +25,32 @@ class StructureClass:
     ties: bool = False
     #: Every tuple holds, or none does.
     fixed: bool | None = None
+    #: What the model says of its structures besides.
+    sentences: tuple[Formula, ...] = ()
 
 
 def class_of(model: Model, size: int, ties: bool = False) -> StructureClass:
-    fixed = None
-    match model:
-        case models.EdgeOrder():
-            text = "every linear order of the edges"
-            if ties:
-                text = "every order of the edges, with ties and zero distances"
-        case models.IidDistances():
-            text = "every matrix of different distances strictly between 0 and 1"
-            if ties:
-                text = "every matrix of distances from 0 to 1, with ties"
-        case models.Barcode():
-            text = "every barcode with " + ("or without tied" if ties else "different") + " ends"
-        case models.Tournament() | models.Graph() | models.Relations() if ties:
-            raise LimitlawError(f"{model} has no ordered term, so nothing to tie. Drop --ties.")
-        case models.Tournament():
-            text = "every tournament"
-        case models.Graph(p):
-            fixed = _certainty(p, size) if size > 1 else None
-            texts = "every graph", "only the complete graph", "only the graph with no edges"
-            text = texts[(None, True, False).index(fixed)]
-        case models.Relations(_, p):
-            fixed = _certainty(p, size) if size else None
-            texts = "every choice of", "only the full", "only the empty"
-            text = f"{texts[(None, True, False).index(fixed)]} {model.signature}"
-        case _:
-            raise LimitlawError(
-                f"The solver cannot tell which structures {model} produces. It takes edge-order, "
-                "iid-distances, barcode, graph, tournament and relations." + _wider(model)
-            )
-    return StructureClass(model.signature, size, text, ties, fixed)
+    if (axioms := model.axioms(size)) is None:
+        raise LimitlawError(
+            f"The solver cannot tell which structures {model} produces." + _wider(model)
+        )
+    model.require_size(size)
+    covers = axioms.with_ties if ties else axioms.covers
+    if covers is None:
+        raise LimitlawError(f"{model} has no ordered term, so nothing to tie. Drop --ties.")
+    fixed, space, independent = None, model.space(size), model.independent
+    if axioms.extremes and space and space.coins and independent and independent.chance:
+        fixed = _certainty(independent.chance, size)
+        covers = covers if fixed is None else axioms.extremes[fixed]
+    sentences = tuple(_axiom(text, model) for text in axioms.sentences)
+    return StructureClass(model.signature, size, covers, ties, fixed, sentences)
+
+
+def _axiom(text: str, model: Model) -> Formula:
+    body = check(text, model.signature, CATALOGUE).body
+    if not isinstance(body, Formula):
+        raise LimitlawError(f"The axiom {text} of {model} is a number, and not a sentence.")
+    return body
 
 
 def _certainty(p: Chance, size: int) -> bool | None:

@@ -82,7 +82,9 @@ class Encoding(Grounder):
         size = self.size
         cells = sum(size**symbol.arity for symbol in self.unknown_symbols)
         ordered = any(symbol.sort is not Sort.RELATION for symbol in self.unknown_symbols)
-        defining = sum(steps(formula, size) for formula in self.definitions.values())
+        defining = sum(
+            steps(formula, size) for formula in (*self.definitions.values(), *self.within.sentences)
+        )
         return defining + (cells**2 // 8 if ordered else cells * (size + 1))
 
     @property
@@ -150,6 +152,7 @@ class Encoding(Grounder):
 
     def axioms(self) -> Literal:
         """What makes the cells a structure of the class. Ask once all else is grounded."""
+        stated = [self.truth(sentence, {}) for sentence in self.within.sentences]
         bounds = (
             self.compared(
                 operator, ((cell, 1),), constant(Fraction(value) + sign * Fraction(error))
@@ -158,7 +161,7 @@ class Encoding(Grounder):
             for operator, sign in ((">=", -1), ("<=", 1))
         )
         definitions = [self._defining(cell) for cell in self._defined_cells]
-        return self.circuit.all((*self._laws(), *definitions, *bounds))
+        return self.circuit.all((*self._laws(), *stated, *definitions, *bounds))
 
     def _laws(self) -> Iterator[Literal]:
         circuit, entries, ties = self.circuit, self._entries(), self.within.ties

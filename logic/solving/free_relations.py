@@ -19,7 +19,7 @@ from limitlaw.logic.solving.grounding.cost import MOST_STEPS, require_groundable
 from limitlaw.logic.solving.grounding.grounder import Grounder, Outcome, known_outcome
 from limitlaw.logic.solving.grounding.nodes import Among, Choices
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import LARGEST_ARITY
+from limitlaw.structures.models.model import LARGEST_ARITY
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import Structure
 

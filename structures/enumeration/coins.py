@@ -20,8 +20,9 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.canonical import canonical_form
 from limitlaw.structures.enumeration.cases import HEADS, WEIGHT, Cases, Cursor, blank_report
 from limitlaw.structures.enumeration.census import CensusTaker, Role, words_at
-from limitlaw.structures.models.families import blank_structure
+from limitlaw.structures.enumeration.spaces import EXACT_BITS, Space, factorial_bits
 from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.structure import blank_structure
 
 #: A word and a sum of weights must both fit in a signed 64-bit integer.
 MOST_COINS = 62
@@ -145,3 +146,43 @@ def classes(signature: Signature, size: int, stop: Stop) -> Tosses:
     words = cases.parents[parent, 0] | added << cases.old
     order = np.lexsort((words, np.bitwise_count(words)))
     return Tosses(signature, size, np.column_stack([words, census.weights])[order])
+
+
+@dataclass(frozen=True)
+class CoinSpace(Space):
+    signature: Signature
+    size: int
+
+    @property
+    def coins(self) -> int:
+        return coin_count(self.signature, self.size)
+
+    @property
+    def labelled_count(self) -> int:
+        return 2**self.coins
+
+    @property
+    def labelled_bits(self) -> float:
+        return self.coins
+
+    @property
+    def case_bits(self) -> float:
+        return self.coins - factorial_bits(max(0, self.size - 1))
+
+    @property
+    def case_count(self) -> int | None:
+        if self.coins > EXACT_BITS:
+            return None
+        smaller = CoinSpace(self.signature, max(0, self.size - 1))
+        return smaller.class_count << (self.coins - smaller.coins)
+
+    @property
+    def class_count(self) -> int:
+        return class_count(self.signature, self.size)
+
+    def merged_cases(self, distinct: bool) -> int:
+        last = self.size if distinct else max(0, self.size - 1)
+        return CoinSpace(self.signature, last).case_count or 0
+
+    def cases(self, stop: Stop, distinct: bool = False) -> Cases:
+        return (classes if distinct else extensions)(self.signature, self.size, stop)

@@ -19,9 +19,10 @@ from numpy.typing import NDArray
 
 from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.enumeration.cases import Cases, Cursor, blank_report
-from limitlaw.structures.models.families import blank_structure
+from limitlaw.structures.enumeration.cases import Cursor, blank_report
+from limitlaw.structures.enumeration.spaces import RigidSpace, factorial_bits
 from limitlaw.structures.signature import Signature, Sort, distance_signature
+from limitlaw.structures.structure import blank_structure
 
 #: The rows of a cursor's state: the edge at each position of the sequence, the rank that the
 #: position gives, and each edge's two cells in the matrix.
@@ -115,7 +116,7 @@ def _move(frame: Frame) -> int:
 
 
 @dataclass(frozen=True)
-class EdgeOrders(Cases):
+class EdgeOrders(RigidSpace):
     size: int
     #: A sequence names this many of the longest edges first, and then the rest shortest first.
     longest_first: int = 0
@@ -131,6 +132,10 @@ class EdgeOrders(Cases):
     @property
     def count(self) -> int:
         return math.factorial(math.comb(self.size, 2)) // self.weight
+
+    @property
+    def labelled_bits(self) -> float:
+        return factorial_bits(math.comb(self.size, 2))
 
     def blank_state(self) -> NDArray[np.int64]:
         x, y = np.triu_indices(self.size, 1)

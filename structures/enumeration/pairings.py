@@ -12,9 +12,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.enumeration.cases import Cases, Cursor, blank_report
-from limitlaw.structures.models.families import blank_structure
+from limitlaw.structures.enumeration.cases import Cursor, blank_report
+from limitlaw.structures.enumeration.spaces import RigidSpace, factorial_bits
 from limitlaw.structures.signature import Signature, Sort, barcode_signature
+from limitlaw.structures.structure import blank_structure
 
 _NEXT = ARGUMENTS + 3
 
@@ -50,7 +51,7 @@ def _move(frame: Frame) -> int:
 
 
 @dataclass(frozen=True)
-class Pairings(Cases):
+class Pairings(RigidSpace):
     size: int
 
     @property
@@ -64,6 +65,10 @@ class Pairings(Cases):
     @property
     def count(self) -> int:
         return math.prod(range(1, 2 * self.size, 2))
+
+    @property
+    def labelled_bits(self) -> float:
+        return factorial_bits(2 * self.size) - self.size
 
     def cursor(self, stop: Stop) -> Cursor:
         blank = blank_structure(self.signature, self.size)

@@ -1,4 +1,4 @@
-"""The p of a random graph or relation. `logic.chance` adds expressions in n."""
+"""The p of a random graph or relation. `logic.semantics.chance` adds expressions in n."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,6 +12,15 @@ class Chance(ABC):
 
     @abstractmethod
     def at(self, size: int) -> float: ...
+
+    @property
+    def unset(self) -> tuple[str, ...]:
+        """The names in it that have no value, so that it cannot be sampled."""
+        return ()
+
+    @property
+    def depends_on_size(self) -> bool:
+        return False
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,10 @@ class Constant(Chance):
 @dataclass(frozen=True)
 class Indeterminate(Chance):
     """The symbol p itself, for a count that gives a polynomial."""
+
+    @property
+    def unset(self) -> tuple[str, ...]:
+        return ("p",)
 
     def at(self, size: int) -> float:
         raise LimitlawError("Only count can leave p a symbol. Give it a value, such as p=1/2.")

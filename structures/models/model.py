@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.runtime.kernels import FAILED, Call
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.layouts import table_bytes
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.signature import Signature
@@ -18,6 +20,10 @@ from limitlaw.structures.structure import Structure
 
 #: Elements are numbered in 32 bits, and so are a barcode's 2n endpoints.
 LARGEST_SIZE = 10**9
+LARGEST_ARITY = 8
+
+#: A field of this type takes all the other keywords of a model's text, as in relations(R=2, P=1).
+Arities = tuple[tuple[str, int], ...]
 
 
 @dataclass(frozen=True)
@@ -33,11 +39,37 @@ class Sampler:
         return self.structure
 
 
+@dataclass(frozen=True)
+class Axioms:
+    """Which structures a model can produce at one size.
+
+    They are those that obey the laws of its signature, and satisfy the sentences.
+    """
+
+    #: The structures, in words.
+    covers: str
+    sentences: tuple[str, ...] = ()
+    #: In words, the structures when entries may be equal. None if there is nothing to tie.
+    with_ties: str | None = None
+    #: In words, the one structure when every coin is sure to show tails, and when heads.
+    extremes: tuple[str, str] | None = None
+    #: They are universal and the same at every size, so a substructure obeys them too.
+    hereditary: bool = False
+
+
 class Model(ABC):
     """A distribution on labelled structures for each n. `str` gives text that reads back as it.
 
-    A model overrides `sampler` if it can draw in native code, and `draw` otherwise.
+    A model is a frozen dataclass, whose fields are the arguments of its text. It overrides
+    `sampler` if it can draw in native code, and `draw` otherwise. The rest is optional.
     """
+
+    #: What its text begins with.
+    name: ClassVar[str]
+
+    def __str__(self) -> str:
+        given = ", ".join(f"{f.name}={getattr(self, f.name)}" for f in fields(self))  # type: ignore[arg-type]
+        return f"{self.name}({given})" if given else self.name
 
     @property
     @abstractmethod
@@ -47,6 +79,30 @@ class Model(ABC):
     def independent(self) -> Independent | None:
         """The independent variables that the model draws, if that is all it does."""
         return None
+
+    @property
+    def without_values(self) -> "Model":
+        """The model of the order of its entries, where that is simpler. It may have a `space`."""
+        return self
+
+    def space(self, size: int) -> Space | None:
+        """Its structures, to be listed. Whether there is a space does not depend on the size."""
+        return None
+
+    def axioms(self, size: int) -> Axioms | None:
+        return None
+
+    def require_size(self, size: int) -> None:
+        """Raise `LimitlawError` if the model has no structure of this size."""
+        if self.independent is not None and (p := self.independent.chance) and not p.unset:
+            self.density(size)  # p = (log(n) - 3)/n is a probability only from some size on
+
+    def has_size(self, size: int) -> bool:
+        try:
+            self.require_size(size)
+        except LimitlawError:
+            return False
+        return True
 
     def memory(self, size: int) -> int:
         """The bytes that one worker needs to draw a sample."""
@@ -60,6 +116,7 @@ class Model(ABC):
         """Refuse a size that cannot be drawn, before anything is allocated."""
         if size > LARGEST_SIZE:
             raise TooLarge(f"n is {size:,}, and the largest size is {LARGEST_SIZE:,}.")
+        self.require_size(size)
         require_memory(self.memory(size), f"One sample of {self} at n = {size:,}")
 
     def sampler(self, size: int, stop: Stop) -> Sampler | None:

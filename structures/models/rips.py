@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from limitlaw.errors import require_integer
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import Points
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.points import Points
 from limitlaw.structures.persistence.diagrams import (
     LARGEST_DIMENSION,
     barcode_of,
@@ -26,15 +26,14 @@ class Rips(Model):
     n counts the points. The number of bars varies, and may be 0.
     """
 
+    name = "rips"
+
     dim: int = 1
     of: Model = field(default_factory=Points)
 
     def __post_init__(self) -> None:
         require_integer("dim", self.dim, 0, LARGEST_DIMENSION)
         require_distances(self.of.signature, f"rips(of={self.of})")
-
-    def __str__(self) -> str:
-        return f"rips(dim={self.dim}, of={self.of})"
 
     @property
     def signature(self) -> Signature:
@@ -44,6 +43,9 @@ class Rips(Model):
         # Typically a third or more of all simplices appear before the complex becomes a cone.
         simplices = math.comb(size, min(self.dim + 1, size // 2)) // 3
         return self.of.memory(size) + least_memory(size, simplices)
+
+    def require_size(self, size: int) -> None:
+        self.of.require_size(size)
 
     def require_fit(self, size: int) -> None:
         self.of.require_fit(size)

@@ -15,7 +15,8 @@ from limitlaw.errors import Stopped
 from limitlaw.logic.semantics.evaluation import evaluate, solutions
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import empty_table
-from limitlaw.structures.models.families import EdgeOrder, IidDistances, Points
+from limitlaw.structures.models.edge_orders import EdgeOrder, IidDistances
+from limitlaw.structures.models.points import Points
 
 BY_NAME = {predicate.name: predicate for predicate in PREDICATES}
 

@@ -14,7 +14,8 @@ from limitlaw.logic.sampling import tally
 from limitlaw.logic.sampling.intervals import clopper_pearson
 from limitlaw.logic.semantics.shortcuts import find_route
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.families import EdgeOrder, IidDistances, Points
+from limitlaw.structures.models.edge_orders import EdgeOrder, IidDistances
+from limitlaw.structures.models.points import Points
 from tests.known_answers import APPROXIMATE, EXACT
 
 ROUTES = {"has_single_outlier": single_chance, "has_complete_outlier": complete_chance}

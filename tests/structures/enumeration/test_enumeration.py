@@ -16,7 +16,6 @@ from limitlaw.structures.enumeration.canonical import canonical_form
 from limitlaw.structures.enumeration.cases import HEADS, WEIGHT
 from limitlaw.structures.enumeration.census import CensusTaker, cell_of
 from limitlaw.structures.enumeration.edge_orders import START, EdgeOrders, roots
-from limitlaw.structures.enumeration.spaces import Space
 from tests.brute_force import labelled_structures
 
 SMALL = [
@@ -50,8 +49,8 @@ def form_of(structure):
 
 @pytest.mark.parametrize(("text", "size"), SMALL)
 def test_weights_add_up_to_each_class_of_labelled_structures(text, size):
-    space = Space(as_model(text), size)
-    expected = Counter(least_relabelling(s) for s, _ in labelled_structures(space.model, size))
+    space = as_model(text).space(size)
+    expected = Counter(least_relabelling(s) for s, _ in labelled_structures(as_model(text), size))
     for distinct, count in ((False, space.case_count), (True, space.class_count)):
         cases, found = pickle.loads(pickle.dumps(space.cases(Stop(), distinct))), Counter()
         cursor = cases.cursor(Stop())
@@ -65,7 +64,7 @@ def test_weights_add_up_to_each_class_of_labelled_structures(text, size):
     ("text", "size"), [("edge-order", 6), ("barcode", 10), ("graph", 7), ("tournament", 7)]
 )
 def test_jumping_to_a_case_gives_the_same_as_stepping_there(text, size):
-    cases = Space(as_model(text), size).cases(Stop())
+    cases = as_model(text).space(size).cases(Stop())
     stepping, jumping = cases.cursor(Stop()), cases.cursor(Stop())
     starts = np.random.default_rng(0).integers(cases.count - 40, size=20).tolist()
     seams = (roots(size)[5::400, START] - 20).tolist() if text == "edge-order" else []
@@ -89,7 +88,7 @@ def test_the_roots_cover_every_class_of_edge_orders(size):
 
 
 def test_heads_are_the_edges():
-    cursor = Space(as_model("graph"), 5).cases(Stop()).cursor(Stop())
+    cursor = as_model("graph").space(5).cases(Stop()).cursor(Stop())
     for index in (0, 1, 175, 30, 31, 2):
         assert cursor.case(index)["E"].sum() == 2 * cursor.report[HEADS]
 
@@ -108,7 +107,7 @@ def test_heads_are_the_edges():
     ],
 )
 def test_canonical_forms_find_as_many_classes_as_burnside(text, size, classes):
-    space = Space(as_model(text), size)
+    space = as_model(text).space(size)
     found = space.cases(Stop(), distinct=True)
     assert (found.count, space.class_count) == (classes, classes)
     assert found.parents[:, 1].sum() == space.labelled_count
