@@ -28,6 +28,15 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {by_folded[close[0]]}?" if close else ""
 
 
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """A number with its noun.
+
+    >>> counted(1, "bar"), counted(1200, "class", "classes")
+    ('1 bar', '1,200 classes')
+    """
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
+
+
 def require_integer(name: str, value: object, least: int, most: int | None = None) -> int:
     """`value` as an int, or an error that names the argument and its range."""
     whole = isinstance(value, Integral) and not isinstance(value, bool)

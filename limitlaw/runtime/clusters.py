@@ -43,7 +43,7 @@ def places_in(executor: Any) -> int | None:
 
 
 class Remote:
-    """The crew of one run on an executor, which stays open afterwards."""
+    """The pool of one run on an executor, which stays open afterwards."""
 
     batch_seconds, grace_seconds = 0.4, 0.0
 
@@ -52,10 +52,10 @@ class Remote:
         self._width, self._counted = count(), time.monotonic()
         self._client = executor if is_cluster(executor) else None
         self._executor = executor.get_executor(pure=False) if self._client else executor
-        self._errand = _Errand(job)
-        self._bell: Connection | None = None
+        self._task = _Task(job)
+        self._ending: Connection | None = None
         if isinstance(executor, ProcessPoolExecutor):
-            self._errand.line, self._bell = multiprocessing.Pipe(duplex=False)
+            self._task.ended, self._ending = multiprocessing.Pipe(duplex=False)
 
     @property
     def width(self) -> int:
@@ -66,7 +66,7 @@ class Remote:
 
     def submit(self, batch: range) -> Future[Any]:
         try:
-            return self._executor.submit(self._errand, batch, self._stop.remaining)
+            return self._executor.submit(self._task, batch, self._stop.remaining)
         except Exception as error:
             raise _failure(error) from error
 
@@ -83,12 +83,12 @@ class Remote:
         return outcome
 
     def close(self) -> None:
-        _RUNS.end(self._errand.token)
-        if self._bell is not None:
-            self._bell.send_bytes(b"")
+        _RUNS.end(self._task.token)
+        if self._ending is not None:
+            self._ending.send_bytes(b"")
         if self._client is not None and self._client.status == "running":
             with suppress(OSError, TimeoutError):  # what cannot be reached cannot be stopped
-                self._client.run(_end, self._errand.token, on_error="ignore", callback_timeout=1)
+                self._client.run(_end, self._task.token, on_error="ignore", callback_timeout=1)
 
 
 def _failure(error: BaseException) -> LimitlawError:
@@ -100,13 +100,13 @@ def _failure(error: BaseException) -> LimitlawError:
     return LimitlawError(f"The executor could not run a batch ({cause}). {fix}")
 
 
-class _Errand:
+class _Task:
     """What is sent to a worker's process, and called there with a batch."""
 
     def __init__(self, job: Job[Any]) -> None:
         self.job, self.token, self.release = job, uuid.uuid4().hex, _RELEASE
         #: Becomes readable when the run has ended.
-        self.line: Connection | None = None
+        self.ended: Connection | None = None
 
     def __call__(self, batch: range, seconds: float) -> Finished | Exception:
         """The job's own errors are returned, so that they are not taken for the executor's."""
@@ -127,7 +127,7 @@ class _Errand:
         while not stop.reason:
             if time.monotonic() > deadline:
                 stop.set(TIMEOUT)
-            elif self.line is not None and self.line.poll():
+            elif self.ended is not None and self.ended.poll():
                 _RUNS.end(self.token)
             if done.wait(_POLL_SECONDS):
                 return

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from limitlaw.errors import Stopped, require_integer
 from limitlaw.runtime.memory import copies_that_fit
 from limitlaw.runtime.stop import FINISHED, TIMEOUT, Stop
-from limitlaw.runtime.workers import Crew, Job, Threads
+from limitlaw.runtime.workers import Job, Pool, Threads
 
 if TYPE_CHECKING:
     from concurrent import futures
@@ -42,7 +42,7 @@ def width_of(job: Job[Any], jobs: int | None, executor: Executor) -> int:
     return places_in(executor) or checked_jobs(jobs)
 
 
-def _crew(job: Job[Any], stop: Stop, jobs: int | None, executor: Executor) -> Crew:
+def _pool_for(job: Job[Any], stop: Stop, jobs: int | None, executor: Executor) -> Pool:
     if executor is None:
         return Threads(job, stop, width_of(job, jobs, None))
     from limitlaw.runtime.clusters import Remote
@@ -69,21 +69,21 @@ def run(
     pending: deque[tuple[range, Future[Any]]] = deque()
     position, length = indices.start, 1
     with Stop(parent=stop) as own:
-        crew = _crew(job, own, jobs, executor)
+        pool = _pool_for(job, own, jobs, executor)
         try:
             while True:
-                width = 0 if own.reason or enough() else crew.width
+                width = 0 if own.reason or enough() else pool.width
                 while len(pending) < 4 * width and position < indices.stop:
                     # Smaller batches near the end keep every worker busy.
                     share = max(1, (indices.stop - position) // (2 * width))
                     batch = range(position, position + min(length, share))
-                    pending.append((batch, crew.submit(batch)))
+                    pending.append((batch, pool.submit(batch)))
                     position = batch.stop
-                if not pending or not _arrives(pending[0][1], own, crew.grace_seconds):
+                if not pending or not _arrives(pending[0][1], own, pool.grace_seconds):
                     return
                 batch, future = pending.popleft()
                 try:
-                    finished, result, seconds = crew.result(future)
+                    finished, result, seconds = pool.result(future)
                 except Stopped:
                     if own.reason or not stop.remaining:
                         return
@@ -91,7 +91,7 @@ def run(
                 yield batch[:finished], result
                 if finished < len(batch):
                     return
-                fitting = int(len(batch) * crew.batch_seconds / max(seconds, 1e-6))
+                fitting = int(len(batch) * pool.batch_seconds / max(seconds, 1e-6))
                 length = max(1, min(fitting, 4 * length, largest_batch))
         finally:
             if not stop.remaining:  # a remote worker's clock can ring before ours
@@ -99,7 +99,7 @@ def run(
             own.set(FINISHED)
             for _, future in reversed(pending):
                 future.cancel()
-            crew.close()
+            pool.close()
 
 
 def _arrives(future: Future[Any], stop: Stop, grace: float) -> bool:

@@ -1,4 +1,4 @@
-"""Jobs, the workers that do their batches, and the crew of threads that is the default.
+"""Jobs, the workers that do their batches, and the pool of threads that is the default.
 
 A job is picklable and carries formulas, not compiled code; each worker compiles for itself.
 """
@@ -54,7 +54,7 @@ class Workers:
         self._idle = queue.SimpleQueue()
 
 
-class Crew(Protocol):
+class Pool(Protocol):
     """Wherever the batches of one run are done."""
 
     #: How long a batch should take, to be worth sending.

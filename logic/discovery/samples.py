@@ -1,4 +1,4 @@
-"""A bank of sampled structures on which any searched sentence runs without being compiled.
+"""Sampled structures as bit tables, on which any searched sentence runs without being compiled.
 
 Bit i of every word belongs to structure i, so one pass evaluates 64 structures. Atoms that differ
 only in their variables share a table, and read it with different strides.
@@ -35,7 +35,7 @@ _NONE, _ALL = np.uint64(0), ~np.uint64(0)
 
 
 @dataclass(frozen=True, eq=False)
-class Bank:
+class BitTables:
     #: The most elements in any structure. Smaller ones repeat an element, with equality to match,
     #: which no sentence can notice.
     width: int
@@ -46,7 +46,7 @@ class Bank:
     places: NDArray[np.int64]
 
     @classmethod
-    def of(cls, alphabet: Alphabet, structures: list[Structure], stop: Stop) -> "Bank":
+    def of(cls, alphabet: Alphabet, structures: list[Structure], stop: Stop) -> "BitTables":
         """The number of structures is a multiple of 64."""
         width, words = max(1, *map(len, structures)), len(structures) // WORD
         lengths = {atom.source: width ** len(atom.axes) for atom in alphabet.atoms}
@@ -77,7 +77,7 @@ class Bank:
 def drawn(model: Model, size: int, words: int, seed: int, stop: Stop) -> list[Structure]:
     """Samples from a stream of their own, so that none comes again when a find is confirmed."""
     model.require_fit(size)
-    stream = stream_of(seed, f"bank of {model}", size)
+    stream = stream_of(seed, f"bank of {model}", size)  # these words decide the samples
     return [model.draw(size, key_of(stream, index), stop) for index in range(words * WORD)]
 
 

@@ -13,7 +13,7 @@ from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.proofs import obeys_a_law
 from limitlaw.logic.discovery.confirmation import Finding, confirmed, pace_of
-from limitlaw.logic.discovery.samples import Bank, Words, drawn, shares
+from limitlaw.logic.discovery.samples import BitTables, Words, drawn, shares
 from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.question import Question
@@ -22,12 +22,12 @@ from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
 
-#: The banks' sizes, each with its number of 64-structure words.
+#: The sizes sampled, each with its number of 64-structure words.
 _MERGING = {3: 1, 4: 2, 5: 2, 7: 2, 10: 4}
 _SCREENING = {18: 4, 36: 4}
 #: A sentence passes a screen with a probability at least this far from 0 and from 1.
 MARGIN = 0.03
-#: Survivors that differ on no more of the largest bank than this are taken for one sentence.
+#: Survivors that differ on no more of the largest samples than this are taken for one sentence.
 _ALIKE = 0.03
 #: The part of the time left that one survivor may take to show its pace, and to be judged.
 _GLANCE, _TURN = 0.05, 0.7
@@ -41,13 +41,13 @@ class Survivor:
     #: Its place among the survivors, which come shortest first.
     place: int
     ladder: Ladder
-    #: On the largest bank.
+    #: On the largest samples.
     truth: Words
 
 
 @dataclass
 class Coverage:
-    #: How many sentences were merged and screened, and how many of them differ on the first banks.
+    #: How many sentences were merged and screened, and how many differ on the small samples.
     covered: int = 0
     distinct: int = 0
     #: Of those, how many were away from 0 and 1 there but have a proved limit.
@@ -71,7 +71,7 @@ class Search:
     jobs: int | None = None
     progress: Progress | None = None
     coverage: Coverage = field(default_factory=Coverage)
-    _banks: dict[int, Bank] = field(default_factory=dict)
+    _tables: dict[int, BitTables] = field(default_factory=dict)
     _fingerprints: set[int] = field(default_factory=set)
     _found: dict[Survivor, Finding] = field(default_factory=dict)
 
@@ -98,11 +98,11 @@ class Search:
     def _truth(self, size: int, rows: Rows, level: Level) -> Words:
         if not len(rows):
             return np.zeros((0, 1), np.uint64)
-        if size not in self._banks:
+        if size not in self._tables:
             words = (_MERGING | _SCREENING)[size]
             structures = drawn(self.model, size, words, self.seed, self.stop)
-            self._banks[size] = Bank.of(self.alphabet, structures, self.stop)
-        return self._banks[size].truth(rows, level.variables, self.stop)
+            self._tables[size] = BitTables.of(self.alphabet, structures, self.stop)
+        return self._tables[size].truth(rows, level.variables, self.stop)
 
     def _screen(self, rows: Rows, level: Level) -> list[Survivor]:
         merging = [self._truth(size, rows, level) for size in _MERGING]

@@ -80,9 +80,9 @@ def test_what_is_no_executor_or_is_closed_is_refused():
 
 
 def test_a_worker_with_another_sampler_is_refused(monkeypatch):
-    errand = clusters._Errand(Listing())
+    task = clusters._Task(Listing())
     monkeypatch.setattr(clusters, "_RELEASE", "another release")
-    assert "A worker has another release" in str(errand(range(1), 1.0))
+    assert "A worker has another release" in str(task(range(1), 1.0))
 
 
 @pytest.mark.slow

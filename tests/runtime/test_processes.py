@@ -1,11 +1,12 @@
 import _thread
 import math
+import multiprocessing
 import os
 import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import psutil
 import pytest
@@ -33,6 +34,11 @@ def test_threads_each_get_their_own_answer():
     with ThreadPoolExecutor(2) as pool:
         answers = pool.map(lambda x: call_stoppably(pow, (x, 2), Stop()), range(20))
         assert list(answers) == [x**2 for x in range(20)]
+
+
+def test_a_worker_of_the_users_own_pool_can_call_and_then_exit():
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        assert pool.submit(call_stoppably, divmod, (7, 2), Stop()).result() == (3, 1)
 
 
 def test_a_timeout_ends_the_call_and_the_next_one_works():

@@ -7,7 +7,7 @@ import limitlaw as ll
 from limitlaw.api.inputs import VOCABULARY, as_question
 from limitlaw.logic.asymptotics.ladder import Ladder
 from limitlaw.logic.discovery.confirmation import confirmed
-from limitlaw.logic.discovery.samples import Bank
+from limitlaw.logic.discovery.samples import BitTables
 from limitlaw.logic.discovery.sentences import Alphabet, Level, levels
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.semantics.evaluation import evaluate
@@ -30,11 +30,11 @@ def test_the_bit_tables_agree_with_the_plain_evaluator_on_the_printed_sentence(k
     rng = random.Random(0)
     structures = [random_structure(rng, kind, rng.randint(0, 4)) for _ in range(64)]
     alphabet = alphabet_of(structures[0].signature, names)
-    bank = Bank.of(alphabet, structures, Stop())
+    tables = BitTables.of(alphabet, structures, Stop())
     for level in levels(4, 3):
         rows = next(alphabet.batches(level, 20_000), np.zeros((0, 6), np.int32))
         rows = rows[rng.sample(range(len(rows)), min(len(rows), 4))]
-        for row, (word,) in zip(rows, bank.truth(rows, level.variables, Stop()), strict=True):
+        for row, (word,) in zip(rows, tables.truth(rows, level.variables, Stop()), strict=True):
             question = check(str(alphabet.sentence(row, level)), structures[0].signature)
             expected = [evaluate(question, each, engine="plain") for each in structures]
             assert [bool(int(word) >> i & 1) for i in range(64)] == expected, question
