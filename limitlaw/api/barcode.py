@@ -5,11 +5,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from limitlaw.api.read import Source, as_structure, save
+from limitlaw.api.read import Source, as_distances, save
 from limitlaw.api.reals import require_real
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.errors import LimitlawError, Stopped, require_integer
@@ -26,7 +26,6 @@ from limitlaw.structures.persistence.diagrams import (
     Bars,
     Diagrams,
     barcode_of,
-    require_distances,
     rips_diagrams,
     tied_scale,
 )
@@ -246,12 +245,6 @@ def _told_apart(values: list[float]) -> dict[float, float]:
     return {v: _InFull(v) if len(group) > 1 else v for group in alike.values() for v in group}
 
 
-def as_distances(data: Structure | Source, kind: str | None, metric: str | None) -> Structure:
-    source = as_structure(data, kind, metric=metric, among=("distances", "points"))
-    require_distances(source.signature, "A Vietoris-Rips complex")
-    return source
-
-
 def require_values(source: Structure) -> None:
     if source.signature["d"].sort is Sort.RANK:
         raise LimitlawError(
@@ -266,9 +259,8 @@ def persistence(
     *,
     field: int = 2,
     max_scale: float | None = None,
-    kind: str | None = None,
-    metric: str | None = None,
     timeout: float | None = None,
+    **reading: Any,
 ) -> Persistence:
     """The bars of dimensions 0 to `max_dim` over Z/field. An edge is present at scale e if d <= e.
 
@@ -278,7 +270,7 @@ def persistence(
     max_dim = require_integer("The largest dimension", max_dim, 0, LARGEST_DIMENSION)
     scale = math.inf if max_scale is None else require_real("The largest scale", max_scale, 0)
     with Stop(timeout) as stop:
-        source, diagrams = as_distances(data, kind, metric), None
+        source, diagrams = as_distances(data, "A Vietoris-Rips complex", reading), None
         if scale < math.inf:
             require_values(source)
         # Against a deadline the lower dimensions, which cost far less, are secured first.

@@ -17,6 +17,7 @@ from limitlaw.api.nulls import Against
 from limitlaw.api.on_data import Checker, Data, Setting
 from limitlaw.api.read import as_structure
 from limitlaw.errors import LimitlawError, Stopped, require_integer
+from limitlaw.files.reading import Reading, with_table_from_columns
 from limitlaw.logic.sampling.significance import require_tail
 from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.logic.solving.free_relations import parse_free
@@ -35,9 +36,10 @@ def holds(
     predicates: Predicates = (),
     parameters: Parameters = None,
     engine: str = "native",
+    **reading: Any,
 ) -> bool:
     """Whether a sentence is true in a structure or file. `check` says why, and has more options."""
-    structure, stop = as_structure(data), Stop()
+    structure, stop = as_structure(data, Reading.of(reading)), Stop()
     question = as_condition(sentence, structure, predicates, parameters)
     try:
         return bool(stop.run(lambda: evaluate(question, structure, stop, engine)))
@@ -53,10 +55,6 @@ def check(  # type: ignore[misc]
     sentence: Sentence,
     data: Data | Iterable[Data],
     *,
-    kind: str | None = None,
-    dim: int | None = None,
-    metric: str | None = None,
-    columns: Any = None,
     where: Sentence | None = None,
     free: Iterable[str] = (),
     against: ModelLike | None = None,
@@ -71,17 +69,20 @@ def check(  # type: ignore[misc]
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool | None = None,
+    **reading: Any,
 ) -> Check | Checks:
     """A sentence's truth with its witness, or a term's value, in a structure or file.
 
     Given a list it returns a row for each, and a bad one gets an `error` while the rest run.
-    `columns` is a table to join by label, and `where` a formula for the elements to keep. `free`
+    `reading` has the options of `read`, and `where` is a formula for the elements to keep. `free`
     lists relations for z3 to choose, such as "P=1". `against` is a model to compare with, at
     the data's size or `n`; `tail` is upper, lower or two-sided.
     """
     tree, predicates = as_tree(sentence), tuple(predicates)
     where = None if where is None else as_tree(where)
-    setting = Setting(kind, dim, metric, columns, where, predicates, parameters, engine, explain)
+    setting = Setting(
+        Reading.of(with_table_from_columns(reading)), where, predicates, parameters, engine, explain
+    )
     unknowns, comparison = parse_free(free, vocabulary_with(predicates)), None
     if unknowns and (explain or against is not None):
         raise LimitlawError("--free is for z3, and cannot go together with --against or --explain.")

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.api.barcode import as_distances, require_values
-from limitlaw.api.read import Source
+from limitlaw.api.barcode import require_values
+from limitlaw.api.read import Source, as_distances
 from limitlaw.api.reals import require_real
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
 from limitlaw.errors import require_integer
@@ -57,15 +57,14 @@ def rips_complex(
     max_dim: int = 1,
     *,
     field: int = 2,
-    kind: str | None = None,
-    metric: str | None = None,
     timeout: float | None = None,
+    **reading: Any,
 ) -> RipsComplex:
     """The Betti numbers up to `max_dim` at one scale, and the simplices that decide them."""
     max_dim = require_integer("The largest dimension", max_dim, 0, LARGEST_DIMENSION)
     scale = require_real("The scale", scale, 0)
     with Stop(timeout) as stop:
-        source = as_distances(data, kind, metric)
+        source = as_distances(data, "A Vietoris-Rips complex", reading)
         require_values(source)
         tied = tied_scale(source, scale)
         simplices = stop.run(lambda: cliques(source["d"] <= tied, max_dim + 1, stop))

@@ -18,6 +18,7 @@ from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import Source, as_structure, write_matrix
 from limitlaw.api.result import Report, Result, data_summary, shown
 from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.files.reading import OPTIONS, Reading
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.structures import draw_structure
@@ -182,8 +183,6 @@ def distance_matrix(
     data: Iterable[Comparable] | Mapping[str, Comparable],
     metric: str = "wasserstein",
     *,
-    dim: int | None = None,
-    kind: str | None = None,
     timeout: float | None = None,
     progress: bool | None = None,
     **settings: Any,
@@ -200,12 +199,12 @@ def distance_matrix(
       difference between the frequencies of small substructures. A pseudometric.
 
     `using` names the relations to compare: by default inside and before for barcodes, nearest for
-    distances, and otherwise the structures' own.
+    distances, and otherwise the structures' own. The options of `read` may be among the settings.
     """
+    options = {name: settings.pop(name) for name in OPTIONS if name in settings}
     measure = measure_named(metric, **settings)
-    structures = {
-        label: _structure(item, kind, dim, measure) for label, item in _labelled(data).items()
-    }
+    reading = Reading.of(options, measure.likely_kinds)
+    structures = {label: _structure(item, reading) for label, item in _labelled(data).items()}
     size = len(structures)
     require_memory(24 * size**2, f"Comparing {size:,} structures", "Compare fewer.")
     matrix, low, high = (np.full((size, size), unknown) for unknown in (np.nan, 0.0, np.inf))
@@ -274,14 +273,15 @@ def _labelled(data: Iterable[Comparable] | Mapping[str, Comparable]) -> dict[str
     return dict(zip(next(c for c in choices if len(set(c)) == len(c)), items, strict=True))
 
 
-def _structure(item: Comparable, kind: str | None, dim: int | None, measure: Measure) -> Structure:
+def _structure(item: Comparable, reading: Reading) -> Structure:
+    kind, dim = reading.kind, reading.dim
     if isinstance(item, Structure | str | PathLike):
-        return as_structure(item, kind, dim=dim, among=measure.likely_kinds)
+        return as_structure(item, reading)
     if isinstance(item, Persistence):
         if dim is None and item.max_dim > 0:
             raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
         return item.structure(dim or 0)
-    if "barcode" not in ([kind] if kind else measure.likely_kinds):
+    if "barcode" not in ([kind] if kind else reading.among):
         raise LimitlawError(
             f"This {type(item).__name__} could be bars or something else. Make a structure of it "
             "with ll.barcode, ll.graph, ll.distances or ll.points."

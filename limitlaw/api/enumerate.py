@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import combinations, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import as_structure
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.files.reading import Reading
 from limitlaw.files.saving import Destination
 from limitlaw.logic.counting.classes import Classes, ClassPlan, IsomorphismClass, plan_classes
 from limitlaw.logic.counting.job import Workforce
@@ -210,12 +211,14 @@ def isomorphic(
     using: str | Sequence[str] | None = None,
     predicates: Predicates = (),
     timeout: float | None = None,
+    **reading: Any,
 ) -> bool:
     """Whether renumbering one structure gives the other, or gives its relations named in `using`.
 
     Labels do not count, and of distances, births and deaths only the order does.
     """
-    both, predicates = [as_structure(first), as_structure(second)], tuple(predicates)
+    both = [as_structure(data, Reading.of(reading)) for data in (first, second)]
+    predicates = tuple(predicates)
     if using is not None:
         both = [reduct(structure, using, predicates=predicates) for structure in both]
     with Stop(timeout) as stop:

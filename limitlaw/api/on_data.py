@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 from limitlaw.api.check_results import Check, OnData, Query, Rows
 from limitlaw.api.inputs import Parameters, as_parameters, as_question
 from limitlaw.api.nulls import Against
-from limitlaw.api.read import as_structure, with_columns
+from limitlaw.api.read import as_structure
 from limitlaw.api.result import data_summary, logic_notes
 from limitlaw.api.where import as_filter, where_data
 from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.files.reading import Reading
 from limitlaw.logic.language.diagnostics import SentenceError
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node
@@ -46,10 +47,7 @@ def file_of(data: Data) -> str | None:
 class Setting:
     """The options that `check` and `query` share."""
 
-    kind: str | None
-    dim: int | None
-    metric: str | None
-    columns: Any
+    reading: Reading
     where: Node | None
     predicates: tuple[Definition | Predicate, ...]
     parameters: Parameters
@@ -70,8 +68,7 @@ class Setting:
         }
 
     def read(self, data: Data) -> Structure:
-        structure = as_structure(data, self.kind, dim=self.dim, metric=self.metric)
-        return structure if self.columns is None else with_columns(structure, self.columns)
+        return as_structure(data, self.reading)
 
     def kept(self, result: R, whole: Structure, stop: Stop) -> tuple[R, Structure]:
         """The elements that `where` keeps, and `result` with what a reader should know of them."""

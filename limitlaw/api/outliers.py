@@ -10,9 +10,9 @@ import numpy as np
 
 from limitlaw.api.cluster.arguments import (
     DEFAULT_SEED,
-    as_distances,
     checked_length,
     checked_method,
+    elements_to_cluster,
     require_values,
 )
 from limitlaw.api.cluster.hierarchy import hierarchy_of
@@ -35,7 +35,6 @@ from limitlaw.plots.clusters import draw_clusters
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.edge_orders import IidDistances
-from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
@@ -125,11 +124,10 @@ def outliers(
     min_points: int | None = None,
     samples: int | None = None,
     seed: int | None = None,
-    kind: str | None = None,
-    metric: str | Metric | None = None,
     p: float | None = None,
     timeout: float | None = None,
     progress: bool | None = None,
+    **reading: Any,
 ) -> Outliers:
     """The outliers of distances or points. An option that the method does not use is an error.
 
@@ -151,7 +149,7 @@ def outliers(
     method = checked_method(method, OPTIONS, **options)
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     with Stop(timeout) as stop, progress_bar(progress) as update:
-        structure = as_distances(data, kind, metric, p)
+        structure = elements_to_cluster(data, p, reading)
         if method not in LINKAGES:
             work: Any = _by_neighbours if method == "neighbours" else _by_dbscan
             return stop.run(partial(work, structure, stop, **given))

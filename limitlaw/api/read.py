@@ -1,6 +1,6 @@
 """Reading structures and tables from files, and saving them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from os import PathLike
 from typing import Any
@@ -14,29 +14,25 @@ from limitlaw.files.delimited import lines_of, sheet_of, with_decimals_settled
 from limitlaw.files.diagrams import Diagrams
 from limitlaw.files.frames import is_frame, sheet_of_frame, sheet_of_mapping
 from limitlaw.files.readers import Wanted, parsed
+from limitlaw.files.reading import Reading
 from limitlaw.files.saving import Destination, replacing, require_writable
 from limitlaw.files.source import Source, decoded, naming, read_bytes, suffix_of
 from limitlaw.files.writers import SUFFIXES, is_placed, rendered
 from limitlaw.structures import construct
+from limitlaw.structures.persistence.diagrams import require_distances
 from limitlaw.structures.points import coordinates
-from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
 
-def read(
-    path: Source,
-    kind: str | None = None,
-    *,
-    dim: int | None = None,
-    metric: str | Metric | None = None,
-) -> Structure:
+def read(path: Source, kind: str | None = None, **reading: Any) -> Structure:
     """The structure in a file. Its `notes` say how the file was read.
 
     `kind` is distances, points, barcode, graph or tournament; it is needed only when more than one
     reading fits. `dim` chooses among a barcode file's dimensions, and `metric` measures points.
     """
-    return _read(path, Wanted(kind, dim, metric))
+    _require_path(path)
+    return as_structure(path, Reading.of({**reading, "kind": kind}))
 
 
 def _read(path: Source, wanted: Wanted) -> Structure:
@@ -47,20 +43,17 @@ def _read(path: Source, wanted: Wanted) -> Structure:
         return _as_wanted(structure, wanted)
 
 
-def as_structure(
-    data: Structure | Source,
-    kind: str | None = None,
-    *,
-    dim: int | None = None,
-    metric: str | Metric | None = None,
-    among: Sequence[str] = (),
-) -> Structure:
-    """The structure in a file, or a structure itself, whose points `metric` measures afresh.
+def as_structure(data: Structure | Source, reading: Reading) -> Structure:
+    """The structure in a file, or a structure itself, whose points a metric measures afresh."""
+    wanted = Wanted(reading.kind, reading.dim, reading.metric, reading.among)
+    structure = _as_wanted(data, wanted) if isinstance(data, Structure) else _read(data, wanted)
+    return structure if reading.table is None else with_columns(structure, reading.table)
 
-    When a file has several readings, those `among` the kinds that the caller can use come first.
-    """
-    wanted = Wanted(kind, dim, metric, among)
-    return _as_wanted(data, wanted) if isinstance(data, Structure) else _read(data, wanted)
+
+def as_distances(data: Structure | Source, purpose: str, options: Mapping[str, Any]) -> Structure:
+    structure = as_structure(data, Reading.of(options, among=("distances", "points")))
+    require_distances(structure.signature, purpose)
+    return structure
 
 
 def _require_path(path: object) -> None:

@@ -1,11 +1,11 @@
 """`realise`: a metric, or points, with exactly the edge order of some distances."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from limitlaw.api.read import Source, as_structure
+from limitlaw.api.read import Source, as_distances
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
 from limitlaw.errors import LimitlawError, Stopped, TooLarge, suggestion
 from limitlaw.files.saving import Destination
@@ -79,9 +79,8 @@ def realise(
     data: Structure | Source,
     space: str = "points",
     *,
-    kind: str | None = None,
-    metric: str | None = None,
     timeout: float | None = None,
+    **reading: Any,
 ) -> Realisation:
     """Distances with exactly the edge order of `data`, ties included, that come from a `space`.
 
@@ -91,7 +90,7 @@ def realise(
     if space not in SPACES:
         known = f"Choose from {', '.join(SPACES)}." + suggestion(str(space), SPACES)
         raise LimitlawError(f"There is no space {space!r}. {known}")
-    given = as_distances(data, kind, metric)
+    given = as_distances(data, "An edge order", reading)
     if given.size > SPACES[space]:
         raise TooLarge(
             f"There are {given.size:,} elements, and the limit for {space} is {SPACES[space]:,}."
@@ -103,13 +102,6 @@ def realise(
         summary, cause = data_summary(given), str(stopped)
         reason = f"Stopped by {cause} before there was an answer."
         return Realisation(summary, space, None, reason=reason, evidence=None, stopped=cause)
-
-
-def as_distances(data: Structure | Source, kind: str | None, metric: str | None) -> Structure:
-    given = as_structure(data, kind, metric=metric, among=("distances", "points"))
-    if given.kind != "distances":
-        raise LimitlawError(f"Only distances have an edge order, and this is of kind {given.kind}.")
-    return given
 
 
 def specimen(given: Structure, space: str) -> Structure:

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-from limitlaw.api.read import read, with_columns
+from limitlaw.api.read import read
 from limitlaw.errors import LimitlawError, suggestion
+from limitlaw.files.reading import OPTIONS
 from limitlaw.structures.models.resampling import Resampling, Shuffle, Subsample
 from limitlaw.structures.structure import Structure
 
-#: They say how to read the file, as the options of the same names do.
-_READING = ("with", "as", "dim", "metric")
+#: The keyword of `read` for each option, which is spelled as on the command line.
+_READING = {option.metadata["flag"][2:].replace("-", "_"): name for name, option in OPTIONS.items()}
+#: The order in which a model prints them, on which its random stream depends.
+_FIRST = ("with", "as", "dim", "metric")
 _KEYWORDS = (*_READING, "digest")
 
 
@@ -24,10 +27,13 @@ def resampling_model(
             )
     full, short = ("FILE, COLUMN", "(COLUMN)") if name == "shuffle" else ("FILE", "")
     files = len(positional) - (name == "shuffle")
-    options = {keyword: keywords[keyword] for keyword in _READING if keyword in keywords}
+    options = {
+        keyword: keywords[keyword] for keyword in (*_FIRST, *_READING) if keyword in keywords
+    }
     source: tuple[str, ...] = ()
     if files == 1:
-        checked, data = data, _read(positional[0], options)
+        reading = {_READING[keyword]: value for keyword, value in options.items()}
+        checked, data = data, read(positional[0], **reading)
         column = positional[-1]
         if checked is not None and column in checked.signature and column not in data.signature:
             raise LimitlawError(f"To shuffle the data being checked, write shuffle({column}).")
@@ -48,13 +54,3 @@ def resampling_model(
             "Leave the digest out to use the data as it is now."
         )
     return model
-
-
-def _read(path: str, options: Mapping[str, str]) -> Structure:
-    dim = options.get("dim")
-    if dim is not None and not dim.isdecimal():
-        raise LimitlawError(f"dim is {dim}; it must be a whole number.")
-    structure = read(
-        path, options.get("as"), dim=None if dim is None else int(dim), metric=options.get("metric")
-    )
-    return with_columns(structure, options["with"]) if "with" in options else structure

@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
+from typing import Any
 
 from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
 from limitlaw.api.on_data import Data, caveats_of, file_of
 from limitlaw.api.read import as_structure
 from limitlaw.api.result import Report, Result, data_summary
 from limitlaw.errors import LimitlawError, TooLarge
+from limitlaw.files.reading import Reading
 from limitlaw.logic.games.atoms import variable
 from limitlaw.logic.games.play import Game, require_playable
 from limitlaw.logic.games.sentence import separating_sentence
@@ -69,18 +71,16 @@ def separate(
     second: Data,
     *,
     using: str | Iterable[str] | None = None,
-    kind: str | None = None,
-    dim: int | None = None,
-    metric: str | None = None,
     predicates: Predicates = (),
     timeout: float | None = None,
+    **reading: Any,
 ) -> Separation:
     """A sentence of the least quantifier rank that is true in `first` and false in `second`.
 
     It has plain quantifiers, and as atoms equality, relations and comparisons of ordered terms.
     `using` chooses those relations and terms; a defined relation then counts as an atom.
     """
-    pair = [as_structure(data, kind, dim=dim, metric=metric) for data in (first, second)]
+    pair = [as_structure(data, Reading.of(reading)) for data in (first, second)]
     require_playable(*pair)
     names = _shared_symbols(*pair) if using is None else as_names(using)
     vocabulary = vocabulary_with(predicates)

@@ -1,7 +1,7 @@
 """`limitlaw barcode`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from limitlaw.files.saving import require_writable
 from limitlaw.plots.canvas import require_plottable
 
 
+@options.reads_files(barcodes=False)
 def barcode_command(
     file: Annotated[Path, typer.Argument(help="Distances or points.")],
     max_dim: Annotated[int, typer.Option(help="Compute dimensions 0 to this.")] = 1,
@@ -30,12 +31,11 @@ def barcode_command(
     ] = None,
     plot: options.Plot = None,
     diagram: Annotated[Path | None, typer.Option(help="Draw the diagram to this file.")] = None,
-    kind: options.Kind = None,
-    metric: options.PointMetric = None,
     timeout: options.Timeout = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """Compute the Vietoris-Rips barcode of distances or points.
 
@@ -55,13 +55,11 @@ def barcode_command(
     for path in filter(None, (save, plot, diagram)):
         require_writable(path, file)
     if at is not None:
-        found = rips_complex(
-            file, at, max_dim, field=field, kind=kind, metric=metric, timeout=timeout
-        )
+        found = rips_complex(file, at, max_dim, field=field, timeout=timeout, **reading)
         emit(found, as_json, as_csv, as_latex, plot=plot)
         return
     barcode = persistence(
-        file, max_dim, field=field, max_scale=max_scale, kind=kind, metric=metric, timeout=timeout
+        file, max_dim, field=field, max_scale=max_scale, timeout=timeout, **reading
     )
     result = barcode.betti_curve() if betti else barcode
     writers = [

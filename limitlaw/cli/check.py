@@ -1,7 +1,7 @@
 """`limitlaw check`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,13 +30,10 @@ Samples = Annotated[
 ]
 
 
+@options.reads_files()
 def check_command(
     sentence: options.Sentence,
     files: Files,
-    kind: options.Kind = None,
-    dim: options.Dim = None,
-    metric: options.PointMetric = None,
-    columns: options.With = None,
     where: options.Where = None,
     settings: options.Settings = None,
     free: Free = None,
@@ -53,6 +50,7 @@ def check_command(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """Decide a sentence, or find a term's value, in your own data; and ask if it is surprising.
 
@@ -65,10 +63,6 @@ def check_command(
     result = check(
         sentence,
         files if len(files) > 1 else files[0],
-        kind=kind,
-        dim=dim,
-        metric=metric,
-        columns=columns,
         where=where,
         free=free or (),
         against=against,
@@ -81,6 +75,7 @@ def check_command(
         explain=explain,
         jobs=jobs,
         timeout=timeout,
+        **reading,
     )
     bad = [row for row in result.rows if row.error] if isinstance(result, Checks) else []
     for row in bad:

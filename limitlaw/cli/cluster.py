@@ -1,7 +1,7 @@
 """`limitlaw cluster`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +14,7 @@ from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import require_writable
 
 
+@options.reads_files(barcodes=False)
 def cluster_command(
     file: options.Distances,
     method: Annotated[
@@ -33,14 +34,13 @@ def cluster_command(
     ] = None,
     restarts: Annotated[int | None, typer.Option(help="kmeans and fuzzy. Default 10.")] = None,
     seed: options.FixedSeed = None,
-    kind: options.Kind = None,
-    metric: options.PointMetric = None,
     p: options.Power = None,
     timeout: options.Timeout = None,
     plot: options.Plot = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """Cluster distances or points.
 
@@ -66,10 +66,9 @@ def cluster_command(
         max_clusters=max_clusters,
         restarts=restarts,
         seed=seed,
-        kind=kind,
-        metric=metric,
         p=p,
         timeout=timeout,
+        **reading,
     )
     writers = [(newick, result.to_newick)] if isinstance(result, Hierarchy) else []
     emit(result, as_json, as_csv, as_latex, plot=plot, files=writers)

@@ -1,7 +1,7 @@
 """`limitlaw distance`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +12,7 @@ from limitlaw.cli.output import emit
 from limitlaw.errors import LimitlawError
 
 
+@options.reads_files()
 def distance_command(
     files: Annotated[list[Path], typer.Argument(help="Two or more barcodes or other structures.")],
     metric: Annotated[
@@ -37,12 +38,11 @@ def distance_command(
         str | None, typer.Option(help="Write the low or high bounds to --out instead.")
     ] = None,
     plot: options.Plot = None,
-    dim: options.Dim = None,
-    kind: options.Kind = None,
     timeout: options.Timeout = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """Measure how far apart barcodes are, or any structures with the same relations.
 
@@ -63,9 +63,8 @@ def distance_command(
         pattern_size=pattern_size,
         samples=samples,
         seed=seed,
-        dim=dim,
-        kind=kind,
         timeout=timeout,
+        **reading,
     )
     writers = [
         (out, lambda path: matrix.save(path, bound=bound)),

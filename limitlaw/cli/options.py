@@ -1,7 +1,9 @@
 """The arguments and options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -40,28 +42,12 @@ Where = Annotated[
 Scheduler = Annotated[
     str | None, typer.Option("--scheduler", metavar="ADDRESS", help="Run on this dask cluster.")
 ]
-Kind = Annotated[
-    str | None,
-    typer.Option("--as", help="The file's kind: distances, points, barcode, graph or tournament."),
-]
-Dim = Annotated[int | None, typer.Option("--dim", help="Which dimension of a barcode file.")]
-PointMetric = Annotated[
-    str | None,
-    typer.Option(
-        "--metric",
-        help="Between points: euclidean (the default), manhattan, chebyshev, 'minkowski(3)', "
-        "correlation or mahalanobis.",
-    ),
-]
 Plot = Annotated[
     Path | None, typer.Option("--plot", callback=_plottable, help="Draw to a PNG, SVG or PDF file.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print the table as CSV.")]
 Latex = Annotated[bool, typer.Option("--latex", help="Print the table as LaTeX.")]
-With = Annotated[
-    Path | None, typer.Option("--with", metavar="TABLE", help="Join its columns by label.")
-]
 Distances = Annotated[Path, typer.Argument(help="Distances or points.")]
 Power = Annotated[float | None, typer.Option("--p", help="The power of the Minkowski metric.")]
 Radius = Annotated[
@@ -72,6 +58,32 @@ MinPoints = Annotated[
     typer.Option(help="dbscan: elements within the radius of a core point, itself too. Default 5."),
 ]
 FixedSeed = Annotated[int | None, typer.Option(help="Default 0.")]
+
+
+Command = Callable[..., None]
+
+
+def reads_files(*, barcodes: bool = True) -> Callable[[Command], Command]:
+    """Give a command the options of `Reading`, in its `**reading`. Its own ones come first."""
+    from limitlaw.files.reading import FOR_BARCODES, OPTIONS
+
+    def with_options(command: Command) -> Command:
+        *parameters, _ = inspect.signature(command).parameters.values()
+        for name, option in OPTIONS.items():
+            if name in command.__annotations__ or (name in FOR_BARCODES and not barcodes):
+                continue
+            flag, value, text = (option.metadata[key] for key in ("flag", "value", "help"))
+            about = typer.Option(flag, metavar=value, help=text)
+            annotation: Any = Annotated[str | None, about] if value else Annotated[bool, about]
+            command.__annotations__[name] = annotation
+            keyword = inspect.Parameter.KEYWORD_ONLY
+            parameters.append(
+                inspect.Parameter(name, keyword, default=option.default, annotation=annotation)
+            )
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        return command
+
+    return with_options
 
 
 def settings_of(settings: list[str] | None) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """`limitlaw outliers`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from limitlaw.cli import options
 from limitlaw.cli.output import emit
 
 
+@options.reads_files(barcodes=False)
 def outliers_command(
     file: options.Distances,
     method: Annotated[str, typer.Option(help="single, complete, average, neighbours or dbscan.")],
@@ -24,14 +25,13 @@ def outliers_command(
         int | None, typer.Option(help="A linkage: random matrices to compare with; 0 for none.")
     ] = None,
     seed: options.FixedSeed = None,
-    kind: options.Kind = None,
-    metric: options.PointMetric = None,
     p: options.Power = None,
     timeout: options.Timeout = None,
     plot: options.Plot = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """Find outliers, and for a linkage say how often random distances have one.
 
@@ -46,9 +46,8 @@ def outliers_command(
         min_points=min_points,
         samples=samples,
         seed=seed,
-        kind=kind,
-        metric=metric,
         p=p,
         timeout=timeout,
+        **reading,
     )
     emit(result, as_json, as_csv, as_latex, plot=plot)

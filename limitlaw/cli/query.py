@@ -1,6 +1,6 @@
 """`limitlaw query`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,13 +9,10 @@ from limitlaw.cli import options
 from limitlaw.cli.output import emit
 
 
+@options.reads_files()
 def query_command(
     formula: Annotated[str, typer.Argument(help="A formula with free variables, or @FILE.")],
     file: options.File,
-    kind: options.Kind = None,
-    dim: options.Dim = None,
-    metric: options.PointMetric = None,
-    columns: options.With = None,
     where: options.Where = None,
     settings: options.Settings = None,
     engine: options.Engine = "native",
@@ -24,6 +21,7 @@ def query_command(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """List the elements, pairs or tuples of your data that satisfy a formula.
 
@@ -32,14 +30,11 @@ def query_command(
     result = query(
         formula,
         file,
-        kind=kind,
-        dim=dim,
-        metric=metric,
-        columns=columns,
         where=where,
         parameters=options.single_settings(settings),
         engine=engine,
         explain=explain,
         timeout=timeout,
+        **reading,
     )
     emit(result, as_json, as_csv, as_latex)

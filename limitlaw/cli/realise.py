@@ -1,20 +1,20 @@
 """`limitlaw realise`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from limitlaw.api.realise import as_distances, realise, specimen
+from limitlaw.api.read import as_distances
+from limitlaw.api.realise import realise, specimen
 from limitlaw.cli import options
 from limitlaw.cli.found import emit_and_keep, require_room
 
 
+@options.reads_files(barcodes=False)
 def realise_command(
     file: Annotated[Path, typer.Argument(help="Distances or points.")],
     space: Annotated[str, typer.Option("--in", help="points, metric or line.")] = "points",
-    kind: options.Kind = None,
-    metric: options.PointMetric = None,
     destination: Annotated[
         Path | None, typer.Option("--save", help="Save the points or the metric.")
     ] = None,
@@ -23,12 +23,13 @@ def realise_command(
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
+    **reading: Any,
 ) -> None:
     """Find Euclidean points, a true metric or points on a line with the same edge order.
 
     Example: limitlaw realise examples/towns.csv --in line
     """
-    data = as_distances(file, kind, metric)
+    data = as_distances(file, "An edge order", reading)
     if destination is not None:
         require_room(destination, specimen(data, space), file)
     result = realise(data, space, timeout=timeout)

@@ -133,7 +133,7 @@ def test_running_out_of_time_decides_nothing():
 
 
 def test_bad_input_is_refused():
-    with pytest.raises(LimitlawError, match="Only distances"):
+    with pytest.raises(LimitlawError, match="needs distances or points"):
         ll.realise(ll.barcode([(0, 1)]))
     with pytest.raises(LimitlawError, match="Did you mean line"):
         ll.realise(ll.points([0, 1]), "lines")

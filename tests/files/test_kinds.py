@@ -8,6 +8,7 @@ import pytest
 
 import limitlaw as ll
 from limitlaw.api.read import as_structure, read_diagrams
+from limitlaw.files.reading import Reading
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -75,12 +76,14 @@ def test_an_option_can_settle_the_kind(read):
 
 @pytest.mark.parametrize(("text", "size"), [("", 0), ("0 2\n0 4\n", 2), ("0 1\n1 2\n", 2)])
 def test_the_kinds_that_a_command_can_use_settle_the_kind(file, text, size):
-    structure = as_structure(file(text), among=["barcode"])
+    structure = as_structure(file(text), Reading(among=["barcode"]))
     assert (structure.kind, structure.size) == ("barcode", size)
 
 
 def test_a_matrix_stays_a_matrix_whatever_a_command_can_use(file):
-    assert as_structure(file("0 1 2\n1 0 3\n2 3 0\n"), among=["barcode"]).kind == "distances"
+    assert (
+        as_structure(file("0 1 2\n1 0 3\n2 3 0\n"), Reading(among=["barcode"])).kind == "distances"
+    )
 
 
 def test_an_option_that_does_not_apply_is_refused(refusal):
@@ -108,14 +111,14 @@ def test_npy_files_hold_real_numbers_and_are_never_unpickled(refusal, content):
 
 def test_a_structure_passes_through_or_is_measured_afresh():
     plants = ll.read(EXAMPLES / "plants.csv")
-    assert as_structure(plants, "points") is plants
-    measured = as_structure(plants, metric="manhattan")
+    assert as_structure(plants, Reading("points")) is plants
+    measured = as_structure(plants, Reading(metric="manhattan"))
     assert np.array_equal(measured["d"], ll.read(EXAMPLES / "plants.csv", metric="manhattan")["d"])
     assert measured["species"][0] == "fern"
     with pytest.raises(ll.LimitlawError, match="cannot be read as barcode"):
-        as_structure(plants, "barcode")
+        as_structure(plants, Reading("barcode"))
     with pytest.raises(ll.LimitlawError, match=r"ll\.distances"):
-        as_structure(np.zeros((2, 2)))
+        ll.read(np.zeros((2, 2)))
 
 
 @pytest.mark.parametrize(

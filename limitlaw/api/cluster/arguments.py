@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from numbers import Real
+from typing import Any
 
-from limitlaw.api.read import Source, as_structure
+from limitlaw.api.read import Source, as_distances
 from limitlaw.errors import LimitlawError, suggestion
-from limitlaw.structures.points.coordinates import EUCLIDEAN, Metric
+from limitlaw.structures.points.coordinates import EUCLIDEAN
 from limitlaw.structures.points.metrics import with_power
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
@@ -45,14 +46,11 @@ def checked_length(option: str, value: object, method: str) -> float:
     return float(value)
 
 
-def as_distances(
-    data: Structure | Source, kind: str | None, metric: str | Metric | None, p: float | None
+def elements_to_cluster(
+    data: Structure | Source, p: float | None, reading: Mapping[str, Any]
 ) -> Structure:
-    structure = as_structure(
-        data, kind, metric=with_power(metric, p), among=("distances", "points")
-    )
-    if structure.kind != "distances":
-        raise LimitlawError(f"Clustering needs distances or points, not a {structure.kind}.")
+    metric = with_power(reading.get("metric"), p)
+    structure = as_distances(data, "Clustering", {**reading, "metric": metric})
     if structure.size == 0:
         raise LimitlawError("The data has no elements to cluster.")
     return structure

@@ -8,9 +8,9 @@ from typing import Any
 from limitlaw.api.cluster.arguments import (
     DEFAULT_MIN_POINTS,
     DEFAULT_SEED,
-    as_distances,
     checked_length,
     checked_method,
+    elements_to_cluster,
     require_coordinates,
     require_values,
 )
@@ -23,7 +23,6 @@ from limitlaw.clustering.hierarchical.merging import LINKAGES
 from limitlaw.clustering.labels import grouped, label_order, named
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.structure import Structure
 
 OPTIONS = {
@@ -49,10 +48,9 @@ def cluster(
     max_clusters: int | None = None,
     restarts: int | None = None,
     seed: int | None = None,
-    kind: str | None = None,
-    metric: str | Metric | None = None,
     p: float | None = None,
     timeout: float | None = None,
+    **reading: Any,
 ) -> Clustering:
     """Cluster distances or points. An option that the method does not use is an error.
 
@@ -81,7 +79,7 @@ def cluster(
     work: Any = flat.get(method) or partial(_linkage, method)
     given = {name: value for name, value in options.items() if value is not None}
     with Stop(timeout) as stop:
-        return stop.run(partial(work, as_distances(data, kind, metric, p), stop, **given))
+        return stop.run(partial(work, elements_to_cluster(data, p, reading), stop, **given))
 
 
 def _about(structure: Structure, method: str) -> dict[str, Any]:
