@@ -18,6 +18,8 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.sorts import check_comparison, check_number, missing_symbol_advice
 from limitlaw.logic.language.syntax import (
     TRUE,
+    Aggregate,
+    And,
     Argument,
     Arithmetic,
     Atom,
@@ -25,18 +27,26 @@ from limitlaw.logic.language.syntax import (
     Counting,
     Entry,
     Equal,
+    Exists,
+    Forall,
     Formula,
+    Iff,
+    Implies,
     Label,
     Let,
     Name,
     Node,
+    Not,
     Number,
+    Or,
     Path,
     Size,
     Term,
     Text,
+    Truth,
     fresh_name,
     subnodes,
+    unknown,
 )
 from limitlaw.logic.language.vocabulary import Definition, Predicate, Vocabulary
 from limitlaw.structures.signature import Signature, Sort, Symbol, applied
@@ -162,17 +172,27 @@ class _Checker:
                     case "-", (Number(text),) if text[0].isdigit():
                         return Number(f"-{text}")  # given, not computed, so it has no error bound
                 return Arithmetic(str(operator), checked)
-            case Number() | Text():
+            case Number() | Text() | Size():
                 return tree
         inner = self.binding(tree.bound, scope)
-        bound = tuple(inner.variables[name] for name in tree.bound)
-        rebuilt: Any = tree.with_children(lambda child: self.expression(child, inner, Formula))
-        match rebuilt:
+        bound: Any = tuple(inner.variables[name] for name in tree.bound)
+
+        def formula(part: Node) -> Any:
+            return self.expression(part, inner, Formula)
+
+        match tree:
+            case Truth() | Not() | And() | Or() | Implies() | Iff():
+                return tree.with_children(formula)
+            case Exists(_, body, distinct) | Forall(_, body, distinct):
+                return type(tree)(bound, formula(body), distinct)
+            case Counting(operator, number, _, body):
+                return Counting(operator, number, bound[0], formula(body))
             case Path(_, _, step, start, end):
-                return Path(*bound, step, self.argument(start, scope), self.argument(end, scope))  # type: ignore[arg-type,call-arg]
-            case Counting():
-                return replace(rebuilt, variable=str(bound[0]))
-        return replace(rebuilt, variables=bound) if bound else rebuilt
+                ends = (self.argument(element, scope) for element in (start, end))
+                return Path(bound[0], bound[1], formula(step), *ends)
+            case Aggregate(operator, _, body, term):
+                return Aggregate(operator, bound, formula(body), self.expression(term, inner, Term))
+        raise unknown(tree)
 
     def binding(self, names: tuple[str, ...], scope: _Scope) -> _Scope:
         variables = dict(scope.variables)

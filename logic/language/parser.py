@@ -19,7 +19,6 @@ from limitlaw.logic.language.syntax import (
     Arithmetic,
     Atom,
     Compare,
-    Count,
     Counting,
     Entry,
     Equal,
@@ -39,6 +38,7 @@ from limitlaw.logic.language.syntax import (
     Term,
     Text,
     Truth,
+    count_of,
 )
 from limitlaw.logic.language.syntax_advice import explain_syntax_error
 
@@ -146,7 +146,7 @@ class _Builder(Transformer[Token, Node]):
         names = tuple(variable for variable in variables if isinstance(variable, str))
         if len(names) < len(variables):
             raise SentenceError("count takes variables before the dot, not labels.", name)
-        return _shallow(Count(_once_each(names), _formula(parts[-1], name)))
+        return _shallow(count_of(_once_each(names), _formula(parts[-1], name)))
 
     def path(
         self, token: Token, ends: tuple[Word, ...], step: Node, start: Node, end: Node

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from limitlaw.logic.language.precedence import LEVELS, level_of
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
     Argument,
     Arithmetic,
     Atom,
     Compare,
-    Count,
     Counting,
     Entry,
     Equal,
@@ -84,7 +84,7 @@ class _Style:
                     self.show(part, _LOOSEST) for part in (Atom(name, parameters), definition)
                 ]
                 return self.form("let {} := {}; {}", *defined, self.show(body))
-            case Count(variables, body):
+            case Aggregate(_, variables, body) if tree.is_count:
                 counted = self.listed(variables, ", "), self.show(body, _LOOSEST)
                 return self.form("count({}. {})", *counted)
             case Number(text):

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     Arithmetic,
-    Count,
     Node,
     Path,
     Size,
@@ -45,7 +45,7 @@ class Question:
     @cached_property
     def beyond_first_order(self) -> tuple[str, ...]:
         """The constructs and computed predicates that take it outside first-order logic."""
-        names = {Path: "path", Count: "count", Arithmetic: "arithmetic", Size: "arithmetic"}
+        names = {Path: "path", Aggregate: "count", Arithmetic: "arithmetic", Size: "arithmetic"}
         used = (names[type(part)] for part in subnodes(self.body) if type(part) in names)
         return (*sorted(set(used)), *(predicate.name for predicate in self.predicates))
 

@@ -306,8 +306,42 @@ class Size(Term):
     pass
 
 
+ONE = Number("1")
+
+
 @node
-class Count(Term):
+class Aggregate(Term):
+    """`sum(x, y. term if body)`: the term, over the tuples that satisfy the body."""
+
+    operator: str  # sum max min mean
+    variables: tuple[str, ...]
+    body: Formula
+    term: Term
+    _binders = ("variables",)
+
+    @property
+    def is_count(self) -> bool:
+        return self.operator == "sum" and self.term == ONE
+
+
+def count_of(variables: tuple[str, ...], body: Formula) -> Aggregate:
+    """`count(variables. body)`, which is a sum of ones."""
+    return Aggregate("sum", variables, body, ONE)
+
+
+class _CountView(type):
+    def __call__(cls, *parts: Any) -> Any:
+        return count_of(*parts) if cls is Count else super().__call__(*parts)
+
+    def __instancecheck__(cls, tree: Any) -> bool:
+        counts = cls is Count and isinstance(tree, Aggregate) and tree.is_count
+        return counts or super().__instancecheck__(tree)
+
+
+@node
+class Count(Term, metaclass=_CountView):
+    """Builds and matches a sum of ones, for the passes that do not take `Aggregate` yet."""
+
     variables: tuple[str, ...]
     body: Formula
     _binders = ("variables",)
@@ -319,6 +353,11 @@ class Arithmetic(Term):
 
     operator: str
     operands: tuple[Term, ...]
+
+
+def unknown(tree: Node) -> TypeError:
+    """What a pass raises for a node that it has no rule for, rather than let it through."""
+    return TypeError(f"This pass has no rule for a node of type {type(tree).__name__}.")
 
 
 def subnodes(tree: Node) -> Iterator[Node]:

@@ -8,9 +8,9 @@ from collections.abc import Iterable
 
 from limitlaw.logic.language.syntax import (
     FALSE,
+    Aggregate,
     And,
     Arithmetic,
-    Count,
     Entry,
     Exists,
     Formula,
@@ -21,8 +21,9 @@ from limitlaw.logic.language.syntax import (
     Or,
     Size,
     Term,
+    unknown,
 )
-from limitlaw.logic.rewrite.derived import Edge, Extremum, Fails
+from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails
 from limitlaw.structures.models.model import LARGEST_SIZE
 from limitlaw.structures.signature import BOUND, Signature, Sort
 
@@ -95,7 +96,7 @@ def _magnitude(term: Term, signature: Signature) -> float:
             return abs(float(text))
         case Size():
             return LARGEST_SIZE
-        case Count(variables):
+        case Aggregate(_, variables) if term.is_count:
             return math.prod([float(LARGEST_SIZE)] * len(variables))
         case Entry(name):
             symbol = signature[name]
@@ -118,4 +119,6 @@ def _magnitude(term: Term, signature: Signature) -> float:
                 case "^", Number(text) if text.isdigit() and float(text) < 10:
                     return math.prod([sizes[0]] * int(text))
             return math.inf
-    return BOUND
+        case Code() | Component():
+            return BOUND
+    raise unknown(term)

@@ -1,10 +1,14 @@
 """The formulas and terms that rewrites introduce. Users cannot write them."""
 
-from limitlaw.logic.language.syntax import Argument, Formula, Term, node
+from limitlaw.logic.language.syntax import Argument, Formula, Node, Term, node
+
+
+class Derived(Node):
+    """Prints itself with `describe`."""
 
 
 @node
-class Fails(Formula):
+class Fails(Derived, Formula):
     """The term has no value."""
 
     term: Term
@@ -14,7 +18,7 @@ class Fails(Formula):
 
 
 @node
-class Edge(Term):
+class Edge(Derived, Term):
     """A number plus its error bound, or minus it. Edges compare exactly."""
 
     term: Term
@@ -25,7 +29,7 @@ class Edge(Term):
 
 
 @node
-class Code(Term):
+class Code(Derived, Term):
     """The number that a text column stores for a word."""
 
     number: int
@@ -35,7 +39,7 @@ class Code(Term):
 
 
 @node
-class Ordered(Formula):
+class Ordered(Derived, Formula):
     """The first element's number is at most the second's."""
 
     low: Argument
@@ -47,7 +51,7 @@ class Ordered(Formula):
 
 
 @node
-class Extremum(Term):
+class Extremum(Derived, Term):
     """Over the tuples that satisfy `guard`, the `rank`-th least of each one's greatest term.
 
     With `greatest`, it is the `rank`-th greatest of each one's least term. When there are too few
@@ -68,7 +72,7 @@ class Extremum(Term):
 
 
 @node
-class Component(Term):
+class Component(Derived, Term):
     """The least element that symmetric steps reach from `element`."""
 
     tail: str

@@ -16,10 +16,11 @@ from limitlaw.logic.language.limits import require_small
 from limitlaw.logic.language.syntax import (
     FALSE,
     TRUE,
+    Aggregate,
     And,
+    Arithmetic,
     Atom,
     Compare,
-    Count,
     Counting,
     Entry,
     Equal,
@@ -33,11 +34,15 @@ from limitlaw.logic.language.syntax import (
     Number,
     Or,
     Path,
+    Size,
     Term,
+    Text,
     Truth,
     fresh_name,
     substitute,
+    unknown,
 )
+from limitlaw.logic.rewrite.derived import Derived
 from limitlaw.structures.signature import Signature
 
 Variables = tuple[str, ...]
@@ -45,6 +50,9 @@ Parts = tuple[Formula, ...]
 
 #: Splitting a search on a disjunction copies the rest of it, so only small ones are split.
 LARGEST_SPLIT = 60
+
+#: No law applies to these nodes themselves, only to their parts.
+_LAWLESS = Truth | Atom | Path | Entry | Number | Text | Size | Arithmetic | Aggregate | Derived
 
 
 def pairwise_distinct(variables: tuple[str, ...]) -> tuple[Formula, ...]:
@@ -56,6 +64,10 @@ def conjuncts(formula: Formula) -> tuple[Formula, ...]:
 
 
 def negation(formula: Formula) -> Formula:
+    """The opposite formula, with `not` pushed through the connectives and through `forall`.
+
+    It takes any formula, keeps a normal form normal, and is undefined just where `formula` is.
+    """
     match formula:
         case Truth(value):
             return Truth(not value)
@@ -65,12 +77,16 @@ def negation(formula: Formula) -> Formula:
             return Or(tuple(map(negation, parts)))
         case Or(parts):
             return And(tuple(map(negation, parts)))
+        case Implies(premise, conclusion):
+            return And((premise, negation(conclusion)))
         case Iff(left, right):
             return Iff(left, negation(right))
-        case Compare("<" | "<=" as operator, left, right):
-            return Compare("<=" if operator == "<" else "<", right, left)
-        case Compare(operator, left, right):
+        case Forall(variables, body, distinct):
+            return Exists(variables, negation(body), distinct)
+        case Compare("=" | "!=" as operator, left, right):
             return Compare("!=" if operator == "=" else "=", left, right)
+        case Compare(operator, left, right):
+            return Compare(operator[0] if "=" in operator else operator + "=", right, left)
     return Not(formula)
 
 
@@ -163,10 +179,10 @@ class Normaliser:
                 return type(tree)(name, tuple(sorted(arguments, key=repr)))
             case Path(_, _, _, start, end) if start == end:
                 result = TRUE
-            case Count(variables, body):
-                return Count(variables, self.normal(body))  # type: ignore[return-value]
-            case _:
+            case _ if isinstance(tree, _LAWLESS):
                 return tree.with_children(self.normal)
+            case _:
+                raise unknown(tree)
         return result  # type: ignore[return-value]
 
     def exists(self, variables: tuple[str, ...], body: Formula) -> Formula:
@@ -247,12 +263,12 @@ class Normaliser:
 
     def _as_quantifier(self, operator: str, left: Term, right: Term) -> Formula | None:
         """A count against a whole number needs counting only that far."""
-        match left, right:
-            case (Count(variables, body), Number(text)) | (Number(text), Count(variables, body)):
-                if not text.isdigit() or len(text) > 15:
-                    return None
-            case _:
-                return None
+        count, other = (left, right) if isinstance(right, Number) else (right, left)
+        if not (isinstance(count, Aggregate) and count.is_count and isinstance(other, Number)):
+            return None
+        variables, body, text = count.variables, count.body, other.text
+        if not text.isdigit() or len(text) > 15:
+            return None
 
         def at_least(number: int) -> Formula | None:
             if number == 1:
@@ -267,7 +283,7 @@ class Normaliser:
                 return None
             exactly = _exactly(enough, too_many)
             return exactly if operator == "=" else negation(exactly)
-        if isinstance(right, Count):
+        if count is right:
             return at_least(int(text) + (operator == "<"))
         too_many = at_least(int(text) + (operator == "<="))
         return None if too_many is None else negation(too_many)

@@ -1,17 +1,32 @@
 """Relativisation: asking a question of the substructure that a formula picks out."""
 
+from dataclasses import replace
+
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
-    Count,
+    Arithmetic,
+    Atom,
+    Compare,
     Counting,
+    Entry,
+    Equal,
     Exists,
     Forall,
     Formula,
+    Iff,
     Implies,
     N,
+    Not,
+    Number,
+    Or,
     Path,
     Size,
+    Text,
+    Truth,
+    count_of,
     substitute,
+    unknown,
 )
 
 
@@ -29,10 +44,16 @@ def relativise(tree: N, variable: str, kept: Formula) -> N:
     guards = tuple(substitute(kept, {variable: name}) for name in tree.bound)
     match inner:
         case Size():
-            return Count((variable,), kept)  # type: ignore[return-value]
+            return count_of((variable,), kept)  # type: ignore[return-value]
         case Forall():
             premise = guards[0] if len(guards) == 1 else And(guards)
             return inner.with_children(lambda body: Implies(premise, body))
-        case Exists() | Counting() | Count() | Path():
+        case Exists() | Counting() | Path():
             return inner.with_children(lambda body: And((*guards, body)))  # type: ignore[return-value]
-    return inner
+        case Aggregate():
+            return replace(inner, body=And((*guards, inner.body)))  # type: ignore[return-value]
+        case Truth() | Atom() | Equal() | Compare() | Not() | And() | Or() | Implies() | Iff():
+            return inner
+        case Entry() | Number() | Text() | Arithmetic():
+            return inner
+    raise unknown(tree)

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, replace
 from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
     Atom,
     Compare,
-    Count,
     Formula,
     Node,
     Not,
@@ -109,7 +109,8 @@ class _Tabulator:
             return None
         # A guard elsewhere may keep the sentence away from an undefined instance.
         with suppress(Undefined):
-            if not variables and isinstance(tree, Formula | Count):
+            counts = isinstance(tree, Aggregate) and tree.is_count
+            if not variables and (counts or isinstance(tree, Formula)):
                 value = evaluate(self.asked(tree, ()), self.still, self.stop)
                 return Truth(bool(value)) if isinstance(tree, Formula) else Number(f"{value:.0f}")
             if isinstance(tree, Formula) and (name := self.table_name(tree, variables)):

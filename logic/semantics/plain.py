@@ -10,12 +10,12 @@ from dataclasses import dataclass
 from itertools import permutations, product
 
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
     Argument,
     Arithmetic,
     Atom,
     Compare,
-    Count,
     Counting,
     Entry,
     Equal,
@@ -32,6 +32,7 @@ from limitlaw.logic.language.syntax import (
     Term,
     Text,
     Truth,
+    unknown,
 )
 from limitlaw.logic.semantics.arithmetic import (
     Approximate,
@@ -84,7 +85,7 @@ class Plain:
             case Path():
                 start, end = _elements((formula.start, formula.end), at)
                 return end in self._reached(formula, start, at)
-        raise TypeError(f"not a checked formula: {formula!r}")
+        raise unknown(formula)
 
     def value(self, term: Term, at: Assignment) -> Approximate:
         match term:
@@ -92,7 +93,7 @@ class Plain:
                 return Approximate(float(text))
             case Size():
                 return Approximate(float(self.structure.size))
-            case Count(variables, body):
+            case Aggregate(_, variables, body) if term.is_count:
                 return Approximate(float(sum(self._instances(body, variables, at))))
             case Entry(name, arguments):
                 entry = self.structure.tables[name].read(_elements(arguments, at))
@@ -106,7 +107,7 @@ class Plain:
                     return calculate(operator, *values)
                 except Undefined as reason:
                     raise undefined_at(term, at, self.structure, str(reason)) from None
-        raise TypeError(f"not a checked term: {term!r}")
+        raise unknown(term)
 
     def assignments(
         self, variables: tuple[str, ...], at: Assignment, distinct: bool = False

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from itertools import combinations, islice, pairwise, product
 
 from limitlaw.logic.language import syntax as s
+from limitlaw.logic.rewrite.normal_form import negation
 from limitlaw.logic.solving.encoding import Encoding
 from limitlaw.logic.solving.grounding.circuit import YES, Literal
 from limitlaw.logic.solving.grounding.nodes import Among, Choices
@@ -42,25 +43,9 @@ def pinned(formula: s.Formula, size: int, used: int = 0) -> tuple[s.Formula, int
             return s.Or(tuple(case for case, _ in cases)), max([used, *(n for _, n in cases)])
         case s.Implies(premise, conclusion):
             return pinned(s.Or((s.Not(premise), conclusion)), size, used)
-        case s.Not(body) if (opposite := _negation(body)) is not None:
+        case s.Not(body) if (opposite := negation(body)) != formula:
             return pinned(opposite, size, used)
     return formula, used
-
-
-def _negation(formula: s.Formula) -> s.Formula | None:
-    """The negation moved one step inward, where that may uncover an existential quantifier."""
-    match formula:
-        case s.Not(body):
-            return body
-        case s.And(parts):
-            return s.Or(tuple(map(s.Not, parts)))
-        case s.Or(parts):
-            return s.And(tuple(map(s.Not, parts)))
-        case s.Implies(premise, conclusion):
-            return s.And((premise, s.Not(conclusion)))
-        case s.Forall(variables, body, distinct):
-            return s.Exists(variables, s.Not(body), distinct)
-    return None
 
 
 @dataclass(frozen=True)

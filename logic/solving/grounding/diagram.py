@@ -146,7 +146,7 @@ def _outputs(question: Question, diagram: _Diagram) -> list[Literal]:
     """Whether the question is undefined, and then its truth at each tuple that it ranges over."""
     body, size = question.body, diagram.size
     if isinstance(body, s.Formula):
-        counts: Sequence[s.Count] = [s.Count(question.variables, body)]
+        counts: Sequence[s.Aggregate] = [s.count_of(question.variables, body)]
     else:
         counts = counts_in(body)
     advice = "The z3 and sympy engines are for small structures; use the native one."

@@ -119,7 +119,7 @@ class Grounder(ABC):
             case s.Path():
                 start, end = elements_at((formula.start, formula.end), at)
                 return self._reached(formula, at)[start][end]
-        raise TypeError(f"not a checked formula: {formula!r}")
+        raise s.unknown(formula)
 
     def undefined(self, tree: s.Node, at: Assignment) -> Literal:
         """For a formula or a count."""
@@ -169,7 +169,7 @@ class Grounder(ABC):
 
     def instances(self, binder: s.Node, at: Assignment) -> Iterator[Literal]:
         """The truth of a quantifier's, count's or path's body at each tuple."""
-        (body,) = binder.children
+        body = binder.children[0]
         assert isinstance(body, s.Formula)
         return (self.truth(body, inner) for inner in self.assignments(binder, at))
 
@@ -216,7 +216,7 @@ class Grounder(ABC):
     def _summands(self, term: s.Term, factor: int, at: Assignment) -> Iterator[tuple[Literal, int]]:
         """A whole, linear term times `factor`, as weights on literals."""
         match term:
-            case s.Count():
+            case s.Aggregate():
                 yield from ((literal, factor) for literal in self.instances(term, at))
             case s.Arithmetic("*", operands):
                 other, fixed = sorted(operands, key=is_constant)
@@ -234,7 +234,7 @@ class Grounder(ABC):
         reaches, passes = (self.circuit.at_least(least, weighted) for least in (number, number + 1))
         return self.circuit.ordered(operator, -reaches, passes)
 
-    def _by_cases(self, comparison: s.Compare, count: s.Count, at: Assignment) -> Outcome:
+    def _by_cases(self, comparison: s.Compare, count: s.Aggregate, at: Assignment) -> Outcome:
         """Try each value of a count, so that any arithmetic on it rounds as it does elsewhere."""
         circuit, ones = self.circuit, [(literal, 1) for literal in self.instances(count, at)]
 

@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Protocol
 
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     Arithmetic,
     Compare,
-    Count,
     Formula,
     N,
     Node,
@@ -57,8 +57,8 @@ def _leaves(tree: Node) -> Iterator[Node]:
 
 
 @lru_cache(1024)
-def counts_in(tree: Node) -> tuple[Count, ...]:
-    return tuple(dict.fromkeys(leaf for leaf in _leaves(tree) if isinstance(leaf, Count)))
+def counts_in(tree: Node) -> tuple[Aggregate, ...]:
+    return tuple(dict.fromkeys(leaf for leaf in _leaves(tree) if isinstance(leaf, Aggregate)))
 
 
 @lru_cache(1024)
@@ -66,7 +66,7 @@ def is_constant(tree: Node) -> bool:
     return all(isinstance(leaf, Number | Size) for leaf in _leaves(tree))
 
 
-def with_count(tree: N, count: Count, value: int) -> N:
+def with_count(tree: N, count: Aggregate, value: int) -> N:
     """A term or comparison with a number in place of one of its counts."""
     if tree == count:
         return Number(str(value))  # type: ignore[return-value]
@@ -81,7 +81,7 @@ def is_whole_and_linear(comparison: Compare, size: int) -> bool:
 
     def magnitude(term: Term) -> float:
         match term:
-            case Count(variables):
+            case Aggregate(_, variables):
                 return min(max(size, 1) ** len(variables), _EXACT)
             case Size():
                 return max(size, 1)
