@@ -7,15 +7,24 @@ order within those ranks, and `bound(formula, False)` that it possibly does: Kle
 from typing import Any
 
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
     Compare,
     Counting,
     Entry,
+    Equal,
+    Exists,
+    Forall,
     Iff,
     Implies,
     Node,
     Not,
+    Number,
     Or,
+    Path,
+    Size,
+    Truth,
+    unknown,
 )
 from limitlaw.structures.enumeration.prefixes import LOWER, UPPER
 
@@ -63,5 +72,9 @@ def bound(tree: Node, below: bool) -> Any:
         case Counting("=", number, variable, body):
             sides = (Counting(operator, number, variable, body) for operator in (">=", "<="))
             return bound(And(tuple(sides)), below)
-    # What is left rises with its parts.
-    return tree.with_children(lambda child: bound(child, below))
+        case And() | Or() | Exists() | Forall() | Counting(">=") | Path() | Aggregate("sum"):
+            # These rise with their parts. A sum does because it is a count.
+            return tree.with_children(lambda child: bound(child, below))
+        case Truth() | Equal() | Number() | Size():
+            return tree
+    raise unknown(tree)

@@ -19,7 +19,7 @@ from limitlaw.logic.counting.pruning import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
 from limitlaw.logic.counting.restriction import restricted
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Count, Term
+from limitlaw.logic.language.syntax import Aggregate, Term
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.shortcuts import Route, find_route
 from limitlaw.runtime.runner import Progress
@@ -88,7 +88,7 @@ class Plan:
                 by_value[spellings.setdefault(key, value)] += by_heads
         return _normalised(by_value, masses, stop)
 
-    def _value(self, counts: tuple[Count, ...], outcome: tuple[int, ...]) -> Exact:
+    def _value(self, counts: tuple[Aggregate, ...], outcome: tuple[int, ...]) -> Exact:
         import sympy
 
         if not isinstance(term := self.question.body, Term):

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from limitlaw.errors import TooLarge
-from limitlaw.logic.language.syntax import Arithmetic, Count, Node, Number, Size, Term
+from limitlaw.logic.language.syntax import Aggregate, Arithmetic, Node, Number, Size, Term
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.chance import Expression, value_at
 from limitlaw.structures.enumeration.spaces import Space
@@ -20,18 +20,18 @@ Exact = Any
 _MOST_DIGITS = 3_000
 
 
-def outermost_counts(tree: Node) -> tuple[Count, ...]:
-    if isinstance(tree, Count):
+def outermost_counts(tree: Node) -> tuple[Aggregate, ...]:
+    if isinstance(tree, Aggregate):
         return (tree,)
     return tuple(dict.fromkeys(c for child in tree.children for c in outermost_counts(child)))
 
 
-def exact_value(term: Term, size: int, counts: Mapping[Count, int]) -> Exact:
+def exact_value(term: Term, size: int, counts: Mapping[Aggregate, int]) -> Exact:
     """A closed term's value, given those of its outermost counts. Raises `Undefined`."""
     import sympy
 
     def with_numbers(part: Term) -> Term:
-        if isinstance(part, Count):
+        if isinstance(part, Aggregate):
             return Number(str(counts[part]))
         return part.with_children(with_numbers)
 

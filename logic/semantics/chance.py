@@ -9,9 +9,9 @@ from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.diagnostics import SentenceError
 from limitlaw.logic.language.parser import parse
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     Arithmetic,
     Atom,
-    Count,
     Name,
     Node,
     Number,
@@ -83,7 +83,7 @@ def numeric_term(
         unset = {name: Name(name) for name in names_in(tree) if name not in constants}
         parameters = {**unset, **(parameters or {})}
     term = check(tree, _NO_SYMBOLS, Vocabulary(), parameters=parameters).body
-    if not isinstance(term, Term) or any(isinstance(part, Count) for part in subnodes(term)):
+    if not isinstance(term, Term) or any(isinstance(part, Aggregate) for part in subnodes(term)):
         raise SentenceError(f"{text!r} is not a number or an expression in n, such as 2/n.")
     return term
 

@@ -10,7 +10,7 @@ from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.parser import is_name
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.vocabulary import Vocabulary
-from limitlaw.logic.rewrite.normal_form import pairwise_distinct
+from limitlaw.logic.rewrite.normal_form import negation, pairwise_distinct
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.evaluation import evaluate, solutions
 from limitlaw.logic.semantics.plain import Assignment, Plain
@@ -167,11 +167,7 @@ def _conjuncts(formula: s.Formula) -> Iterator[s.Formula]:
         case s.And(parts):
             for part in parts:
                 yield from _conjuncts(part)
-        case s.Not(s.Not(body)):
-            yield from _conjuncts(body)
-        case s.Not(s.Or(parts)):
-            yield from _conjuncts(s.And(tuple(map(s.Not, parts))))
-        case s.Not(s.Implies(premise, conclusion)):
-            yield from _conjuncts(s.And((premise, s.Not(conclusion))))
+        case s.Not(body) if (opposite := negation(body)) != formula:
+            yield from _conjuncts(opposite)
         case _:
             yield formula
