@@ -42,11 +42,58 @@ BOUND = 1e30
 
 
 @dataclass(frozen=True)
-class Signature:
-    """`kind` is distances, barcode, graph, tournament or relations."""
+class Kind:
+    """What the structures of one kind have in common."""
 
+    #: The symbols that they begin with, with terms as ranks. Empty if they may have any.
+    symbols: tuple[Symbol, ...] = ()
+    #: What an element is called.
+    noun: str = "element"
+    #: Unary terms whose entries rise strictly within each element.
+    ascending: tuple[str, ...] = ()
+    #: The definitions by which two of them are compared, where they have no relation.
+    usual_relations: tuple[str, ...] = ()
+
+
+_D = Symbol("d", 2, Sort.RANK, "d", symmetric=True, irreflexive=True)
+_BIRTH, _DEATH = (Symbol(name, 1, Sort.RANK, "time") for name in ("birth", "death"))
+POSITION, _VALUE = (Symbol(name, 1, Sort.RANK, "position") for name in ("position", "value"))
+
+KINDS = {
+    "distances": Kind((_D,), usual_relations=("nearest",)),
+    "barcode": Kind((_BIRTH, _DEATH), "bar", ("birth", "death"), ("inside", "before")),
+    "graph": Kind((Symbol("E", 2, symmetric=True, irreflexive=True),)),
+    "tournament": Kind((Symbol("E", 2, irreflexive=True, oriented=True),)),
+    "permutation": Kind((POSITION, _VALUE)),
+    "relations": Kind(),
+}
+
+
+@dataclass(frozen=True)
+class Signature:
+    #: A key of `KINDS`.
     kind: str
     symbols: tuple[Symbol, ...]
+
+    @property
+    def traits(self) -> Kind:
+        return KINDS[self.kind]
+
+    @property
+    def own(self) -> tuple[Symbol, ...]:
+        """The symbols of its kind, without the columns that were joined to them."""
+        names = [symbol.name for symbol in self.traits.symbols]
+        if not names:
+            return tuple(symbol for symbol in self.symbols if symbol.sort is Sort.RELATION)
+        return tuple(symbol for symbol in self.symbols if symbol.name in names)
+
+    @property
+    def has_distances(self) -> bool:
+        return _D in self.traits.symbols
+
+    @property
+    def has_bars(self) -> bool:
+        return _BIRTH in self.traits.symbols
 
     def __contains__(self, name: object) -> bool:
         return name in self.names
@@ -78,15 +125,16 @@ def applied(name: str, arity: int) -> str:
 
 
 def distance_signature(sort: Sort, *, unbounded: bool = False, inexact: bool = False) -> Signature:
-    laws = Symbol("d", 2, sort, "d", symmetric=True, irreflexive=True)
-    return Signature("distances", (replace(laws, unbounded=unbounded, inexact=inexact),))
+    distance = replace(_D, sort=sort, unbounded=unbounded, inexact=inexact)
+    return Signature("distances", (distance,))
 
 
 def barcode_signature(sort: Sort, *, unbounded: bool = False, inexact: bool = False) -> Signature:
     """`unbounded` speaks of births: a death with a value may always be infinite."""
-    birth = Symbol("birth", 1, sort, "time", unbounded=unbounded, inexact=inexact)
+    birth = replace(_BIRTH, sort=sort, unbounded=unbounded, inexact=inexact)
     return Signature("barcode", (birth, replace(birth, name="death", unbounded=sort is Sort.VALUE)))
 
 
-GRAPH = Signature("graph", (Symbol("E", 2, symmetric=True, irreflexive=True),))
-TOURNAMENT = Signature("tournament", (Symbol("E", 2, irreflexive=True, oriented=True),))
+GRAPH, TOURNAMENT, PERMUTATION = (
+    Signature(kind, KINDS[kind].symbols) for kind in ("graph", "tournament", "permutation")
+)

@@ -68,9 +68,10 @@ class Structure:
         return entries
 
     def to_numpy(self) -> NDArray[Any]:
-        """The distance or adjacency matrix, or a barcode's (birth, death) rows."""
-        if self.kind == "barcode":
-            return np.column_stack([self["birth"], self["death"]])
+        """The distance or adjacency matrix, or rows such as a barcode's (birth, death)."""
+        own = self.signature.own
+        if own and all(symbol.arity == 1 and symbol.sort is not Sort.RELATION for symbol in own):
+            return np.column_stack([self[symbol.name] for symbol in own])
         return self[self._main_symbol().name]
 
     def to_networkx(self, name: str | None = None) -> "nx.Graph":
@@ -96,9 +97,9 @@ class Structure:
         return graph
 
     def _main_symbol(self) -> Symbol:
-        if self.kind == "relations" and len(self.signature.symbols) != 1:
+        if len(self.signature.own) != 1:
             raise LimitlawError(f"Name one of this structure's symbols: {self.signature}.")
-        return self.signature.symbols[0]
+        return self.signature.own[0]
 
     def extended(self, tables: Mapping[Symbol, Table]) -> "Structure":
         """This structure with more symbols, which replace any of the same name."""

@@ -22,7 +22,6 @@ from limitlaw.structures.structure import Structure
 EXACT, SAMPLED, BOUNDS = "exact", "sampled", "bounds"
 
 #: The relations that stand for a kind that has terms instead.
-_USUAL_RELATIONS = {"barcode": ("inside", "before"), "distances": ("nearest",)}
 
 
 class Measurement(NamedTuple):
@@ -66,7 +65,7 @@ class Bottleneck(Measure):
 
     def prepared(self, structures: dict[str, Structure], stop: Stop) -> list[Any]:
         for label, structure in structures.items():
-            if structure.kind != "barcode":
+            if not structure.signature.has_bars:
                 raise LimitlawError(
                     f"This metric compares barcodes, and the kind of {label} is {structure.kind}. "
                     "Make one with barcode --save, or use --metric edit or pattern."
@@ -134,7 +133,7 @@ class _Relational(Measure):
 
     def _reduct(self, structure: Structure, stop: Stop) -> Structure:
         own = [s.name for s in structure.signature.symbols if s.sort is Sort.RELATION]
-        usual = _USUAL_RELATIONS.get(structure.kind, own)
+        usual = structure.signature.traits.usual_relations or own
         names = usual if self.using is None else self.using
         return reduct(structure, names, predicates=self.predicates, stop=stop)
 

@@ -189,7 +189,7 @@ def logic_notes(*questions: Question | None) -> tuple[str, ...]:
 
 def data_summary(structure: Structure) -> str:
     """How data was read: its kind, its size, and anything left out."""
-    noun = "bar" if structure.kind == "barcode" else "element"
+    noun = structure.signature.traits.noun
     kind = structure.kind if structure.metric is None else f"points ({structure.metric})"
     summary = f"{kind}, {structure.size:,} {noun}{'s' * (structure.size != 1)}."
     return " ".join([summary, *structure.notes])

@@ -54,7 +54,7 @@ class Sample(Result):
         facts = {"structure": data_summary(self.structure), "seed": self.seed}
         if self.given is not None:
             facts["given"] = f"{self.given} (met on draw {self.drawn:,})"
-        most = _MATRIX_ROWS if self.structure.kind == "distances" else _LIST_ROWS
+        most = _MATRIX_ROWS if self.structure.signature.has_distances else _LIST_ROWS
         cut = f"Only the first {most} elements are shown; --save and --json give all."
         columns, rows = _table_of(self.structure, min(most, self.structure.size))
         notes = (*self.notes, *[cut] * (self.structure.size > most))

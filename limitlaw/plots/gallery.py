@@ -32,7 +32,7 @@ def draw_gallery(panels: Sequence[tuple[Structure, str]], title: str, ax: "Axes"
         panel = ax.figure.add_subplot(grid[position])
         draw_structure(structure, panel)
         panel.set_title(literal(caption, 120 // columns), fontsize="small")
-        if structure.kind not in ("distances", "barcode"):
+        if not panel.get_frame_on():
             panel.margins(0.15)
             panel.set_frame_on(True)
         if rows > 1:

@@ -34,7 +34,7 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
     if structure.size > _MOST_VERTICES or not unary + binary:
         return []
     truths = [structure[name] for name in binary]
-    if len(truths) == 1 and structure.kind == "relations":
+    if len(truths) == 1 and not structure.signature.traits.symbols:
         covers = _covers(truths[0])
         if covers is not None and covers.sum() <= _MOST_EDGES:
             diagram = nx.from_numpy_array(covers, create_using=nx.DiGraph)
@@ -58,7 +58,7 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
         places = nx.spring_layout(union, seed=0, iterations=100, method="energy")
     _draw(structure, graphs, places, unary, ax)
     ax.set_aspect("equal", adjustable="datalim")
-    if structure.kind == "relations":
+    if not structure.signature.traits.symbols:
         _add_key(binary, unary, ax)
     return binary + unary
 

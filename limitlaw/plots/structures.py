@@ -25,9 +25,9 @@ def draw_structure(structure: Structure, ax: "Axes") -> None:
     if structure.size == 0:
         ax.text(0.5, 0.5, "no elements", ha="center", va="center", transform=ax.transAxes)
         ax.set(xticks=[], yticks=[])
-    elif structure.kind == "barcode":
+    elif structure.signature.has_bars:
         _draw_bars(structure, ax)
-    elif structure.kind != "distances":
+    elif not structure.signature.has_distances:
         _draw_relations(structure, ax)
     elif structure.coordinates is not None and structure.coordinates.shape[1] <= 2:
         _draw_points(structure, structure.coordinates, ax)

@@ -12,6 +12,12 @@ _HOMES = {
     "E": "graphs and tournaments",
     "R": "a model such as relations(R=2)",
 }
+#: For each scale of ranks, how to get numbers.
+_WITH_VALUES = {
+    "d": "Use iid-distances, which has the same order with values.",
+    "time": "Use rips of points, or a barcode from a file.",
+    "position": "Count the elements before it, as in count(y. position(y) < position(x)).",
+}
 _FORMS = {"path": "path[u, v. E(u,v)](x, y)", "count": "count(x, y. E(x,y))"}
 
 
@@ -33,10 +39,9 @@ def check_number(term: Term, signature: Signature, user: str) -> None:
     if sort is Sort.TEXT:
         raise SentenceError(f"{term} is text, not a number. Compare text with = or !=.", user)
     if sort is Sort.RANK:
-        valued = "iid-distances, which has the same order with values"
-        if signature.kind == "barcode":
-            valued = "rips of points, or a barcode from a file"
-        problem = f"Here {term} has an order but no values, so it is not a number. Use {valued}."
+        assert isinstance(term, Entry)
+        advice = _WITH_VALUES.get(signature[term.name].scale, "")
+        problem = f"Here {term} has an order but no values, so it is not a number. {advice}"
         raise SentenceError(problem, user)
 
 

@@ -6,7 +6,9 @@ from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.syntax import Formula
+from limitlaw.structures.models.barcodes import Barcode
 from limitlaw.structures.models.chance import Chance, Constant
+from limitlaw.structures.models.edge_orders import EdgeOrder
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Signature
 
@@ -15,7 +17,7 @@ from limitlaw.structures.signature import Signature
 class StructureClass:
     """Every structure of a signature that obeys its laws, narrowed as the fields say.
 
-    Distances with values lie between 0 and 1, and a bar is born before it dies.
+    A bar is born before it dies.
     """
 
     signature: Signature
@@ -27,10 +29,12 @@ class StructureClass:
     fixed: bool | None = None
     #: What the model says of its structures besides.
     sentences: tuple[Formula, ...] = ()
+    #: Entries with values lie between 0 and 1.
+    below_one: bool = False
 
 
 def class_of(model: Model, size: int, ties: bool = False) -> StructureClass:
-    if (axioms := model.axioms(size)) is None:
+    if (axioms := model.axioms) is None:
         raise LimitlawError(
             f"The solver cannot tell which structures {model} produces." + _wider(model)
         )
@@ -43,7 +47,8 @@ def class_of(model: Model, size: int, ties: bool = False) -> StructureClass:
         fixed = _certainty(independent.chance, size)
         covers = covers if fixed is None else axioms.extremes[fixed]
     sentences = tuple(_axiom(text, model) for text in axioms.sentences)
-    return StructureClass(model.signature, size, covers, ties, fixed, sentences)
+    ties = ties or not axioms.distinct
+    return StructureClass(model.signature, size, covers, ties, fixed, sentences, axioms.below_one)
 
 
 def _axiom(text: str, model: Model) -> Formula:
@@ -67,7 +72,9 @@ def _certainty(p: Chance, size: int) -> bool | None:
 
 
 def _wider(model: Model) -> str:
-    wider = {"distances": "edge-order", "barcode": "barcode"}.get(model.signature.kind)
-    if wider is None:
-        return ""
-    return f" What is valid on {wider} with --ties holds of all its structures too."
+    """Advice that names a model with the same symbols, of which no more is known."""
+    own = [symbol.name for symbol in model.signature.own]
+    for wider in (EdgeOrder(), Barcode()):
+        if list(wider.signature.names) == own:
+            return f" What is valid on {wider} with --ties holds of all its structures too."
+    return ""

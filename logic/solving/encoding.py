@@ -1,9 +1,9 @@
 """An unknown structure of a class: its cells, the axioms they obey, and the way back to tables."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, product
+from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -140,15 +140,19 @@ class Encoding(Grounder):
         """Whether a sum is one entry of the class's own terms. The only zero is a distance."""
         return not total or (len(total) == 1 and total[0][1] == 1 and total[0][0].name in self._own)
 
-    def _entries(self) -> list[Sum]:
-        """The entries of the class's terms that are unknown."""
-        universe = range(self.size)
-        match self.within.signature.kind:
-            case "distances":
-                return [self.entry("d", *edge) for edge in combinations(universe, 2)]
-            case "barcode":
-                return [self.entry(end, x) for end in ("birth", "death") for x in universe]
-        return []
+    @property
+    def terms(self) -> list[Symbol]:
+        """The class's own ordered terms."""
+        return [s for s in self.within.signature.symbols if s.sort is not Sort.RELATION]
+
+    def _entries(self, symbols: Iterable[Symbol]) -> list[Sum]:
+        """Those of their entries that are unknown."""
+        entries = (
+            self.entry(symbol.name, *place)
+            for symbol in symbols
+            for place in product(range(self.size), repeat=symbol.arity)
+        )
+        return list(filter(None, dict.fromkeys(entries)))
 
     def axioms(self) -> Literal:
         """What makes the cells a structure of the class. Ask once all else is grounded."""
@@ -164,19 +168,23 @@ class Encoding(Grounder):
         return self.circuit.all((*self._laws(), *stated, *definitions, *bounds))
 
     def _laws(self) -> Iterator[Literal]:
-        circuit, entries, ties = self.circuit, self._entries(), self.within.ties
+        circuit, entries, ties = self.circuit, self._entries(self.terms), self.within.ties
 
         def below(left: Sum, right: Sum) -> Literal:
             return -circuit.less(right, left) if ties else circuit.less(left, right)
 
         if len(entries) > 1 and not ties:
             yield circuit.gate(Different(tuple(entry[0][0] for entry in entries)))
-        if self.within.signature.kind == "distances":
-            yield from (below((), entry) for entry in entries)
-            if self.symbols["d"].sort is Sort.VALUE:
+        for symbol in self.terms:
+            entries = self._entries([symbol])
+            is_share = self.within.below_one and symbol.sort is Sort.VALUE
+            if symbol.irreflexive or is_share:
+                yield from (below((), entry) for entry in entries)
+            if is_share:
                 yield from (below(entry, constant(1)) for entry in entries)
-        else:
-            yield from map(circuit.less, entries[: self.size], entries[self.size :])
+        for first, second in pairwise(self.within.signature.traits.ascending):
+            for x in range(self.size):
+                yield circuit.less(self.entry(first, x), self.entry(second, x))
 
     def _defining(self, cell: Cell) -> Literal:
         """A defined term is an entry of its scale, and at most those that its definition says."""
@@ -194,7 +202,7 @@ class Encoding(Grounder):
 
     def preferences(self) -> Literal:
         """What makes a structure a better example: no zero distance, and constants as rounded."""
-        distances = self._entries() if self.within.signature.kind == "distances" else []
+        distances = self._entries(symbol for symbol in self.terms if symbol.irreflexive)
         apart = (self.compared("<", (), entry) for entry in distances)
         rounded = (
             self.compared("=", ((cell, 1),), constant(Fraction(number.value)))
@@ -204,16 +212,21 @@ class Encoding(Grounder):
 
     def structure(self, solution: "Solution") -> Structure:
         """The structure that a solution describes, ranked as the model's own samples are."""
-        numbers = {entry: solution.value(entry[0][0]) for entry in self._entries()}
-        if self.within.signature.kind == "distances":
-            numbers[()] = Fraction(0)
-        ranks = {number: rank for rank, number in enumerate(sorted(set(numbers.values())))}
+        numbers = {entry: solution.value(entry[0][0]) for entry in self._entries(self.terms)}
+        numbers[()] = Fraction(0)
+
+        def ranks_on(scale: str) -> dict[Fraction, int]:
+            symbols = [symbol for symbol in self.terms if symbol.scale == scale]
+            diagonal = [()] if any(symbol.irreflexive for symbol in symbols) else []
+            used = {numbers[entry] for entry in (*diagonal, *self._entries(symbols))}
+            return {number: rank for rank, number in enumerate(sorted(used))}
 
         def table(symbol: Symbol) -> Table:
             if symbol.sort is Sort.RELATION:
                 return self.relation_table(symbol, solution.holds)
             shape = (self.size,) * symbol.arity
             found = [numbers[self.entry(symbol.name, *place)] for place in np.ndindex(shape)]
+            ranks = ranks_on(symbol.scale)
             keys = [ranks[x] if symbol.sort is Sort.RANK else float(x) for x in found]
             return table_of(symbol, np.reshape(keys, shape))
 

@@ -86,13 +86,12 @@ def in_order(encoding: Encoding, used: int) -> Literal:
     """A condition that some renumbering of the elements from `used` on meets, even with ties."""
     rest = range(used, encoding.size)
     places: Iterable[tuple[tuple[int, ...], tuple[int, ...]]]
-    match encoding.within.signature.kind:
-        case "distances":
-            name, places = "d", _ordered_edges(rest)
-        case "barcode":
-            name, places = "birth", (((x,), (y,)) for x, y in pairwise(rest))
-        case _:
-            return encoding.circuit.all(_no_smaller(encoding, *swap) for swap in pairwise(rest))
+    if unary := [symbol for symbol in encoding.terms if symbol.arity == 1]:
+        name, places = unary[0].name, (((x,), (y,)) for x, y in pairwise(rest))
+    elif encoding.within.signature.has_distances:
+        name, places = "d", _ordered_edges(rest)
+    else:
+        return encoding.circuit.all(_no_smaller(encoding, *swap) for swap in pairwise(rest))
     return encoding.circuit.all(
         encoding.compared("<=", encoding.entry(name, *first), encoding.entry(name, *second))
         for first, second in places

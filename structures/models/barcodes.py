@@ -54,11 +54,12 @@ class Barcode(Model):
     def space(self, size: int) -> Space:
         return Pairings(size)
 
-    def axioms(self, size: int) -> Axioms:
+    @property
+    def axioms(self) -> Axioms:
         return Axioms(
             "every barcode with different ends",
             with_ties="every barcode with or without tied ends",
-            hereditary=True,
+            distinct=True,
         )
 
 

@@ -66,11 +66,12 @@ class EdgeOrder(Model):
     def space(self, size: int) -> Space:
         return EdgeOrders(size)
 
-    def axioms(self, size: int) -> Axioms:
+    @property
+    def axioms(self) -> Axioms:
         return Axioms(
             "every linear order of the edges",
             with_ties="every order of the edges, with ties and zero distances",
-            hereditary=True,
+            distinct=True,
         )
 
 
@@ -97,11 +98,13 @@ class IidDistances(Model):
     def without_values(self) -> Model:
         return EdgeOrder()
 
-    def axioms(self, size: int) -> Axioms:
+    @property
+    def axioms(self) -> Axioms:
         return Axioms(
             "every matrix of different distances strictly between 0 and 1",
             with_ties="every matrix of distances from 0 to 1, with ties",
-            hereditary=True,
+            below_one=True,
+            distinct=True,
         )
 
 

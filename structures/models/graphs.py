@@ -83,9 +83,10 @@ class Graph(Model):
     def space(self, size: int) -> Space:
         return CoinSpace(self.signature, size)
 
-    def axioms(self, size: int) -> Axioms:
+    @property
+    def axioms(self) -> Axioms:
         extremes = "only the graph with no edges", "only the complete graph"
-        return Axioms("every graph", extremes=extremes, hereditary=not self.p.depends_on_size)
+        return Axioms("every graph", extremes=extremes)
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,9 @@ class Tournament(Model):
     def space(self, size: int) -> Space:
         return CoinSpace(self.signature, size)
 
-    def axioms(self, size: int) -> Axioms:
-        return Axioms("every tournament", hereditary=True)
+    @property
+    def axioms(self) -> Axioms:
+        return Axioms("every tournament")
 
 
 def _pair_sampler(signature: Signature, size: int, p: float, stop: Stop) -> Sampler:

@@ -41,20 +41,23 @@ class Sampler:
 
 @dataclass(frozen=True)
 class Axioms:
-    """Which structures a model can produce at one size.
+    """Which structures a model can produce. The same words describe them at every size.
 
-    They are those that obey the laws of its signature, and satisfy the sentences.
+    They are those that obey the laws of its signature, and what is said here.
     """
 
     #: The structures, in words.
     covers: str
+    #: They may speak of n.
     sentences: tuple[str, ...] = ()
-    #: In words, the structures when entries may be equal. None if there is nothing to tie.
+    #: No two entries of its terms are equal, and no distance is 0.
+    distinct: bool = False
+    #: Every entry that has a value lies between 0 and 1.
+    below_one: bool = False
+    #: In words, the structures without `distinct`. None if there is nothing to tie.
     with_ties: str | None = None
     #: In words, the one structure when every coin is sure to show tails, and when heads.
     extremes: tuple[str, str] | None = None
-    #: They are universal and the same at every size, so a substructure obeys them too.
-    hereditary: bool = False
 
 
 class Model(ABC):
@@ -89,7 +92,8 @@ class Model(ABC):
         """Its structures, to be listed. Whether there is a space does not depend on the size."""
         return None
 
-    def axioms(self, size: int) -> Axioms | None:
+    @property
+    def axioms(self) -> Axioms | None:
         return None
 
     def require_size(self, size: int) -> None:

@@ -82,13 +82,10 @@ class Relations(Model):
     def space(self, size: int) -> Space:
         return CoinSpace(self.signature, size)
 
-    def axioms(self, size: int) -> Axioms:
+    @property
+    def axioms(self) -> Axioms:
         extremes = f"only the empty {self.signature}", f"only the full {self.signature}"
-        return Axioms(
-            f"every choice of {self.signature}",
-            extremes=extremes,
-            hereditary=not self.p.depends_on_size,
-        )
+        return Axioms(f"every choice of {self.signature}", extremes=extremes)
 
 
 @Kernel

@@ -37,7 +37,9 @@ class Resampling(Model):
     @cached_property
     def digest(self) -> str:
         """Names the content, so that a changed file has another stream and other saved runs."""
-        content = hashlib.sha256(ascii((self.data.signature, self.data.labels)).encode())
+        content = hashlib.sha256(
+            f"({_digested(self.data.signature)}, {self.data.labels!a})".encode()
+        )
         for name in self.data.signature.names:
             for buffer in self.data.tables[name].buffers:
                 content.update(np.ascontiguousarray(buffer).data)
@@ -46,6 +48,19 @@ class Resampling(Model):
     def _text(self, name: str, *own: str) -> str:
         arguments = (*self.source[:1], *own, *self.source[1:], f"digest={self.digest}")
         return f"{name}({', '.join(arguments)})"
+
+
+def _digested(signature: Signature) -> str:
+    """A signature as digests spell it. They are saved, and seed the samples, so this is fixed."""
+    symbols = [
+        f"Symbol(name={s.name!a}, arity={s.arity}, sort={s.sort!a}, scale={s.scale!a}, "
+        f"symmetric={s.symmetric}, hollow={s.irreflexive}, oriented={s.oriented}, "
+        f"unbounded={s.unbounded}, inexact={s.inexact}, categories={s.categories!a}, "
+        f"defect={s.defect!a})"
+        for s in signature.symbols
+    ]
+    listed = f"{symbols[0]}," if len(symbols) == 1 else ", ".join(symbols)
+    return f"Signature(kind={signature.kind!a}, symbols=({listed}))"
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,7 @@ class Shuffle(Resampling):
     def __post_init__(self) -> None:
         signature = self.data.signature
         # A shuffle of the births alone would make bars that die before they are born.
-        ends = ("birth", "death") if signature.kind == "barcode" else ()
+        ends = signature.traits.ascending
         columns = [s.name for s in signature.symbols if s.arity == 1 and s.name not in ends]
         if self.column not in columns:
             known = f"Its columns are {', '.join(columns)}." if columns else "It has no columns."

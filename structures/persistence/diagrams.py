@@ -89,7 +89,7 @@ def rips_diagrams(
 
 
 def require_distances(signature: Signature, purpose: str) -> None:
-    if signature.kind != "distances":
+    if not signature.has_distances:
         raise LimitlawError(
             f"{purpose} needs distances or points, and the kind here is {signature.kind}."
         )
