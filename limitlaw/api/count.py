@@ -73,8 +73,10 @@ class Count(Result):
         return columns, [list(record.values()) for record in records]
 
     def _records(self, row: CountRow) -> Iterator[dict[str, object]]:
+        from limitlaw.logic.counting.digits import exact_text
+
         def record(exact: Exact | None, **what: str) -> dict[str, object]:
-            text = "undefined" if exact is None else str(exact)
+            text = "undefined" if exact is None else exact_text(exact)
             heading = "exact" if self.is_numeric else "probability"
             method = row.route or f"{row.cases:,} case{'s' * (row.cases != 1)}"
             fixed = {"n": row.n, **what, heading: text, "decimal": _decimal(exact), "by": method}

@@ -2,7 +2,6 @@
 
 import math
 import operator
-import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -122,11 +121,6 @@ class Masses:
 
 
 def printable(value: Exact) -> Exact:
-    """The value, after letting Python print its integers: by default it stops at 4,300 digits."""
-    import sympy
+    from limitlaw.logic.counting import digits
 
-    for number in value.atoms(sympy.Rational):
-        digits = max(abs(number.p), number.q).bit_length() // 3 + 1
-        if digits > sys.get_int_max_str_digits() > 0:
-            sys.set_int_max_str_digits(digits)
-    return value
+    return digits.printable(value)

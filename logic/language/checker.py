@@ -49,6 +49,7 @@ from limitlaw.logic.language.syntax import (
     unknown,
 )
 from limitlaw.logic.language.vocabulary import Definition, Predicate, Vocabulary
+from limitlaw.runtime.stack import deeply_recursive
 from limitlaw.structures.signature import Signature, Sort, Symbol, applied
 
 _parse_definition = cache(parse)
@@ -132,16 +133,20 @@ class _Checker:
         names = (getattr(part, "name", getattr(part, "text", "")) for part in subnodes(tree))
         return next((name for name in names if isinstance(name, Word)), "")
 
+    @deeply_recursive
     def expression(self, tree: Node, scope: _Scope, wanted: type[Node] | None) -> Any:
         """The checked tree. `wanted` is Formula or Term, or None at the top, which takes both."""
         self.expanded += 1
         require_small(self.expanded // 4)  # uses of definitions count here, and leave no node
         match tree:
-            case Let(name, parameters, definition, body):
-                closure = _Closure(parameters, definition, scope.definitions)
-                self.expand(name, closure, parameters, replace(scope, trial=True))
-                known = {**scope.definitions, name: closure}
-                return self.expression(body, replace(scope, definitions=known), wanted)
+            case Let(definitions, body):
+                for defined in definitions:
+                    closure = _Closure(defined.parameters, defined.body, scope.definitions)
+                    self.expand(
+                        defined.name, closure, closure.parameters, replace(scope, trial=True)
+                    )
+                    scope = replace(scope, definitions={**scope.definitions, defined.name: closure})
+                return self.expression(body, scope, wanted)
             case Name(name):
                 return self.number(name, scope)
             case Atom(name, ()) if self.is_number(name, scope, wanted):

@@ -1,7 +1,5 @@
 """The stated limits on a formula. Each is far above what people write by hand."""
 
-import sys
-
 from limitlaw.errors import TooLarge
 from limitlaw.logic.language.syntax import Node
 
@@ -9,9 +7,6 @@ LONGEST_TEXT = 100_000
 DEEPEST_NESTING = 100
 MOST_DEFINITIONS = 500
 LARGEST_EXPANSION = 20_000
-
-# The passes recurse, a few dozen frames for each level of nesting.
-sys.setrecursionlimit(max(sys.getrecursionlimit(), 50 * DEEPEST_NESTING))
 
 
 def require_shallow(depth: int) -> None:

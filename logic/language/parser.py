@@ -20,6 +20,7 @@ from limitlaw.logic.language.syntax import (
     Atom,
     Compare,
     Counting,
+    Defined,
     Entry,
     Equal,
     Exists,
@@ -206,20 +207,20 @@ class _Builder(Transformer[Token, Node]):
             return _shallow(Arithmetic(operator, operands))
         return _shallow(Compare(operator, *operands))
 
-    def definition(self, token: Token, parameters: Any, body: Node) -> tuple[Any, ...]:
+    def definition(self, token: Token, parameters: Any, body: Node) -> Defined:
         self.definitions += 1
         if self.definitions > MOST_DEFINITIONS:
             raise TooLarge(f"The formula has more than {MOST_DEFINITIONS} definitions.")
         name = self.word(token)
         if name in FUNCTIONS:
             raise SentenceError(f"{name} is a function of numbers; choose another name.", name)
-        return name, parameters or (), _formula(body, name)
+        return Defined(name, parameters or (), _formula(body, name))
 
     def start(self, *items: Any) -> Node:
-        tree = items[-1]
-        for name, parameters, definition in reversed(items[:-1]):
-            tree = _shallow(Let(name, parameters, definition, tree))
-        return tree
+        *definitions, body = items
+        if definitions and isinstance(body, Let):
+            definitions, body = [*definitions, *body.definitions], body.body
+        return _shallow(Let(tuple(definitions), body)) if definitions else body
 
 
 def _shallow(tree: Node) -> Node:

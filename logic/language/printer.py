@@ -14,6 +14,7 @@ from limitlaw.logic.language.syntax import (
     Atom,
     Compare,
     Counting,
+    Defined,
     Entry,
     Equal,
     Exists,
@@ -32,6 +33,7 @@ from limitlaw.logic.language.syntax import (
     Text,
     Truth,
 )
+from limitlaw.runtime.stack import deeply_recursive
 
 _DEFINITIONS, _LOOSEST, _TIGHTEST = -1, 0, len(LEVELS)
 
@@ -54,6 +56,7 @@ class _Style:
             return self.quote(argument.text)
         return self.name(argument) if isinstance(argument, str) else self.quote(str(argument))
 
+    @deeply_recursive
     def show(self, tree: Node, level: int = _DEFINITIONS, last: bool = True) -> str:
         """`tree` where operators of at least `level` may stand bare; `last` if nothing follows."""
         binder = isinstance(tree, Exists | Forall | Counting)
@@ -79,11 +82,11 @@ class _Style:
             case Path(tail, head, step, start, end):
                 ends = self.listed((tail, head), ", "), self.listed((start, end), ",")
                 return self.form("path[{}. {}]({})", ends[0], self.show(step, _LOOSEST), ends[1])
-            case Let(name, parameters, definition, body):
-                defined = [
-                    self.show(part, _LOOSEST) for part in (Atom(name, parameters), definition)
-                ]
-                return self.form("let {} := {}; {}", *defined, self.show(body))
+            case Let():
+                return "".join(map(self.show, tree.children))
+            case Defined(name, parameters, body):
+                head = self.show(Atom(name, parameters))
+                return self.form("let {} := {}; ", head, self.show(body, _LOOSEST))
             case Aggregate(_, variables, body) if tree.is_count:
                 counted = self.listed(variables, ", "), self.show(body, _LOOSEST)
                 return self.form("count({}. {})", *counted)
@@ -185,7 +188,7 @@ _LATEX = _Style(
         "exists{}{} {}. {}": r"\exists^{{{} {}}} {}.\; {}",
         "path[{}. {}]({})": r"\mathrm{{path}}[{}.\; {}]({})",
         "count({}. {})": r"\#\{{{} : {}\}}",
-        "let {} := {}; {}": r"\mathbf{{let}}\; {} := {};\quad {}",
+        "let {} := {}; ": r"\mathbf{{let}}\; {} := {};\quad ",
     },
 )
 

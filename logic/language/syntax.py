@@ -9,6 +9,8 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar, dataclass_transform
 
+from limitlaw.runtime.stack import deeply_recursive
+
 N = TypeVar("N", bound="Node")
 
 #: How a node shows itself. The printer needs the classes below, so the package fills this in.
@@ -101,6 +103,7 @@ class Node:
     def has_arithmetic(self) -> bool:
         return isinstance(self, Arithmetic) or any(c.has_arithmetic for c in self.children)
 
+    @deeply_recursive
     def with_children(self, change: Callable[[Any], "Node"]) -> Self:
         """This node with `change` applied to each child."""
 
@@ -255,12 +258,19 @@ class Path(Formula):
 
 
 @node
-class Let(Formula, Term):
-    """A definition and the formula or term in which it is known."""
+class Defined(Node):
+    """`let name(parameters) := body;`, where the body is a formula or a term."""
 
     name: str
     parameters: tuple[str, ...]
-    definition: Formula
+    body: Node
+
+
+@node
+class Let(Formula, Term):
+    """Definitions, each known to those after it, and the formula or term that uses them."""
+
+    definitions: tuple[Defined, ...]
     body: Node
 
     @cached_property
@@ -269,8 +279,9 @@ class Let(Formula, Term):
 
     @cached_property
     def depth(self) -> int:
-        # A list of definitions is not nesting.
-        return max(self.definition.depth, self.body.depth)
+        """Only definitions within definitions count as nesting."""
+        parts = (self.body, *(defined.body for defined in self.definitions))
+        return max(part.depth + isinstance(part, Let) for part in parts)
 
 
 @node

@@ -43,6 +43,7 @@ from limitlaw.logic.language.syntax import (
     unknown,
 )
 from limitlaw.logic.rewrite.derived import Derived
+from limitlaw.runtime.stack import deeply_recursive
 from limitlaw.structures.signature import Signature
 
 Variables = tuple[str, ...]
@@ -148,6 +149,7 @@ class Normaliser:
     def __init__(self, signature: Signature) -> None:
         self.signature = signature
 
+    @deeply_recursive
     def normal(self, tree: N) -> N:
         match tree:
             case Not(body):

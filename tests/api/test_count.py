@@ -3,9 +3,11 @@
 import math
 import multiprocessing
 import random
+import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 
@@ -259,10 +261,15 @@ def test_a_shortcut_is_named_and_agrees_with_enumeration(method):
 
 
 @slow
-def test_a_fraction_of_thousands_of_digits_prints(cli):
-    outcome = cli("count", "has_single_outlier", "--model", "edge-order", "-n", 200, "--json")
-    found = Fraction(outcome.json["rows"][0]["probability"])
-    assert float(found) == pytest.approx(known_answers.APPROXIMATE["has_single_outlier"][200])
+def test_a_fraction_of_thousands_of_digits_prints():
+    result = ll.count("has_single_outlier", "edge-order", 200)
+    row, whole = result.rows[0], str(result.rows[0].probability)
+    above, below = map(Decimal, whole.split("/"))
+    assert (above, below) == (row.probability.p, row.probability.q) and len(whole) > 8600
+    assert row.decimal == pytest.approx(known_answers.APPROXIMATE["has_single_outlier"][200])
+    assert whole == result.to_dict()["rows"][0]["probability"]
+    assert whole in result.to_csv() and whole in result.to_latex()
+    assert sys.get_int_max_str_digits() == 4300
 
 
 @slow

@@ -2,6 +2,8 @@
 
 import contextlib
 import pickle
+import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -180,6 +182,37 @@ def test_formulas_near_the_limits_are_answered():
     assert ll.holds(f"let p0(x) := x = x; {aliases} forall x. p400(x)", line)
     assert ll.holds("(" * 5_000 + "true" + ")" * 5_000, line)
     assert ll.holds(doubling(10), line)
+
+
+DEEPEST = {
+    "connectives": "exists x, y. "
+    + "".join(f"(E(x,y) {['or', 'and'][level % 2]} " for level in range(97))
+    + "x = y"
+    + ")" * 97,
+    "prefix": "".join(f"{['exists', 'forall'][i % 2]} x{i}. " for i in range(97))
+    + " or ".join(f"E(x{i},x{i + 1})" for i in range(96)),
+    "search": f"exists {', '.join(f'x{i}' for i in range(97))}. "
+    + " and ".join(f"E(x{i},x{i + 1})" for i in range(96)),
+    "arithmetic": "count(x. true)" + " + 1" * 97 + " = 98",
+    "definitions": "let p0(x) := x = x;"
+    + "".join(f"let p{i + 1}(x) := p{i}(x);" for i in range(499))
+    + "exists x. p499(x)",
+}
+
+
+@pytest.mark.slow
+def test_the_deepest_formulas_need_no_more_than_pythons_recursion_limit():
+    script = """if True:
+        import pickle, sys
+        import limitlaw as ll
+        for text in sys.stdin:
+            tree, graph = ll.parse(text), ll.sample("graph", 1)
+            assert pickle.loads(pickle.dumps(tree)) == ll.parse(str(tree))
+            answers = {ll.holds(tree, graph, engine=name) for name in ("native", "plain", "z3")}
+            assert len(answers) == 1 and sys.getrecursionlimit() == 1000
+    """
+    texts = "\n".join(DEEPEST.values())
+    subprocess.run([sys.executable, "-c", script], input=texts, text=True, check=True)
 
 
 def soup(words):
