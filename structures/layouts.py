@@ -1,17 +1,18 @@
-"""Tables: how a symbol's interpretation lies in memory.
+"""The stored layouts. Terms are dense. Relations are rows of bits, or adjacency lists if sparse."""
 
-Terms are dense. Relations are rows of bits, or adjacency lists when binary and sparse.
-Back ends test, read and iterate only through these layouts.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from limitlaw.runtime.emitter import INTEGER, RANK, REAL, Value
+from limitlaw.runtime.kernels import Call
 from limitlaw.runtime.memory import own_zeros, require_memory
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.minimax import minimax_ranks, minimax_values
 from limitlaw.structures.signature import Sort, Symbol
+from limitlaw.structures.table import Access, Handle, Table
 
 WORD = 64
 #: The key that is above every rank.
@@ -27,8 +28,50 @@ def is_sparse(size: int, density: float) -> bool:
     return size > 256 and density < 1 / 128
 
 
+def _row_number(table: Handle, leading: list[Value]) -> Value:
+    number = INTEGER(0)
+    for element in leading:
+        number = table.emit.add(table.emit.mul(number, table.emit.size), element)
+    return number
+
+
+@dataclass(frozen=True)
+class _DenseAccess(Access):
+    has_values: bool
+
+    @property
+    def real(self) -> bool:
+        return self.has_values
+
+    @property
+    def minimax(self) -> Access:
+        return self
+
+    def word_cost(self, lanes: int) -> float:
+        return 1 + lanes / (8 if self.real else 16)
+
+    def _row(self, table: Handle, leading: list[Value]) -> Value:
+        start = table.emit.mul(_row_number(table, leading), table.emit.size)
+        return table.emit.at(table.array(0, REAL if self.real else RANK), start)
+
+    def read(self, table: Handle, elements: list[Value]) -> Value:
+        return table.emit.read(self._row(table, elements[:-1]), elements[-1])
+
+    def read_word(self, table: Handle, leading: list[Value], word: Value) -> Value:
+        start = table.emit.shl(word, INTEGER(6))
+        return table.emit.read_lanes(self._row(table, leading), start, table.lanes)
+
+    def error_bound(
+        self, table: Handle, elements: list[Value], key: Value, word: Value | None = None
+    ) -> Value:
+        bounds = replace(table, role="error")
+        return (
+            self.read(bounds, elements) if word is None else self.read_word(bounds, elements, word)
+        )
+
+
 @dataclass(frozen=True, eq=False)
-class Dense:
+class Dense(Table):
     """A term, in row-major order: int32 for ranks and text, float64 for values.
 
     Make one with `empty` or `of`. They leave a word of entries after the last row, so that
@@ -58,8 +101,18 @@ class Dense:
         return Sort.VALUE if self.entries.dtype == np.float64 else Sort.RANK
 
     @property
+    def access(self) -> Access:
+        return _DenseAccess(self._sort is Sort.VALUE)
+
+    @property
     def buffers(self) -> tuple[NDArray[Any], ...]:
         return (self.entries,)
+
+    def minimax(self, stop: Stop) -> tuple[Table, Call]:
+        size = len(self.entries)
+        table = Dense.empty(size, 2, self._sort)
+        kernel = minimax_values if self._sort is Sort.VALUE else minimax_ranks
+        return table, kernel.bind(size, stop, table.entries, self.entries)
 
     def read(self, elements: tuple[int, ...]) -> Any:
         return self.entries.item(elements)
@@ -73,8 +126,25 @@ class Dense:
         return Dense.of(self.entries[np.ix_(*[elements] * self.entries.ndim)], self._sort)
 
 
+@dataclass(frozen=True)
+class _BitAccess(Access):
+    def word_cost(self, lanes: int) -> float:
+        return 1.0
+
+    def _row(self, table: Handle, leading: list[Value]) -> Value:
+        words = table.emit.words if table.capacity > WORD else INTEGER(1)
+        start = table.emit.mul(_row_number(table, leading), words)
+        return table.emit.at(table.array(0, INTEGER), start)
+
+    def read(self, table: Handle, elements: list[Value]) -> Value:
+        return table.emit.test_bit(self._row(table, elements[:-1]), elements[-1])
+
+    def read_word(self, table: Handle, leading: list[Value], word: Value) -> Value:
+        return table.emit.read(self._row(table, leading), word)
+
+
 @dataclass(frozen=True, eq=False)
-class BitRows:
+class BitRows(Table):
     """A relation. Its last argument y is bit y % 64 of word y // 64; spare bits are 0."""
 
     size: int
@@ -94,6 +164,10 @@ class BitRows:
         return table
 
     @property
+    def access(self) -> Access:
+        return _BitAccess()
+
+    @property
     def buffers(self) -> tuple[NDArray[Any], ...]:
         return (self.words,)
 
@@ -110,16 +184,39 @@ class BitRows:
         bytes_ = self.words.view(np.uint8)
         return np.unpackbits(bytes_, axis=-1, count=self.size, bitorder="little").view(bool)
 
-    def tuples(self) -> NDArray[np.intp]:
-        """The tuples that hold, one a row, in lexicographic order."""
-        return np.argwhere(self.to_numpy())
+    def row(self, element: int) -> NDArray[np.intp]:
+        return BitRows(self.size, self.words[element]).tuples()
 
     def restricted(self, elements: NDArray[np.intp]) -> "BitRows":
         return BitRows.of(self.to_numpy()[np.ix_(*[elements] * self.words.ndim)])
 
 
+@dataclass(frozen=True)
+class _ListAccess(Access):
+    lists_rows = True
+
+    @property
+    def read_cost(self) -> float:
+        return 15.0
+
+    def members(self, table: Handle, row: Value) -> tuple[Value, Value]:
+        emit = table.emit
+        offsets = emit.at(table.array(0, INTEGER), row)
+        start, end = emit.read(offsets, 0), emit.read(offsets, 1)
+        return emit.at(table.array(1, RANK), start), emit.sub(end, start)
+
+    def read(self, table: Handle, elements: list[Value]) -> Value:
+        emit, (row, last) = table.emit, elements
+        targets, length = self.members(table, row)
+        place = emit.leading(length, lambda i: emit.less(emit.read_element(targets, i), last))
+        found = emit.variable(emit.less(place, length))
+        with emit.if_then(emit.load(found)):
+            emit.store(emit.compare("=", emit.read_element(targets, place), last), found)
+        return emit.load(found)
+
+
 @dataclass(frozen=True, eq=False)
-class Adjacency:
+class Adjacency(Table):
     """A binary relation: x is related to `targets[offsets[x]:offsets[x + 1]]`, ascending."""
 
     offsets: NDArray[np.int64]
@@ -137,6 +234,10 @@ class Adjacency:
         return len(self.offsets) - 1
 
     @property
+    def access(self) -> Access:
+        return _ListAccess()
+
+    @property
     def buffers(self) -> tuple[NDArray[Any], ...]:
         return self.offsets, self.targets
 
@@ -146,7 +247,10 @@ class Adjacency:
 
     def read(self, elements: tuple[int, ...]) -> bool:
         source, target = elements
-        return target in self.targets[self.offsets[source] : self.offsets[source + 1]]
+        return target in self.row(source)
+
+    def row(self, element: int) -> NDArray[np.intp]:
+        return self.targets[self.offsets[element] : self.offsets[element + 1], None].astype(np.intp)
 
     def to_numpy(self) -> NDArray[np.bool_]:
         require_memory(self.size**2, f"An array on {self.size:,} elements")
@@ -155,7 +259,6 @@ class Adjacency:
         return truth
 
     def tuples(self) -> NDArray[np.intp]:
-        """The pairs that hold, one a row, in lexicographic order."""
         sources = np.repeat(np.arange(self.size), np.diff(self.offsets))
         return np.column_stack([sources, self.targets[: len(sources)]])
 
@@ -164,9 +267,6 @@ class Adjacency:
         position[elements] = np.arange(len(elements))
         pairs = position[self.tuples()]
         return relation_of_tuples(len(elements), 2, pairs[(pairs >= 0).all(axis=1)])
-
-
-Table = Dense | BitRows | Adjacency
 
 
 def relation_of_tuples(size: int, arity: int, tuples: ArrayLike) -> BitRows | Adjacency:

@@ -2,6 +2,7 @@
 
 import math
 import threading
+from dataclasses import replace
 from functools import lru_cache
 from typing import NoReturn
 
@@ -32,7 +33,7 @@ from limitlaw.logic.native.planning.planner import Planner
 from limitlaw.logic.native.planning.tabulation import tabulated
 from limitlaw.logic.rewrite.definedness import failure
 from limitlaw.logic.rewrite.normal_form import pairwise_distinct
-from limitlaw.logic.rewrite.paths import with_minimax
+from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax
 from limitlaw.logic.rewrite.pipeline import rewritten
 from limitlaw.logic.semantics import plain_engine
 from limitlaw.logic.semantics.arithmetic import Approximate, Undefined, calculate
@@ -40,8 +41,8 @@ from limitlaw.logic.semantics.plain import undefined_at
 from limitlaw.runtime import kernels
 from limitlaw.runtime.memory import available_memory
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Adjacency, Dense, table_bytes
-from limitlaw.structures.signature import Signature
+from limitlaw.structures.layouts import table_bytes
+from limitlaw.structures.signature import Signature, Sort
 from limitlaw.structures.structure import Structure
 
 #: Memos with a row for each element may take this much, or as much as the structure if more.
@@ -58,16 +59,23 @@ def target_for(
     """Sizes and densities are rounded to powers of two, so that like structures share a plan."""
     capacity = structure.size and max(8, 1 << (structure.size - 1).bit_length())
     used = [signature[name] for name in sorted(symbols_in(tree))]
-    lists, densities = set(), []
+    accesses = {symbol.name: structure.tables[symbol.name].access for symbol in used}
+    densities, own = [], 0
     for symbol in used:
-        if not isinstance(table := structure.tables[symbol.name], Dense):
-            share = table.density if density is None else density
+        access = accesses[symbol.name]
+        if symbol.sort is Sort.RELATION:
+            share = structure.tables[symbol.name].density if density is None else density
             rounded = 2.0 ** round(math.log2(max(share, 0.25 / max(capacity, 1))))
             densities.append((symbol.name, min(rounded, 0.9)))
-            lists |= {symbol.name} if isinstance(table, Adjacency) else set()
-    own = sum(table_bytes(symbol, capacity) for symbol in used if symbol.name not in lists)
-    signature = with_minimax(signature)
-    return Target(signature, capacity, frozenset(lists), tuple(densities), max(MEMO_BUDGET, own))
+        elif symbol.sort is Sort.RANK and access.real:
+            signature = signature.extended(replace(symbol, sort=Sort.VALUE))
+        if access.stored and not access.lists_rows:
+            own += table_bytes(symbol, capacity)
+    derived = {name: access.minimax for name, access in accesses.items() if access.minimax}
+    signature = with_minimax(signature, derived)
+    accesses |= {MINIMAX + name: derived[name] for name in derived if MINIMAX + name in signature}
+    budget = max(MEMO_BUDGET, own)
+    return Target(signature, capacity, tuple(accesses.items()), tuple(densities), budget)
 
 
 def plan_for(tree: Node, variables: tuple[str, ...], target: Target, total: bool = False) -> Plan:

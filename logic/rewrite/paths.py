@@ -1,5 +1,6 @@
 """Answering `path` for all pairs at once: by components, or by a table of minimax distances."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from limitlaw.logic.language.syntax import Compare, Entry, Equal, N, Node, Or, Path
@@ -11,13 +12,10 @@ from limitlaw.structures.signature import Signature, Sort
 MINIMAX = "minimax "
 
 
-def with_minimax(signature: Signature) -> Signature:
+def with_minimax(signature: Signature, names: Iterable[str]) -> Signature:
     """The signature that the rewritten tree is over. No user's symbol has a space in its name."""
-    terms = (
-        s
-        for s in signature.symbols
-        if s.symmetric and s.irreflexive and s.sort is not Sort.RELATION
-    )
+    symbols = (signature[name] for name in names)
+    terms = (s for s in symbols if s.symmetric and s.irreflexive and s.sort is not Sort.RELATION)
     return signature.extended(*(replace(term, name=MINIMAX + term.name) for term in terms))
 
 
@@ -26,7 +24,7 @@ def solve_paths(tree: N, signature: Signature) -> N:
 
     >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import distance_signature
-    >>> signature = with_minimax(distance_signature(Sort.RANK))
+    >>> signature = with_minimax(distance_signature(Sort.RANK), ["d"])
     >>> solve_paths(parse("path[u, v. d(u,v) < d(a,b)](x, y)"), signature)
     <x = y or minimax d(x,y) < d(a,b)>
     """

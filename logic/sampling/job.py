@@ -101,7 +101,7 @@ class SamplingJob:
         total = 0
         for question in self.questions:
             if (extended := question.with_kernels(sampler.structure, stop)) is not None:
-                total += compile_question(question, extended[0], density).memory(self.size)
+                total += compile_question(question, extended[0], density).memory(extended[0])
                 owned = (owner for call in extended[1] for owner in call.owners)
                 total += sum(_scratch_bytes(owner, extended[0]) for owner in owned)
         return total

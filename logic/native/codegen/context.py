@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from limitlaw.logic.language.syntax import Argument, Formula, Node
-from limitlaw.logic.native.codegen.emitter import INTEGER, Block, Emitter, Value
 from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.runtime.emitter import INTEGER, Block, Emitter, Value
+from limitlaw.structures.table import Access, Handle
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,20 @@ class Word:
     variable: str
     index: Value
     live: Value
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A list of elements, at the positions from `first` up to `end`, or else joined by `links`."""
+
+    elements: Value
+    end: Value
+    #: False when the loop must scan after all; None if it never has to.
+    usable: Value | None = None
+    #: Where a scan counts its work.
+    scanned_words: Value | None = None
+    first: Value | None = None
+    links: Value | None = None
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,9 @@ class Context:
         inner = self._forgetting(variable)
         return replace(inner, elements={**self.elements, variable: element}, word=None)
 
+    def knowing(self, values: Mapping[Node, Value]) -> "Context":
+        return replace(self, hoisted={**self.hoisted, **values})
+
     def scanning(self, word: Word) -> "Context":
         return replace(self._forgetting(word.variable), word=word)
 
@@ -56,6 +74,10 @@ class Translator(ABC):
     @property
     def target(self) -> Target:
         return self.plan.target
+
+    def table(self, name: str) -> tuple[Access, Handle]:
+        target = self.target
+        return target.access[name], Handle(self.emit, name, target.capacity, target.lanes)
 
     @abstractmethod
     def branch(self, formula: Formula, context: Context, yes: Block, no: Block) -> None:

@@ -1,19 +1,13 @@
 """The fixed kernels that compiled sentences call by address."""
 
-from typing import Any
-
 import numpy as np
-from numba import njit
 
 from limitlaw.runtime.kernels import (
     SIZE,
-    STOP,
-    STOPPED,
     TRUE,
     Frame,
     Kernel,
     array_argument,
-    is_set,
 )
 
 
@@ -31,48 +25,3 @@ def sort_window(frame: Frame) -> int:
             least = old_second[element]
         order[place], first[place], second[place] = element, old_first[element], least
     return TRUE
-
-
-@njit
-def _fill_minimax(minimax: Any, matrix: Any, stop: int) -> int:
-    """In Prim's order, the minimax distance of two elements is the longest link between them."""
-    size = len(matrix)
-    order, link = np.arange(size), matrix[0].copy()
-    for place in range(1, size):
-        if is_set(stop):
-            return STOPPED
-        row, nearest = matrix[order[place - 1]], place
-        for other in range(place, size):
-            link[other] = min(link[other], row[order[other]])
-            if link[other] < link[nearest]:
-                nearest = other
-        order[place], order[nearest] = order[nearest], order[place]
-        link[place], link[nearest] = link[nearest], link[place]
-    for place in range(size):
-        if is_set(stop):
-            return STOPPED
-        row = minimax[order[place]]
-        row[order[place]] = longest = link[0]
-        for other in range(place + 1, size):
-            row[order[other]] = longest = max(longest, link[other])
-        longest = link[0]
-        for other in range(place - 1, -1, -1):
-            row[order[other]] = longest = max(longest, link[other + 1])
-    return TRUE
-
-
-@Kernel
-def minimax_ranks(frame: Frame) -> int:
-    shape = (frame[SIZE], frame[SIZE])
-    tables = array_argument(frame, 0, shape, np.int32), array_argument(frame, 1, shape, np.int32)
-    return _fill_minimax(*tables, frame[STOP])
-
-
-@Kernel
-def minimax_values(frame: Frame) -> int:
-    shape = (frame[SIZE], frame[SIZE])
-    tables = (
-        array_argument(frame, 0, shape, np.float64),
-        array_argument(frame, 1, shape, np.float64),
-    )
-    return _fill_minimax(*tables, frame[STOP])

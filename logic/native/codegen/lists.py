@@ -8,11 +8,11 @@ from typing import Any
 from llvmlite import ir
 
 from limitlaw.logic.language.syntax import Compare, Name
-from limitlaw.logic.native.codegen import layouts, memos
-from limitlaw.logic.native.codegen.context import Context, Translator
-from limitlaw.logic.native.codegen.emitter import INTEGER, RANK, REAL, Emitter, Value
+from limitlaw.logic.native.codegen import joins, memos
+from limitlaw.logic.native.codegen.context import Context, Listing, Translator
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.rewrite.canonical import shape
+from limitlaw.runtime.emitter import INTEGER, RANK, REAL, Emitter, Value
 
 #: A list is followed when it holds at most this share of the elements.
 _SHORT = 16
@@ -21,20 +21,15 @@ _LONGEST_NEAR = 64
 _SCANS_BEFORE_SORTING = 4
 
 
-@dataclass(frozen=True)
-class Listing:
-    elements: Value
-    length: Value
-    #: False when the loop must scan after all; None if it never has to.
-    usable: Value | None = None
-    #: Where a scan counts its work.
-    scanned_words: Value | None = None
-
-
 def listing(translator: Translator, loop: p.Loop, context: Context) -> Listing | None:
     match loop.source:
         case p.Neighbours(name, element):
-            return Listing(*layouts.adjacency_list(translator.emit, name, context.element(element)))
+            access, table = translator.table(name)
+            return Listing(*access.members(table, context.element(element)))
+        case p.Gathered():
+            return joins.gathered(translator, loop.source, context)
+        case p.Inverse():
+            return joins.inverse(translator, loop.source, context)
         case p.Near():
             return _near(translator, loop.source, loop.variable, context)
         case p.Window():
@@ -48,7 +43,7 @@ def _upward(emit: Emitter, key: Value, above: bool) -> Value:
     return emit.fneg(real) if above else real
 
 
-def _inclusive_limit(translator: Translator, within: p.Within, context: Context) -> Value:
+def inclusive_limit(translator: Translator, within: p.Within | p.Sorted, context: Context) -> Value:
     """The limit, moved in by one key if it is strict, so that a tie with it makes no list long."""
     emit, limit = translator.emit, translator.key(within.limit, context)
     if not within.strictly:
@@ -101,7 +96,7 @@ def _near(translator: Translator, near: p.Near, variable: str, context: Context)
     emit, within = translator.emit, near.within
     room = min(_LONGEST_NEAR, translator.target.capacity // _SHORT)
     key = shape(within.term, {near.row: 0, variable: 1}, translator.target.signature), within.above
-    element, limit = context.element(near.row), _inclusive_limit(translator, within, context)
+    element, limit = context.element(near.row), inclusive_limit(translator, within, context)
     row, wanted = _NearRow.of(emit, key, element, room), _upward(emit, limit, within.above)
     with emit.if_then(emit.compare("!=", emit.load(row.epoch), memos.epoch(emit))):
         emit.store(memos.epoch(emit), row.epoch)
@@ -187,14 +182,14 @@ def _window(translator: Translator, window: p.Window, variable: str, context: Co
     start, end = emit.variable(INTEGER(0)), emit.variable(emit.size)
     with emit.if_then(emit.nonzero(emit.load(is_sorted))):
         first, second = (
-            _upward(emit, _inclusive_limit(translator, b, context), b.above) for b in bounds
+            _upward(emit, inclusive_limit(translator, b, context), b.above) for b in bounds
         )
-        last = layouts.leading(
-            emit, emit.size, lambda i: emit.compare("<=", emit.read(columns[0], i), first)
+        last = emit.leading(
+            emit.size, lambda i: emit.compare("<=", emit.read(columns[0], i), first)
         )
         emit.store(last, end)
         emit.store(
-            layouts.leading(emit, last, lambda i: emit.less(second, emit.read(columns[1], i))),
+            emit.leading(last, lambda i: emit.less(second, emit.read(columns[1], i))),
             start,
         )
     length = emit.sub(emit.load(end), emit.load(start))

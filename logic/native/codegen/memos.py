@@ -13,8 +13,8 @@ from llvmlite import ir
 
 from limitlaw.logic.language.syntax import Formula
 from limitlaw.logic.native.codegen.context import Context, Translator
-from limitlaw.logic.native.codegen.emitter import BIT, INTEGER, RANK, REAL, Emitter, Type, Value
 from limitlaw.logic.native.planning import plan as p
+from limitlaw.runtime.emitter import BIT, INTEGER, RANK, REAL, Emitter, Type, Value
 from limitlaw.structures.layouts import WORD, words_for
 
 #: The slot that counts evaluations, from 1.
@@ -137,7 +137,7 @@ def _filler(caller: Translator, number: int) -> Any:
 
 
 @dataclass(frozen=True)
-class _Frontier:
+class Frontier:
     visited: Value
     queue: Value
     length: Value
@@ -157,7 +157,7 @@ def _flood(
     """One search fills a whole row of reachability, or a whole component's labels."""
     emit, labelling = translator.emit, len(flood.ends) == 1
     queue = emit.array(("queue", number), RANK, lambda size: size)
-    state = _Frontier(row.known if labelling else row.values, queue, emit.variable(INTEGER(0)))
+    state = Frontier(row.known if labelling else row.values, queue, emit.variable(INTEGER(0)))
     if not labelling:
         emit.fill_words(row.values, row.words, 0)
     state.push(emit, context.element(flood.ends[0]))

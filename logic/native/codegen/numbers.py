@@ -3,8 +3,8 @@
 import math
 from typing import NamedTuple
 
-from limitlaw.logic.native.codegen.emitter import REAL, Emitter, Value
 from limitlaw.logic.semantics.arithmetic import READING, ROUNDING
+from limitlaw.runtime.emitter import REAL, Emitter, Value
 
 
 class Approximate(NamedTuple):

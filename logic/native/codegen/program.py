@@ -12,17 +12,18 @@ from numpy.typing import NDArray
 from limitlaw.logic.language.syntax import Formula, Node, symbols_in
 from limitlaw.logic.native.codegen import helpers, memos
 from limitlaw.logic.native.codegen.context import Context, Translator
-from limitlaw.logic.native.codegen.emitter import INTEGER, RANK, Emitter, Module, Scratch, Value
 from limitlaw.logic.native.codegen.translator import PlanTranslator
 from limitlaw.logic.native.planning.explain import explain
 from limitlaw.logic.native.planning.plan import Emit, Loop, Plan
 from limitlaw.logic.rewrite.paths import MINIMAX
+from limitlaw.runtime.emitter import INTEGER, RANK, Emitter, Module, Scratch, Value
 from limitlaw.runtime.kernels import CELL, FAILED, STOPPED, TRUE, Call
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Adjacency, Dense, Table, empty_table, table_bytes
+from limitlaw.structures.layouts import Dense, table_bytes
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 #: LLVM's optimiser takes seconds past these, and its code generator past twice the lines.
 _MOST_LINES, _DEEPEST_LOOPS = 5_000, 9
@@ -64,8 +65,13 @@ def _translated(plan: Plan, numeric: bool) -> Module:
 
     emit = Emitter(unit, RANK, name="kernel")
     emit.increase(emit.at(emit.frame, unit.position(memos.EPOCH)))
-    for name in _minimax_tables(plan):
+    minimax = _minimax_tables(plan)
+    for name in minimax:
         emit.call_kernel(name)
+    for name in plan.target.access:
+        if name in minimax or not name.startswith(MINIMAX):
+            access, table = PlanTranslator(plan, emit).table(name)
+            access.begin(table)
     status = emit.call(evaluation, [emit.frame])
     emit.ret(emit.select(emit.is_stopped(), RANK(STOPPED), status))
     emit.finish()
@@ -128,37 +134,44 @@ class Program:
     def explain(self) -> str:
         return explain(self.plan)
 
-    def memory(self, size: int) -> int:
+    def memory(self, structure: Structure) -> int:
         """The bytes that one bound call holds, beyond the structure's own tables."""
-        signature = self.plan.target.signature
-        tables = [*self._minimax, *(key[1] for key in self._slots if key[0] == "error")]
+        signature, size = self.plan.target.signature, structure.size
+        stored = (name for name in self._minimax if self.plan.target.access[name].stored)
+        tables = [*stored, *(key[1] for key in self._slots if key[0] == "error")]
         scratch = (s.length(size) * s.element_bytes for s in self._slots.values() if s is not None)
-        return sum(scratch) + sum(table_bytes(signature[name], size) for name in tables)
+        working = sum(table.working_memory for table in self._tables(structure).values())
+        return working + sum(scratch) + sum(table_bytes(signature[name], size) for name in tables)
+
+    def _tables(self, structure: Structure) -> dict[str, Table]:
+        access = self.plan.target.access
+        tables = {name: table for name, table in structure.tables.items() if name in access}
+        assert all(table.access == access[name] for name, table in tables.items())
+        return tables
 
     def bind(self, structure: Structure, stop: Stop, rows: NDArray[np.int32] | None = None) -> Call:
         """A call that evaluates whatever the structure's tables hold. A query fills `rows`."""
         size, target = structure.size, self.plan.target
         assert size <= target.capacity and (size > 0 or target.capacity == 0)
-        require_memory(self.memory(size), f"Evaluating this formula at n = {size:,}")
-        tables: dict[str, Table] = dict(structure.tables)
+        require_memory(self.memory(structure), f"Evaluating this formula at n = {size:,}")
+        tables = self._tables(structure)
         arrays = {key: s.allocate(size) for key, s in self._slots.items() if s is not None}
         calls: dict[Hashable, Call] = {}
         for name in self._minimax:
-            symbol = target.signature[name]
-            tables[name] = empty_table(symbol, size)
-            kernel = helpers.minimax_values if symbol.sort is Sort.VALUE else helpers.minimax_ranks
-            source = tables[name.removeprefix(MINIMAX)]
-            calls[name] = kernel.bind(size, stop, *tables[name].buffers, *source.buffers)
+            tables[name], calls[name] = tables[name.removeprefix(MINIMAX)].minimax(stop)
         for kind, key, *_ in self._slots:
             if kind == "order":
                 columns = (arrays[name, key] for name in ("first", "second", "order"))
                 calls[key] = helpers.sort_window.bind(size, stop, *columns)
 
+        arguments = {name: table.arguments(stop) for name, table in tables.items()}
+        for name, own in arguments.items():
+            calls |= {("table", name, i): c for i, c in enumerate(own) if isinstance(c, Call)}
+
         def argument(slot: Any) -> Any:
             match slot:
                 case "table", name, position:
-                    assert isinstance(tables[name], Adjacency) == (name in target.lists)
-                    return tables[name].buffers[position]
+                    return arguments[name][position]
                 case "error", name, _:
                     assert structure.tolerance is not None
                     error = structure.tolerance.at(tables[name].buffers[0])
@@ -172,4 +185,6 @@ class Program:
                     return rows if what == "rows" else len(rows)
             return 0 if slot == memos.EPOCH else arrays[slot]
 
-        return Call.of(self._address, size, stop, *map(argument, self._slots), owner=(self, calls))
+        return Call.of(
+            self._address, size, stop, *map(argument, self._slots), owner=(self, calls, arguments)
+        )

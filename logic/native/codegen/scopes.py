@@ -9,9 +9,9 @@ from llvmlite import ir
 
 from limitlaw.logic.language.syntax import subnodes
 from limitlaw.logic.native.codegen.context import Context, Translator, Word
-from limitlaw.logic.native.codegen.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.native.planning.costs import Costs
+from limitlaw.runtime.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.structures.layouts import TOP_RANK
 
 _TRIES_EACH, _MOST_TRIES = 4, 32
@@ -87,15 +87,31 @@ def best(translator: Translator, scope: p.Best, context: Context) -> Value:
     far_end = REAL(sign * math.inf) if scope.real else RANK(sign * TOP_RANK)
     values = emit.local_array(far_end.type, scope.rank)
     state = _Leaders(scope, values, emit.variable(emit.splat(far_end, translator.target.lanes)))
-    for place in range(scope.rank):
-        emit.store(far_end, emit.at(values, place))
-    translator.run(scope.body, replace(context, state=state))
-    name = ("f" if scope.real else "s") + ("max" if scope.greatest else "min")
-    reduced = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(state.lanes))
-    if scope.real:
-        reduced.fastmath.add("nnan")
-    state.insert(emit, reduced)
-    return state.so_far(emit)
+
+    def search(start: Value) -> Value:
+        for place in range(scope.rank):
+            emit.store(start, emit.at(values, place))
+        emit.store(emit.splat(start, translator.target.lanes), state.lanes)
+        translator.run(scope.body, replace(context, state=state))
+        name = ("f" if scope.real else "s") + ("max" if scope.greatest else "min")
+        reduced = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(state.lanes))
+        if scope.real:
+            reduced.fastmath.add("nnan")
+        state.insert(emit, reduced)
+        return state.so_far(emit)
+
+    if not scope.widening:
+        return search(far_end)
+    # With no bound at first, a search would follow whole rows before it found anything.
+    access, table = translator.table(scope.widening)
+    pairs, (again, done) = emit.variable(INTEGER(scope.rank + 2)), emit.blocks(2)
+    emit.enter(again)
+    start = access.threshold(table, emit.increase(pairs, emit.load(pairs)), scope.greatest)
+    found = search(start)
+    in_vain = emit.and_(emit.compare("=", found, start), emit.compare("!=", start, far_end))
+    emit.cbranch(in_vain, again, done)
+    emit.position_at_end(done)
+    return found
 
 
 @dataclass(frozen=True)

@@ -24,9 +24,12 @@ from limitlaw.logic.language.syntax import (
     Size,
     Truth,
 )
-from limitlaw.logic.native.codegen import layouts, loops, memos, numbers, scopes
+from limitlaw.logic.native.codegen import loops, memos, numbers, scopes, tables
 from limitlaw.logic.native.codegen.context import Context, Translator
-from limitlaw.logic.native.codegen.emitter import (
+from limitlaw.logic.native.codegen.numbers import Approximate
+from limitlaw.logic.native.planning import plan as p
+from limitlaw.logic.rewrite.derived import Code, Edge, Fails, Ordered
+from limitlaw.runtime.emitter import (
     ALL,
     BIT,
     INTEGER,
@@ -35,9 +38,6 @@ from limitlaw.logic.native.codegen.emitter import (
     Block,
     Value,
 )
-from limitlaw.logic.native.codegen.numbers import Approximate
-from limitlaw.logic.native.planning import plan as p
-from limitlaw.logic.rewrite.derived import Code, Edge, Fails, Ordered
 
 
 class PlanTranslator(Translator):
@@ -68,7 +68,7 @@ class PlanTranslator(Translator):
             case Truth(value):
                 return BIT(value)
             case Atom():
-                return layouts.atom_holds(emit, self.target, formula, context)
+                return tables.read(self, formula, context)
             case Equal(left, right) | Ordered(left, right):
                 operator = "=" if isinstance(formula, Equal) else "<="
                 return emit.compare(operator, context.element(left), context.element(right))
@@ -101,10 +101,10 @@ class PlanTranslator(Translator):
             case _ if not context.in_lanes(formula):
                 return emit.sext(self.truth(formula, replace(context, word=None)), INTEGER)
             case Atom():
-                return layouts.atom_word(emit, self.target, formula, context)
+                return tables.read(self, formula, context)
             case Equal(left, right):
                 other = right if left == word.variable else left
-                return layouts.only(emit, context.element(other), word.index)
+                return tables.only(emit, context.element(other), word.index)
             case Ordered(low, high):
                 if high == word.variable:
                     return loops.from_element(emit, context.element(low), word.index)
@@ -151,7 +151,7 @@ class PlanTranslator(Translator):
             case _ if term in context.hoisted:
                 return context.hoisted[term]
             case Entry():
-                return layouts.read_entry(emit, self.target, term, context)
+                return tables.read(self, term, context)
             case Number(text):
                 return REAL(float(text))
             case Code(number):
@@ -181,10 +181,10 @@ class PlanTranslator(Translator):
                 given = not isinstance(operand, Arithmetic)
                 operands.append(numbers.as_operand(self.emit, number) if given else number)
             return numbers.calculate(self.emit, term.operator, *operands)
-        error = REAL(0.0)
+        key = self.key(term, context)
         if isinstance(term, Entry) and self.target.signature[term.name].inexact:
-            error = layouts.read_entry(self.emit, self.target, term, context, "error")
-        return Approximate(self.key(term, context), error)
+            return Approximate(key, tables.error_bound(self, term, key, context))
+        return Approximate(key, REAL(0.0))
 
     def hoisting(self, trees: tuple[Node, ...], variable: str, context: Context) -> Context:
         hoisted = dict(context.hoisted)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
 
 from limitlaw.logic.language.syntax import (
     And,
@@ -23,6 +24,7 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.native.planning.plan import Action, SoFar, Target, Unvisited
 from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails
+from limitlaw.logic.rewrite.normal_form import Parts, Variables
 from limitlaw.structures.signature import Signature, Sort
 
 QUANTIFIED = (Exists, Counting, Path, Count, Extremum, Component)
@@ -101,10 +103,9 @@ class Costs:
             case Atom(name, arguments) | Entry(name, arguments):
                 symbol = self.target.signature[name]
                 in_a_row = arguments[-1] == lane or symbol.symmetric or symbol.oriented
-                if arguments.count(lane) > 1 or not in_a_row or name in self.target.lists:
+                if arguments.count(lane) > 1 or not in_a_row:
                     return None
-                width = 2 if symbol.sort is Sort.VALUE else 1
-                return 1.0 if isinstance(tree, Atom) else 1 + width * vectors
+                return self.target.access[name].word_cost(self.target.lanes)
             case Arithmetic("^" | "log", _):
                 return None
             case Path(_, _, _, start, end):
@@ -118,6 +119,22 @@ class Costs:
         costs = [self.word_cost(child, lane) for child in tree.children]
         own = 4 * vectors if isinstance(tree, Arithmetic | Edge) else 0.5
         return None if None in costs else own + sum(cost or 0 for cost in costs)
+
+
+class Priced(NamedTuple):
+    plan: Any
+    cost: float
+
+
+class Planning(Protocol):
+    """What the planning of one loop may ask of the planner."""
+
+    @property
+    def costs(self) -> Costs: ...
+
+    def plan(self, tree: Node) -> Priced: ...
+
+    def search(self, variables: Variables, parts: Parts) -> Priced: ...
 
 
 def step_context(tree: Path | Component) -> tuple[str, ...]:

@@ -35,9 +35,11 @@ def _lines(tree: Node) -> Iterator[str]:
             yield from _under("the total of", [body])
         case p.Enough(number, body):
             yield from _under(f"the total reaches {number} in", [body])
-        case p.Best(greatest, rank, _, body):
+        case p.Best(greatest, rank, _, body, widening):
             place = f"number {rank} from the " if rank > 1 else "the "
-            yield from _under(f"{place}{'greatest' if greatest else 'least'} offered by", [body])
+            within = f", within ever more entries of {widening}," if widening else ""
+            heading = f"{place}{'greatest' if greatest else 'least'} offered{within} by"
+            yield from _under(heading, [body])
         case p.Across(body):
             yield from _under("one search for the whole word", [body])
         case p.Sieve(body):
@@ -90,8 +92,16 @@ def _loop(loop: p.Loop) -> Iterator[str]:
             heading += f" in {row}'s list by {within.term}, if short"
         case p.Window(bounds):
             heading += f" in a window sorted by {bounds[0].term}, if short"
+        case p.Sorted(name, row, limit, above):
+            listed = f"the ends of {name}'s entries" if row is None else f"the row {name}({row}, _)"
+            heading += f" along {listed}, sorted {'down' if above else 'up'} to {limit}"
+        case p.Inverse(row):
+            heading += f" in {row}'s list"
+        case p.Gathered():
+            heading += " in a list"
     yield heading + (":" if p.acts(loop) else ", until one passes:")
-    for word, trees in (("filter", loop.stages), ("then", loop.tests)):
+    built = loop.source.children if isinstance(loop.source, p.Scope) else ()
+    for word, trees in (("listed by", built), ("filter", loop.stages), ("then", loop.tests)):
         for tree in trees:
             first, *rest = _lines(tree)
             yield f"  {word} {first}"

@@ -7,9 +7,10 @@ else is a search whose last test is an action, which does some work and says whe
 from dataclasses import dataclass
 from functools import cached_property
 
-from limitlaw.logic.language.syntax import Argument, Formula, Node, Term, node
+from limitlaw.logic.language.syntax import Argument, Count, Exists, Formula, Node, Term, node
 from limitlaw.structures.layouts import WORD
 from limitlaw.structures.signature import Signature
+from limitlaw.structures.table import Access
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class Target:
     signature: Signature
     #: The largest size: 0 or a power of two.
     capacity: int
-    #: The relations that are stored as adjacency lists.
-    lists: frozenset[str]
+    #: The layout of each symbol that may be read.
+    accesses: tuple[tuple[str, Access], ...]
     #: The rough share of tuples in each relation.
     densities: tuple[tuple[str, float], ...]
     #: The bytes that tables with a row for each element may take together.
@@ -34,6 +35,27 @@ class Target:
     @cached_property
     def density(self) -> dict[str, float]:
         return dict(self.densities)
+
+    @cached_property
+    def access(self) -> dict[str, Access]:
+        return dict(self.accesses)
+
+    @cached_property
+    def listable(self) -> frozenset[str]:
+        """The symbols whose layouts can give part of a row without a scan."""
+        return frozenset(
+            name for name, access in self.accesses if access.lists_rows or access.rows_ascending
+        )
+
+
+@node
+class Inner(Exists):
+    """A part of a search, not yet planned. Its symmetries are broken already."""
+
+
+@node
+class InnerCount(Count):
+    """A part of a count, not yet planned, whose variables are all linked."""
 
 
 @node
@@ -52,6 +74,14 @@ class Loop(Formula):
     _arguments = ("lows", "highs")
     _binders = ("variable",)
 
+    @property
+    def is_short(self) -> bool:
+        """Whether it is expected to try only a few elements."""
+        if isinstance(self.source, Sorted):
+            return self.source.row is not None
+        listed = isinstance(self.source, Neighbours | Inverse | Gathered)
+        return listed or not set(self.lows).isdisjoint(self.highs)
+
 
 @node
 class Neighbours(Node):
@@ -60,6 +90,25 @@ class Neighbours(Node):
     name: str
     of: Argument
     _arguments = ("of",)
+
+
+@node
+class Sorted(Node):
+    """A row of a table in ascending order up to `limit`, or in descending order while `above` it.
+
+    With no row, it gives the elements whose own rows have an entry within the limit.
+    """
+
+    name: str
+    row: Argument | None
+    limit: Term
+    above: bool
+    strictly: bool
+    #: Entries are compared with their error bounds.
+    inexact: bool
+    #: An entry on the diagonal may count.
+    diagonal: bool
+    _arguments = ("row",)
 
 
 @node
@@ -101,6 +150,22 @@ class Scope(Node):
 
 
 @node
+class Gathered(Scope):
+    """The elements that the search visits, each once."""
+
+    body: Formula
+
+
+@node
+class Inverse(Scope):
+    """The elements that a search emits after `row`. One run of it serves every row."""
+
+    row: str
+    body: Formula
+    _arguments = ("row",)
+
+
+@node
 class Total(Scope, Term):
     body: Formula
 
@@ -128,6 +193,8 @@ class Best(Scope, Term):
     rank: int
     real: bool
     body: Formula
+    #: If given, the search is first confined to a few of this table's extreme entries, then more.
+    widening: str = ""
 
 
 @node

@@ -15,44 +15,37 @@ from limitlaw.logic.language.syntax import (
     Compare,
     Count,
     Counting,
+    Entry,
     Exists,
     Formula,
     Node,
     Or,
     Path,
     Size,
-    node,
 )
-from limitlaw.logic.native.planning.costs import Costs, is_real
+from limitlaw.logic.native.planning.costs import Costs, Priced, is_real
 from limitlaw.logic.native.planning.plan import (
     Add,
     Best,
     Emit,
     Enough,
     Flood,
+    Inner,
+    InnerCount,
     Offer,
     SoFar,
     Total,
     Unvisited,
     Visit,
 )
-from limitlaw.logic.native.planning.staging import Priced, in_order, plan_loop
+from limitlaw.logic.native.planning.sources import sortable_entry
+from limitlaw.logic.native.planning.staging import in_order, plan_loop
 from limitlaw.logic.rewrite.derived import Component, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
 from limitlaw.logic.rewrite.symmetry import orderings
 
 #: Searches over more variables than this choose their outer loop greedily.
 _EXHAUSTIVE = 5
-
-
-@node
-class _Inner(Exists):
-    """A part of a search. Its symmetries are broken already."""
-
-
-@node
-class _InnerCount(Count):
-    """A part of a count, whose variables are all linked."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +69,7 @@ class Planner:
             case Or(parts):
                 ordered, cost, _ = in_order(parts, self.plan, lambda p: 1 - self.costs.chance(p))
                 return Priced(Or(ordered), cost)
-            case _Inner(variables, body):
+            case Inner(variables, body):
                 return self._cheapest(variables, conjuncts(body), self._outer_search)
             case Exists(variables, body):
                 parts = conjuncts(body)
@@ -84,7 +77,7 @@ class Planner:
             case Counting(_, number, variable, body):
                 loop = plan_loop(self, variable, (*conjuncts(body), Add(())))
                 return Priced(Enough(number, loop.plan), loop.cost)
-            case _InnerCount(variables, body):
+            case InnerCount(variables, body):
                 loop = self._cheapest(variables, conjuncts(body), self._outer_count)
                 return Priced(Total(loop.plan), loop.cost)
             case Count(variables, body):
@@ -97,26 +90,29 @@ class Planner:
                 return Priced(
                     Flood(tail, loop.plan, tree.arguments_used), self.costs.size * loop.cost
                 )
-            case Atom(name) if name in self.costs.target.lists:
-                return Priced(tree, 15)
+            case Atom(name) | Entry(name):
+                return Priced(tree, self.costs.target.access[name].read_cost)
         own = 40 if isinstance(tree, Arithmetic) and tree.operator in ("^", "log") else 1
         cost = own + sum(self.plan(child).cost for child in tree.children)
         return Priced(tree.with_children(lambda child: self.plan(child).plan), cost)
 
     def _extremum(self, tree: Extremum) -> Priced:
-        signature, best = self.costs.target.signature, SoFar(tree.greatest)
+        signature, so_far = self.costs.target.signature, SoFar(tree.greatest)
         guard = conjuncts(tree.guard)
         promising = tuple(
-            Compare("<", best, term) if tree.greatest else Compare("<", term, best)
+            Compare("<", so_far, term) if tree.greatest else Compare("<", term, so_far)
             for term in tree.terms
         )
         sorted_ = orderings(tree.variables, guard + promising, signature)
-        # One term is reduced outright. Several are pruned by the best so far, as each is known.
-        pruning = promising if len(tree.terms) > 1 or tree.rank > 1 else ()
+        entries = (sortable_entry(term, tree.greatest, self.costs.target) for term in tree.terms)
+        walked = [entry.name for entry in entries if entry is not None]
+        # A scan reduces one term outright. Otherwise the best so far prunes the search.
+        pruning = promising if walked or len(tree.terms) > 1 or tree.rank > 1 else ()
         search = self.search(tree.variables, (*guard, *sorted_, *pruning, Offer(tree.terms)))
-        return Priced(
-            Best(tree.greatest, tree.rank, is_real(tree, signature), search.plan), search.cost
-        )
+        overall = (name for name in walked if self.costs.target.access[name].ordered_overall)
+        widening = "" if tree.free or len(tree.variables) == 1 else next(overall, "")
+        best = Best(tree.greatest, tree.rank, is_real(tree, signature), search.plan, widening)
+        return Priced(best, search.cost)
 
     def search(self, variables: Variables, parts: Parts) -> Priced:
         return self._sequence(_searches(variables, parts))
@@ -152,12 +148,12 @@ def _split(variables: Variables, parts: Parts) -> tuple[Parts, list[tuple[Variab
 def _searches(variables: Variables, parts: Parts) -> Parts:
     """`exists variables. parts`, as conjuncts."""
     outside, groups = _split(variables, parts)
-    return outside + tuple(_Inner(names, And(inner)) for names, inner in groups)
+    return outside + tuple(Inner(names, And(inner)) for names, inner in groups)
 
 
 def _summands(variables: Variables, parts: Parts) -> Parts:
     """Conjuncts that add `count(variables. parts)` to the total."""
     outside, groups = _split(variables, parts)
     unused = len(variables) - sum(len(names) for names, _ in groups)
-    factors = [_InnerCount(names, And(inner)) for names, inner in groups]
+    factors = [InnerCount(names, And(inner)) for names, inner in groups]
     return (*outside, Add((*factors, *[Size()] * unused)))

@@ -1,50 +1,211 @@
-"""Finding the guard that can drive a loop from a list, so that it need not scan every element."""
+"""Finding a conjunct that can drive a loop from a list, so that it need not scan every element."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
-from limitlaw.logic.language.syntax import Atom, Compare, Entry, Formula, Node, subnodes
-from limitlaw.logic.native.planning.costs import Costs, quantified_parts
-from limitlaw.logic.native.planning.plan import Near, Neighbours, Target, Window, Within, is_pure
+from limitlaw.logic.language.syntax import (
+    Argument,
+    Atom,
+    Compare,
+    Counting,
+    Entry,
+    Equal,
+    Exists,
+    Formula,
+    Iff,
+    Node,
+    Not,
+    Or,
+    Term,
+    subnodes,
+    symbols_in,
+)
+from limitlaw.logic.native.planning import plan as p
+from limitlaw.logic.native.planning.costs import Costs, Planning, quantified_parts
+from limitlaw.logic.rewrite.derived import Edge
+from limitlaw.logic.rewrite.normal_form import Parts, conjunction, conjuncts, flattened, negation
 
 #: Below these sizes a vector scan is as quick as looking a list up.
 _NEAR_FROM, _WINDOW_FROM = 256, 2048
+#: The cycles for each element that a sorted row or a built list gives.
+_STEP = 10
 
 
-def adjacency_source(
-    variable: str, parts: Iterable[Formula], target: Target
-) -> tuple[Node | None, Formula | None]:
-    """The sparsest adjacency list that `variable` must be in, and the atom that says so."""
-    listed = [part for part in parts if isinstance(part, Atom) and part.name in target.lists]
-    for atom in sorted(listed, key=lambda atom: target.density[atom.name]):
-        first, second = atom.arguments
-        if first != variable == second:
-            return Neighbours(atom.name, first), atom
-        if first == variable != second and target.signature[atom.name].symmetric:
-            return Neighbours(atom.name, second), atom
-    return None, None
+class Source(NamedTuple):
+    node: Node
+    #: The conjunct that it comes from.
+    guard: Formula
+    #: How many elements it is expected to give, and the cost of getting them.
+    length: float
+    cost: float
+    #: It gives just the elements that satisfy the guard, and never falls back on a scan.
+    exact: bool = False
+
+
+def listing_source(planner: Planning, variable: str, parts: Parts) -> Source | None:
+    """The best list that the layouts' own lists and orders lead to."""
+    if not planner.costs.target.listable:
+        return None
+    found = [
+        *_direct(planner.costs, variable, parts),
+        *_ends(planner.costs, variable, parts),
+        *_inverses(planner, variable, parts),
+        *_gatherings(planner, variable, parts),
+    ]
+    return min(found, key=lambda source: source.cost + _STEP * source.length, default=None)
+
+
+def _direct(costs: Costs, variable: str, parts: Parts) -> Iterator[Source]:
+    """The rows of tables that `variable` must be in."""
+    target = costs.target
+    for part in parts:
+        if isinstance(part, Atom) and target.access[part.name].lists_rows:
+            row = _other(part, variable)
+            if row is not None and (
+                row == part.arguments[0] or target.signature[part.name].symmetric
+            ):
+                yield Source(
+                    p.Neighbours(part.name, row), part, costs.size * costs.chance(part), 0, True
+                )
+        for walk, share in _walks(costs, variable, part, parts):
+            # People compare to pick out a few, so a walk is taken to be far shorter than a scan.
+            length = min(1 + costs.size * share, math.sqrt(costs.size))
+            yield Source(walk, part, length, _STEP * length)
+
+
+def _other(tree: Atom | Entry, variable: str) -> Argument | None:
+    """The argument beside `variable`, in a tree that has two different ones."""
+    others = [argument for argument in tree.arguments if argument != variable]
+    return others[0] if len(others) == 1 and len(tree.arguments) == 2 else None
+
+
+def sortable_entry(term: Term, descending: bool, target: p.Target) -> Entry | None:
+    """The entry that `term` is but for its error, if its layout offers that order."""
+    entry = term.term if isinstance(term, Edge) else term
+    if not isinstance(entry, Entry):
+        return None
+    access = target.access[entry.name]
+    return entry if (access.rows_descending if descending else access.rows_ascending) else None
+
+
+def _bounds(variable: str, part: Formula) -> Iterator[p.Within]:
+    """The bounds that a comparison puts on a term of `variable`."""
+    if isinstance(part, Compare) and part.operator != "!=":
+        for term, limit, above in ((part.left, part.right, False), (part.right, part.left, True)):
+            if variable in term.free and variable not in limit.free:
+                yield p.Within(term, limit, above, part.operator == "<")
+                if part.operator == "=":
+                    yield p.Within(term, limit, not above, False)
+
+
+def _walks(
+    costs: Costs, variable: str, part: Formula, beside: Parts
+) -> Iterator[tuple[p.Sorted, float]]:
+    """The sorted rows that one conjunct confines `variable` to, with the share that each gives."""
+    for bound in _bounds(variable, part):
+        entry = sortable_entry(bound.term, bound.above, costs.target)
+        if entry is not None and (row := _other(entry, variable)) is not None:
+            sides = (bound.limit, bound.term) if bound.above else (bound.term, bound.limit)
+            if (share := costs.chance(Compare("<=", *sides))) <= 0.5:
+                apart = Not(Equal(row, variable)) in beside or Not(Equal(variable, row)) in beside
+                walk = p.Sorted(
+                    entry.name,
+                    row,
+                    bound.limit,
+                    bound.above,
+                    bound.strictly,
+                    inexact=entry != bound.term,
+                    diagonal=not apart,
+                )
+                yield walk, share
+
+
+def _ends(costs: Costs, variable: str, parts: Parts) -> Iterator[Source]:
+    """If an inner search needs an entry of the variable's row, few rows may have one."""
+    for part in parts:
+        for inner in part.factors if isinstance(part, p.Add) else (part,):
+            if not isinstance(inner, Exists | Counting | p.InnerCount) or variable in inner.bound:
+                continue
+            needed = conjuncts(inner.body)
+            for walk, share in (w for c in needed for w in _walks(costs, variable, c, needed)):
+                if (
+                    costs.target.access[walk.name].ordered_overall
+                    and set(inner.bound).isdisjoint(walk.limit.free)
+                    and walk.row in inner.bound
+                    and (walk.above or not walk.diagonal)
+                ):
+                    length = min(costs.size / 2, 1 + share * costs.size**2)
+                    yield Source(replace(walk, row=None), part, length, _STEP * length)
+
+
+def _inverses(planner: Planning, variable: str, parts: Parts) -> Iterator[Source]:
+    """A conjunct that lists the row's element given the variable's can be turned round."""
+    costs = planner.costs
+    for part in parts:
+        rows = [name for name in part.free if name != variable]
+        if len(rows) == 1 < len(part.free) and p.is_pure(part):
+            apart = [Not(Equal(*pair)) for pair in (part.free, part.free[::-1])]
+            needed = (part, *(other for other in parts if other in apart))
+            forward = next(_direct(costs, rows[0], needed), None)
+            if forward is not None and not any(_direct(costs, variable, needed)):
+                inner = planner.search((rows[0],), (*needed, p.Emit((rows[0], variable)))).plan
+                source = p.Inverse(rows[0], p.Loop(variable, (), (inner,)))
+                yield Source(source, part, forward.length, 2 * _STEP * forward.length)
+
+
+def _gatherings(planner: Planning, variable: str, parts: Parts) -> Iterator[Source]:
+    """A disjunction of lists, or the far ends of a join, can be gathered first."""
+    for part in parts:
+        if planner.costs.target.listable.isdisjoint(symbols_in(part)) or not p.is_pure(part):
+            continue
+        match part:
+            case Or(cases):
+                pass
+            case Iff(left, right):
+                cases = conjunction([left, right]), conjunction([negation(left), negation(right)])
+            case Exists() if not isinstance(part, p.Inner):
+                cases = (part,)
+            case _:
+                continue
+        searches = []
+        for case in cases:
+            variables, inner = flattened((variable,), case)
+            searches.append(
+                planner.search(variables, (*inner, p.Unvisited(variable), p.Visit(variable)))
+            )
+        if not any(_scans(search.plan) for search in searches):
+            cost = sum(search.cost for search in searches)
+            length = min(cost / _STEP, 1 + planner.costs.size * planner.costs.chance(part))
+            gathered = p.Gathered(Or(tuple(search.plan for search in searches)))
+            yield Source(gathered, part, length, cost, True)
+
+
+def _scans(search: Node) -> bool:
+    """Whether a loop around the search's action goes through all the elements."""
+    if not p.acts(search):
+        return False
+    if isinstance(search, p.Loop) and not search.is_short:
+        return True
+    return any(map(_scans, search.children))
 
 
 def bounded_source(variable: str, filters: Iterable[Formula], costs: Costs) -> Node | None:
-    """A list drawn from the most selective comparisons with values fixed outside the loop."""
-    bounds = []
-    for part in sorted(filters, key=costs.chance):
-        if isinstance(part, Compare) and part.operator in ("<", "<="):
-            for term, limit, above in (
-                (part.left, part.right, False),
-                (part.right, part.left, True),
-            ):
-                if (
-                    variable in term.free
-                    and variable not in limit.free
-                    and not quantified_parts(term)
-                ):
-                    bounds.append(Within(term, limit, above, part.operator == "<"))
+    """A list that is built by scans, from the most selective comparisons with fixed values."""
+    inequalities = (part for part in filters if isinstance(part, Compare) and part.operator != "=")
+    bounds = [
+        bound
+        for part in sorted(inequalities, key=costs.chance)
+        for bound in _bounds(variable, part)
+        if not quantified_parts(bound.term)
+    ]
     for bound in bounds if costs.target.capacity >= _NEAR_FROM else ():
         rows = [name for name in bound.term.free if name != variable]
-        binary = (len(p.free) == 2 for p in subnodes(bound.term) if isinstance(p, Entry))
+        binary = (len(e.free) == 2 for e in subnodes(bound.term) if isinstance(e, Entry))
         if len(rows) == 1 and any(binary):
-            return Near(bound, rows[0])
-    unary = [bound for bound in bounds if bound.term.free == (variable,) and is_pure(bound)]
+            return p.Near(bound, rows[0])
+    unary = [bound for bound in bounds if bound.term.free == (variable,) and p.is_pure(bound)]
     if unary and costs.target.capacity >= _WINDOW_FROM:
-        return Window(tuple(unary[:2]))
+        return p.Window(tuple(unary[:2]))
     return None

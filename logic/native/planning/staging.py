@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
 
 from limitlaw.logic.language.syntax import (
     And,
     Compare,
     Count,
+    Equal,
     Exists,
     Formula,
     Node,
@@ -16,29 +16,24 @@ from limitlaw.logic.language.syntax import (
     Term,
     subnodes,
 )
-from limitlaw.logic.native.planning.costs import Costs, quantified_parts
-from limitlaw.logic.native.planning.plan import Across, Cover, Loop, Sieve, Unvisited, acts, is_pure
-from limitlaw.logic.native.planning.sources import adjacency_source, bounded_source
+from limitlaw.logic.native.planning.costs import Planning, Priced, quantified_parts
+from limitlaw.logic.native.planning.plan import (
+    Across,
+    Cover,
+    Loop,
+    Sieve,
+    Sorted,
+    Unvisited,
+    acts,
+    is_pure,
+)
+from limitlaw.logic.native.planning.sources import Source, bounded_source, listing_source
 from limitlaw.logic.rewrite.derived import Component, Extremum, Ordered
-from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts
+from limitlaw.logic.rewrite.normal_form import Parts, conjuncts
 from limitlaw.structures.layouts import WORD
 
 #: A sieve pays when a word has this many elements left, and a try often rules one out.
 _SIEVE_FROM, _SIEVE_CHANCE = 12, 0.1
-
-
-class Priced(NamedTuple):
-    plan: Any
-    cost: float
-
-
-class Planning(Protocol):
-    @property
-    def costs(self) -> Costs: ...
-
-    def plan(self, tree: Node) -> Priced: ...
-
-    def search(self, variables: Variables, parts: Parts) -> Priced: ...
 
 
 def in_order(
@@ -63,16 +58,19 @@ def plan_loop(planner: Planning, variable: str, parts: Parts) -> Priced:
     untested = [part for part in parts if part not in limits]
     draft = _Draft(planner, variable, visible, untested, costs.size / (1 + len(limits)))
 
-    source, guard = adjacency_source(variable, draft.tests, costs.target)
-    if guard is not None:
-        draft.passed(guard)
+    source = None
+    equal = next((p for p in untested if isinstance(p, Equal) and variable in p.free), None)
+    if equal is not None:
+        only = equal.right if equal.left == variable else equal.left
+        lows, highs, draft.live = (*lows, only), (*highs, only), 1.0
+        draft.tests.remove(equal)
+    elif (listing := listing_source(planner, variable, tuple(untested))) is not None:
+        source = draft.follow(listing, 1 / (1 + len(limits)))
     else:
         filters = draft.add_filters()
         if not draft.add_word_searches():
             source = bounded_source(variable, filters, costs)
             source = None if source is None else planner.plan(source).plan
-        # The best so far may have moved since the word was filtered.
-        draft.tests += [part for part in filters if isinstance(part, Compare) and not is_pure(part)]
 
     tests, each, passing = in_order(draft.tests, draft.one_by_one, costs.chance)
     # A word is covered after about four times as many tries as one element needs.
@@ -100,6 +98,24 @@ class _Draft:
     def passed(self, part: Formula) -> None:
         self.tests.remove(part)
         self.live *= self.planner.costs.chance(part)
+
+    def follow(self, source: Source, share: float) -> Node:
+        """Take the elements from a list, of which `share` lie between the loop's limits."""
+        costs, node = self.planner.costs, source.node
+        self.live, self.cost = source.length * share, source.cost
+        if source.exact:
+            self.tests.remove(source.guard)
+            return node
+        # The stages are for the scan that it may fall back on. A walk tests them one by one.
+        live, tests = self.live, [part for part in self.tests if part != source.guard]
+        staged = self.add_filters()
+        _, each, passing = in_order(
+            (p for p in tests if p in staged), self.one_by_one, costs.chance
+        )
+        self.live, self.cost = live * passing, source.cost + live * each
+        if not isinstance(node, Sorted):
+            return node
+        return replace(node, limit=self.planner.plan(node.limit).plan)
 
     def one_by_one(self, part: Formula) -> Priced:
         plan, cost = self.planner.plan(part)
@@ -137,7 +153,10 @@ class _Draft:
                 self.cost += min(self.live, self.words) * self.one_by_one(part).cost
             self.passed(part)
         self.stages += [And(tuple(self.planner.plan(p).plan for p in group)) for group in groups]
-        return [item[-1] for item in ranked]
+        filters = [item[-1] for item in ranked]
+        # The best so far may have moved since the word was filtered.
+        self.tests += [part for part in filters if isinstance(part, Compare) and not is_pure(part)]
+        return filters
 
     def add_word_searches(self) -> bool:
         """Run inner searches for a word at once, where that pays. True if one replaces its test.

@@ -14,6 +14,8 @@ from limitlaw.logic.language.syntax import Formula, Node, Not, subnodes
 from limitlaw.logic.native.planning.plan import (
     Across,
     Flood,
+    Gathered,
+    Inverse,
     Loop,
     Memo,
     Near,
@@ -24,6 +26,7 @@ from limitlaw.logic.native.planning.plan import (
     Scope,
     Sieve,
     Target,
+    Window,
     is_pure,
 )
 from limitlaw.logic.rewrite.canonical import shape
@@ -55,7 +58,7 @@ class _Tabulator:
             return self._flood(tree, loops)
         if (
             isinstance(tree, Loop | Scope)
-            and not isinstance(tree, Across | Sieve)
+            and not isinstance(tree, Across | Sieve | Gathered | Inverse)
             and is_pure(tree)
         ):
             used = tuple(name for name in loops if name is not None and name in tree.free)
@@ -99,7 +102,7 @@ class _Tabulator:
             return tree.with_children(lambda child: self.visit(child, inner))
         loop = tree if _pays(tree.source, loops) else replace(tree, source=None)
         loop = loop.with_children(lambda child: self.visit(child, inner))
-        if isinstance(loop.source, Neighbours):
+        if isinstance(loop.source, Neighbours | Gathered):
             return loop
         return replace(loop, stages=loop.stages + self._remembered(loop))
 
@@ -122,4 +125,4 @@ def _pays(source: Node | None, loops: Loops) -> bool:
     """A list that has to be built is worth it only if it is read again."""
     if isinstance(source, Near):
         return not is_pure(source) or any(name != source.row for name in loops)
-    return isinstance(source, Neighbours) or bool(loops)
+    return not isinstance(source, Window) or bool(loops)

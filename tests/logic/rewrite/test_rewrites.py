@@ -74,7 +74,7 @@ def case(rng, kind, **options):
 
 
 def with_minimax_table(structure):
-    signature = with_minimax(structure.signature)
+    signature = with_minimax(structure.signature, structure.signature.names)
     if MINIMAX + "d" not in signature:
         return structure
     minimax, symbol = structure["d"], signature[MINIMAX + "d"]

@@ -139,6 +139,16 @@ class Emitter(ir.IRBuilder):
         with self.repeat_while(lambda: self.less(self.load(index), length)):
             yield self.increase(index)
 
+    def leading(self, length: Value, passes: Callable[[Value], Value]) -> Value:
+        """How many indices pass a test that the first ones pass, by binary search."""
+        low, high = self.variable(INTEGER(0)), self.variable(length)
+        with self.repeat_while(lambda: self.less(self.load(low), self.load(high))):
+            middle = self.lshr(self.add(self.load(low), self.load(high)), INTEGER(1))
+            passed = passes(middle)
+            self.store(self.select(passed, self.add(middle, INTEGER(1)), self.load(low)), low)
+            self.store(self.select(passed, self.load(high), middle), high)
+        return self.load(low)
+
     def intrinsic(self, name: str, result: Type, *arguments: Value) -> Value:
         """Call `llvm.name`, overloaded on the type of its first argument."""
         kind = arguments[0].type
