@@ -99,6 +99,7 @@ def check(  # type: ignore[misc]
             progress,
             predicates,
             parameters,
+            setting.reading.dim if isinstance(setting.reading.dim, int) else None,
         )
     elif (n, tail, samples, seed) != (None,) * 4:
         raise LimitlawError("-n, --tail, --samples and --seed belong to --against MODEL.")

@@ -34,12 +34,14 @@ def as_model(
     trial_size: int = 3,
     data: Structure | None = None,
     leave_unset: bool = False,
+    matched: Mapping[str, object] | None = None,
 ) -> Model:
     """The model that `model` stands for.
 
     A function is tried once at `trial_size` to learn its signature. `data` stands for the file
     of `shuffle` and `subsample` when they are given none. With `leave_unset`, a p may keep
-    parameters that have no value.
+    parameters that have no value. `matched` has the data's values for arguments that the text
+    leaves out; where one is None, the text must give it.
     """
     if isinstance(model, Model):
         return model
@@ -47,7 +49,7 @@ def as_model(
         return FunctionModel(model, trial_size)
     if not isinstance(model, str):
         raise LimitlawError(f"A model is text or a function, not a {type(model).__name__}.")
-    return _Reader(as_parameters(parameters), data, leave_unset).model(model)
+    return _Reader(as_parameters(parameters), data, leave_unset, dict(matched or {})).model(model)
 
 
 @dataclass
@@ -57,6 +59,7 @@ class _Reader:
     parameters: Mapping[str, Term]
     data: Structure | None
     leave_unset: bool
+    matched: dict[str, object]
     models_read: int = 0
 
     def model(self, source: str) -> Model:
@@ -90,11 +93,18 @@ class _Reader:
         placed = dict(zip(types, text.positional, strict=False))
         if len(placed) < len(text.positional) or placed.keys() & keywords:
             raise LimitlawError(f"{takes}, and was given too many.")
+        # Only the outermost model with such an argument is the data's like.
+        arguments |= {name: self.matched.pop(name) for name in types if name in self.matched}
         for name, written in {**placed, **keywords}.items():
             if name not in types:
                 raise LimitlawError(f"{takes}, not {name}." + suggestion(name, types))
             arguments[name] = self._value(types[name], name, written)
         for field in fields(family):
+            if field.name in arguments and arguments[field.name] is None:
+                raise LimitlawError(
+                    f"The data does not show its {field.name}, and a comparison at another would "
+                    f"mislead. Give it, as in {family.name}({field.name}={field.default})."
+                )
             if field.name not in arguments and field.default is field.default_factory is MISSING:
                 raise LimitlawError(f"{takes}, and {field.name} is missing.")
         return arguments

@@ -25,6 +25,7 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.models.resampling import Resampling, Shuffle
 from limitlaw.structures.models.rips import Rips
+from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.structure import Structure
 
 _BAR, _BINS = 40, 16
@@ -133,6 +134,8 @@ class Against:
     progress: bool | None
     predicates: tuple[Definition | Predicate, ...]
     parameters: Parameters
+    #: The dimension of homology, where the user chose one from a file.
+    dim: int | None
 
     def hypothesis(
         self, question: Question, where: Node | None, whole: Structure, kept: Structure
@@ -167,7 +170,13 @@ class Against:
 
     def _model_like(self, data: Structure, size: int) -> Model:
         trial_size = size if self.size is None else self.size
-        model = as_model(self.model, self.parameters, trial_size=trial_size, data=data)
+        model = as_model(
+            self.model,
+            self.parameters,
+            trial_size=trial_size,
+            data=data,
+            matched=self._traits(data),
+        )
         if model.signature.kind != data.kind:
             raise LimitlawError(
                 f"The data's kind is {data.kind} and the model's is {model.signature.kind}, so "
@@ -179,6 +188,14 @@ class Against:
                 "Give the number with -n."
             )
         return model
+
+    def _traits(self, data: Structure) -> dict[str, object]:
+        """What a model takes from the data unless its text says otherwise."""
+        if data.coordinates is not None and data.metric is not None:
+            return {"dim": data.coordinates.shape[1], "metric": metric_named(data.metric)}
+        if data.signature.has_distances:
+            return {"dim": None}
+        return {} if self.dim is None else {"dim": self.dim}
 
     def _asked_of(self, model: Model, tree: Node) -> Question:
         # A shuffle alone keeps the elements that labels name.
@@ -209,7 +226,7 @@ class Against:
             raise Undefined(f"In a sample of the model, {error}") from None
         samples, tail, mean = drawn.samples, None, None
         if question.is_numeric:
-            tail, values = self.tail or "upper", dict(drawn.values)
+            tail, values = self.tail or "upper", dict(sorted(drawn.values.items()))
             upper, lower = tail_counts(observed, error_bound, values)
             extreme = {"upper": upper, "lower": lower}.get(tail, min(upper, lower))
             mean = sum(v * (times / samples) for v, times in values.items()) if samples else None

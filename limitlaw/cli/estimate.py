@@ -30,7 +30,10 @@ def estimate_command(
         typer.Option("--set", metavar="NAME=VALUES", help="A parameter: c=0.5, or c=1,2,3."),
     ] = None,
     towards: Annotated[
-        str | None, typer.Option(metavar="VALUE", help="Fit the rate of approach to this limit.")
+        str | None,
+        typer.Option(
+            metavar="VALUE", help="Fit the rate of approach to this limit, such as 'exp(-c^3/6)'."
+        ),
     ] = None,
     confidence: Annotated[float, typer.Option(help="The intervals' coverage.")] = 0.95,
     out: Annotated[

@@ -13,10 +13,13 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BINS, _MOST_IN_LEGEND = 40, 12
+#: An end this many times as far as the estimate and its other end would flatten the plot.
+_FAR = 5
 
 
 class Point(NamedTuple):
     x: float
+    #: NaN where there is only an interval.
     y: float
     #: Infinite where there is no bound.
     low: float
@@ -24,11 +27,22 @@ class Point(NamedTuple):
 
 
 def draw_curve(points: Sequence[Point], ax: "Axes", label: str | None = None) -> None:
-    """Joined points with their intervals. An interval with no end is left out."""
+    """Joined points with their intervals. An arrow stands for an end far off the scale."""
     x, y, low, high = np.array(sorted(points), float).reshape(-1, 4).T
     reach = np.array([y - low, high - y])
-    reach[:, ~np.isfinite(reach).all(axis=0)] = np.nan
-    ax.errorbar(x, y, reach, marker="o", ms=4, lw=1.2, capsize=3, label=label and literal(label))
+    nearer = np.nan_to_num(reach.min(axis=0), posinf=0)
+    is_far = np.isinf(reach) | (reach > np.maximum(_FAR * (nearer + np.abs(y)), 1))
+    reach[is_far] = 0
+    drawn = ax.errorbar(
+        x, y, np.nan_to_num(reach), marker="o", ms=4, lw=1.2, label=label and literal(label)
+    )
+    colour, unknown = drawn[0].get_color(), np.isnan(y) & np.isfinite(high - low)
+    if unknown.any():
+        ax.vlines(x[unknown], low[unknown], high[unknown], colour, ":")
+    arrow = {"arrowstyle": "<-", "color": colour, "shrinkA": 0, "shrinkB": 0}
+    for side, row in np.argwhere(is_far):
+        tip = (0, 22 if side else -22)
+        ax.annotate("", (x[row], y[row]), tip, textcoords="offset points", arrowprops=arrow)
 
 
 def scale_x(positions: Sequence[float], ax: "Axes") -> None:
@@ -59,7 +73,9 @@ def draw_distances(
 ) -> None:
     """Distances to `limit` on log-log axes. Where an interval holds it, only the bound shows."""
     ax.set(xscale="log", yscale="log")
-    x, y, low, high = np.array([p for p in points if p.x > 0], float).reshape(-1, 4).T
+    x, y, low, high = (
+        np.array([p for p in points if p.x > 0 and not math.isnan(p.y)], float).reshape(-1, 4).T
+    )
     near, far = np.sort(np.abs([low - limit, high - limit]), axis=0)
     apart, distance = (low > limit) | (high < limit), np.abs(y - limit)
     reach = np.array([distance - near, far - distance])[:, apart]

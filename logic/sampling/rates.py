@@ -1,12 +1,15 @@
 """Fitting how fast estimates approach a limit, as a power of n."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from limitlaw.logic.sampling.intervals import student_factor
+
+#: A true power law is rejected about this often.
+_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,20 @@ class PowerLaw:
     sizes: tuple[int, ...]
 
 
-def fit_power_law(
-    estimates: Iterable[tuple[int, float, float, float]], limit: float, confidence: float
-) -> PowerLaw | None:
-    """Weighted least squares on logarithms, over (n, estimate, low, high); None without two.
+@dataclass(frozen=True)
+class Misfit:
+    """Why there is no power law, as a clause."""
 
-    A size whose interval holds the limit shows no distance from it, and is left out. The
-    exponent's interval widens when the points stray from the line by more than their errors.
+    reason: str
+
+
+def fit_power_law(
+    estimates: Sequence[tuple[int, float, float, float]], limit: float, confidence: float
+) -> PowerLaw | Misfit:
+    """Weighted least squares on logarithms, over (n, estimate, low, high).
+
+    A size whose interval holds the limit shows no distance from it, and is left out of the fit.
+    The law is then tested against every size, by chi-squared.
     """
     usable = [
         (n, abs(value - limit), (high - low) / 2)
@@ -35,7 +45,7 @@ def fit_power_law(
         if n > 0 and not low <= limit <= high and math.isfinite(high - low)
     ]
     if len(usable) < 2:
-        return None
+        return Misfit("fewer than two intervals exclude it. Take more samples")
     sizes, distances, reaches = np.array(usable, float).T
     # A constant term has no sampling error, only rounding.
     errors = np.maximum(reaches / distances, 1e-12)
@@ -49,4 +59,33 @@ def fit_power_law(
         variance = max(variance, misfit * student_factor(freedom, confidence) ** 2)
     reach = math.sqrt(variance / spread)
     coefficient = math.exp(min(mean_y - slope * mean_x, 700))
-    return PowerLaw(slope, slope - reach, slope + reach, coefficient, tuple(n for n, *_ in usable))
+    law = PowerLaw(slope, slope - reach, slope + reach, coefficient, tuple(n for n, *_ in usable))
+    sides = {value > limit for n, value, *_ in estimates if n in law.sizes}
+    if len(sides) > 1:
+        return Misfit("the rows lie on both sides of it")
+    if (chance := _chance_of_misfit(law, estimates, limit, sides.pop(), confidence)) < _LEVEL:
+        size = f"p = {chance:.1g}" if chance > 1e-6 else "p < 1e-6"
+        return Misfit(f"the rows do not follow a power of n (chi-squared test, {size})")
+    return law
+
+
+def _chance_of_misfit(
+    law: PowerLaw,
+    estimates: Sequence[tuple[int, float, float, float]],
+    limit: float,
+    is_above: bool,
+    confidence: float,
+) -> float:
+    """The chance that rows stray this far from a true law. Two sizes cannot stray."""
+    from scipy.special import chdtrc, ndtri
+
+    sizes, values, lows, highs = np.array([row for row in estimates if row[0] > 0], float).T
+    if len(sizes) < 3:
+        return 1.0
+    with np.errstate(over="ignore", invalid="ignore"):
+        distances = law.coefficient * sizes**law.exponent
+        gaps = limit + (distances if is_above else -distances) - values
+        reaches = np.where(gaps > 0, highs - values, values - lows)
+        rounding = 1e-9 * distances + 1e-14 * abs(limit) + 1e-300
+        scores = ndtri((1 + confidence) / 2) * gaps / np.maximum(reaches, rounding)
+        return float(chdtrc(len(sizes) - 2, np.nansum(scores**2)))

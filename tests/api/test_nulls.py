@@ -91,10 +91,14 @@ def test_a_sentence_gets_the_share_of_its_own_verdict():
     assert result.p_value == (1 + result.against.extreme) / 10_000
 
 
-def test_a_seed_fixes_the_samples_whatever_the_jobs_or_the_path(cli):
-    first = cli("check", AGREEING, *SAMPLES, "--against", "shuffle(site)", "--json").json
-    data = with_columns(ll.read(SAMPLES[0]), SAMPLES[2])
-    again = ll.check(AGREEING, data, against="shuffle(site)", seed=first["against"]["seed"], jobs=3)
+@pytest.mark.parametrize("seed", [4, 13, 17])
+def test_a_seed_fixes_the_samples_whatever_the_jobs_or_the_path(cli, seed):
+    """Even the mean's last bit, though batches end where the clock says."""
+    first = cli("check", AGREEING, *SAMPLES, "--against", "shuffle(site)", "--seed", seed, "--json")
+    first, data = first.json, with_columns(ll.read(SAMPLES[0]), SAMPLES[2])
+    again = ll.check(AGREEING, data, against="shuffle(site)", seed=seed, jobs=3)
+    null = again.against
+    assert null.mean == sum(value * (times / null.samples) for value, times in null.values)
     assert again.to_dict()["against"] == first["against"]
 
 
@@ -104,6 +108,25 @@ def test_a_shuffle_keeps_the_ties_and_labels_of_the_data():
     term = 'count(x. single_outlier(x) and site(x) = site("0"))'
     assert ll.check("count(x. single_outlier(x))", data).value == 4
     assert ll.check(term, data, against="shuffle(site)", samples=50).against.values == ((2, 50),)
+
+
+@pytest.mark.parametrize(
+    ("against", "model"),
+    [
+        ("points(dist=normal)", "points(dim=13, dist=normal, metric=manhattan)"),
+        ("points(3)", "points(dim=3, dist=uniform, metric=manhattan)"),
+        ("points(metric=euclidean)", "points(dim=13, dist=uniform)"),
+    ],
+)
+def test_a_null_takes_the_dimension_and_metric_of_the_data(against, model):
+    noise = ll.points(np.random.default_rng(0).normal(size=(9, 13)), "manhattan")
+    assert ll.check("n", noise, against=against, samples=1).against.model == model
+
+
+def test_a_matrix_does_not_show_its_dimension():
+    with pytest.raises(ll.LimitlawError, match=r"Give it, as in points\(dim=2\)"):
+        ll.check("n", SAMPLES[0], against="points")
+    assert ll.check("n", SAMPLES[0], against="points(dim=5)", samples=1).p_value == 1
 
 
 def test_where_shuffles_among_the_kept_elements():

@@ -80,6 +80,8 @@ class Experiment:
     predicates: tuple[Definition | Predicate, ...]
     engine: str
     seed: int
+    #: The user's word for what their own functions are.
+    name: str | None = None
 
     @property
     def sentence_text(self) -> str:
@@ -91,6 +93,11 @@ class Experiment:
             return self.model.strip()
         model = job.model
         return str(model.of if self.where is not None and isinstance(model, Filtered) else model)
+
+    def calls_user(self, job: SamplingJob) -> bool:
+        """Whether the job runs the user's own code, in `where` or anywhere else."""
+        filtering = job.model.condition.predicates if isinstance(job.model, Filtered) else ()
+        return job.calls_user or any(predicate in self.predicates for predicate in filtering)
 
     def jobs(self, setting: Setting, sizes: Sequence[int]) -> list[SamplingJob]:
         model, asked, given = self._checked(setting, sizes[0])

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Rate, Row, row_name
+from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Row, row_name
+from limitlaw.api.estimate.towards import Rate, Towards, limit_at
+from limitlaw.api.result import shown
 from limitlaw.errors import LimitlawError
 from limitlaw.logic.semantics.chance import numeric_term, value_at
 from limitlaw.plots import curves
@@ -26,7 +29,7 @@ class Picture:
     #: The parameters that have several values.
     swept: list[str]
     confidence: float
-    towards: float | None
+    towards: Towards | None
     rates: Sequence[Rate]
 
     @property
@@ -37,7 +40,7 @@ class Picture:
 def drawing_of(result: Picture, kind: str | None) -> Callable[["Axes"], None]:
     swept = result.swept
     possible: dict[str, Callable[[Axes], None]] = {}
-    if result.towards is not None:
+    if result.rates:
         possible["rate"] = lambda ax: _draw_rates(result, swept, ax)
     if swept:
         possible["sweep"] = lambda ax: _draw_curves(result, swept[0], swept[1:], ax)
@@ -70,14 +73,31 @@ def _points(result: Picture, along: str | None, others: list[str]) -> dict[str, 
     lines: dict[str, list[curves.Point]] = {}
     for row in result.rows:
         line = lines.setdefault(_label(row, None if along is None else row.n, others), [])
-        if row.value is not None and row.low is not None and row.high is not None:
-            x = (
-                row.n
-                if along is None
-                else value_at(numeric_term(str(row.parameters[along])), row.n)
-            )
-            line.append(curves.Point(x, row.value, row.low, row.high))
+        if row.low is not None and row.high is not None:
+            y = math.nan if row.value is None else row.value
+            line.append(curves.Point(_position(row, along), y, row.low, row.high))
     return lines
+
+
+def _position(row: Row, along: str | None) -> float:
+    return row.n if along is None else value_at(numeric_term(str(row.parameters[along])), row.n)
+
+
+def _draw_limits(result: Picture, along: str | None, spots: list[float], ax: "Axes") -> None:
+    """The limit as a dashed line: one for each setting of the parameters not on the axis."""
+    assert result.towards is not None
+    places = np.linspace(min(spots), max(spots), 80).tolist()
+    settings = {
+        tuple(item for item in row.parameters.items() if item[0] != along) for row in result.rows
+    }
+    label = literal(f"limit {shown(result.towards)}", 40)
+    for turn, setting in enumerate(map(dict, settings)):
+        heights = np.full(len(places), math.nan)
+        for step, place in enumerate(places):
+            with suppress(LimitlawError):  # it may be undefined between the rows
+                moved = setting if along is None else {**setting, along: place}
+                heights[step] = limit_at(result.towards, moved)
+        ax.plot(places, heights, "--", color="0.4", lw=1, zorder=1, label=None if turn else label)
 
 
 def _draw_curves(result: Picture, along: str | None, others: list[str], ax: "Axes") -> None:
@@ -85,8 +105,10 @@ def _draw_curves(result: Picture, along: str | None, others: list[str], ax: "Axe
     for label, points in lines.items():
         curves.draw_curve([point for point in points if math.isfinite(point.x)], ax, label or None)
     positions = [point.x for points in lines.values() for point in points]
-    curves.scale_x(list(filter(math.isfinite, positions)), ax)
-    omitted = " (infinite values are not drawn)" * any(map(math.isinf, positions))
+    curves.scale_x(spots := list(filter(math.isfinite, positions)), ax)
+    if result.towards is not None and spots:
+        _draw_limits(result, along, spots, ax)
+    omitted = " (infinite values are not drawn)" if len(spots) < len(positions) else ""
     what = "mean" if result.is_numeric else "probability"
     ax.set_xlabel(literal(along or "n") + omitted)
     ax.set_ylabel(f"sampled {what}, {100 * result.confidence:.10g}% interval")
@@ -96,7 +118,7 @@ def _draw_curves(result: Picture, along: str | None, others: list[str], ax: "Axe
 
 
 def _draw_histograms(result: Picture, swept: list[str], ax: "Axes") -> None:
-    rows = [row for row in result.rows if isinstance(row, MeanRow) and row.samples]
+    rows = [row for row in result.rows if isinstance(row, MeanRow) and row.mean is not None]
     for row in rows:
         label = f"{_label(row, row.n, swept)}: mean {row.mean:.4g}"
         curves.draw_histogram(dict(row.distribution), ax, label, density=len(rows) > 1)
@@ -105,11 +127,11 @@ def _draw_histograms(result: Picture, swept: list[str], ax: "Axes") -> None:
 
 def _draw_rates(result: Picture, swept: list[str], ax: "Axes") -> None:
     assert result.towards is not None
-    ax.set(xlabel="n", ylabel=f"sampled distance to {result.towards:.6g}")
+    ax.set(xlabel="n", ylabel=f"sampled distance to {literal(shown(result.towards), 30)}")
     lines = _points(result, None, swept).items()
     for turn, ((label, points), rate) in enumerate(zip(lines, result.rates, strict=True)):
         colour, fit = f"C{turn % 10}", rate.fit
-        curves.draw_distances(points, result.towards, ax, colour, None if fit else literal(label))
+        curves.draw_distances(points, rate.towards, ax, colour, None if fit else literal(label))
         if fit is not None:
             ends = np.array([min(fit.sizes), max(fit.sizes)], float)
             law = f"fit ${fit.coefficient:.3g}\\,n^{{{fit.exponent:.2f}}}$"

@@ -1,22 +1,17 @@
 """The result of `estimate`: its rows, the fitted rates, and how it reads."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from limitlaw.api.estimate.plot import Picture, drawing_of
-from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Rate, Row, row_name, row_of
+from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Row, row_name, row_of
+from limitlaw.api.estimate.towards import Rate, Towards, rates_of
 from limitlaw.api.result import Report, Result, shown
-from limitlaw.errors import LimitlawError
 from limitlaw.files.checkpoint import Checkpoint
 from limitlaw.files.saving import Destination
-from limitlaw.logic.language.syntax import Size, subnodes
-from limitlaw.logic.sampling.intervals import FEW, clopper_pearson
-from limitlaw.logic.sampling.rates import fit_power_law
-from limitlaw.logic.semantics.chance import numeric_term, value_at
+from limitlaw.logic.sampling.intervals import clopper_pearson
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.curves import binned
 
@@ -41,7 +36,7 @@ class Estimate(Result):
     sampler_version: int
     confidence: float
     rows: tuple[Row, ...]
-    towards: float | None
+    towards: Towards | None
     rates: tuple[Rate, ...]
     notes: tuple[str, ...]
     stopped: str | None
@@ -75,7 +70,7 @@ class Estimate(Result):
 
     def __str__(self) -> str:
         rows = self.rows if len(self.rows) <= MOST_HISTOGRAMS else ()
-        spread = [row for row in rows if isinstance(row, MeanRow) and len(row.distribution) > 1]
+        spread = [row for row in rows if isinstance(row, MeanRow) and row.variance]
         plan = ["\n".join(map(shown, self.plan.splitlines()))] if self.plan else []
         return "\n\n".join([super().__str__(), *map(_histogram_text, spread), *plan])
 
@@ -97,37 +92,18 @@ class Estimate(Result):
         return plotted(drawing_of(picture, kind), ax, path)
 
 
-def as_limit(
-    towards: float | str | None, sizes: Sequence[int], is_probability: bool
-) -> float | None:
-    if towards is None:
-        return None
-    limit = math.nan
-    with suppress(LimitlawError):
-        if Size() not in subnodes(term := numeric_term(str(towards))):
-            limit = value_at(term, 0)
-    if not math.isfinite(limit):
-        raise LimitlawError(
-            f"--towards is {towards}; it must be a finite number, such as 3/4, 0.3679 or log(2)."
-        )
-    if is_probability and not 0 <= limit <= 1:
-        raise LimitlawError(f"--towards is {towards}; a probability's limit is from 0 to 1.")
-    if len(set(sizes) - {0}) < 2:
-        raise LimitlawError("A rate needs two sizes or more, as in -n 10,20,40,80.")
-    return limit
-
-
 def estimate_of(
-    state: Checkpoint, confidence: float, towards: float | None, stopped: str | None
+    state: Checkpoint, confidence: float, towards: Towards | None, stopped: str | None
 ) -> Estimate:
     rows = tuple(row_of(record, state.numeric, confidence) for record in state.rows)
-    rates = () if towards is None else tuple(_rates(rows, towards, confidence))
+    rates = () if towards is None else tuple(rates_of(rows, towards, confidence))
     notes = (
         *state.notes,
         *_route_notes(rows),
         *_mean_notes(rows, confidence),
-        *(_rate_note(rate, towards) for rate in rates),
+        *(_rate_note(rate) for rate in rates),
         *_progress_notes(state, stopped),
+        *_unknown_notes(rows),
     )
     return Estimate(
         sentence=state.sentence,
@@ -151,28 +127,16 @@ def estimate_of(
     )
 
 
-def _rates(rows: Sequence[Row], limit: float, confidence: float) -> Iterator[Rate]:
-    groups: dict[frozenset[tuple[str, float | str]], list[Row]] = {}
-    for row in rows:
-        groups.setdefault(frozenset(row.parameters.items()), []).append(row)
-    for group in groups.values():
-        estimates = [
-            (row.n, row.value, row.low, row.high)
-            for row in group
-            if row.value is not None and row.low is not None and row.high is not None
-        ]
-        yield Rate(group[0].parameters, fit_power_law(estimates, limit, confidence))
-
-
-def _rate_note(rate: Rate, limit: float | None) -> str:
-    opening = f"Distance to {shown(limit)}" + (
+def _rate_note(rate: Rate) -> str:
+    opening = f"Distance to {shown(rate.towards)}" + (
         f" at {row_name(None, rate.parameters)}" if rate.parameters else ""
     )
     if (fit := rate.fit) is None:
-        return f"{opening}: no rate, as fewer than two intervals exclude it. Take more samples."
+        return f"{opening}: no rate, as {rate.reason}."
+    untested = "" if len(fit.sizes) > 2 else " Any two sizes fit a power; add a third to test it."
     return (
         f"{opening}: about {fit.coefficient:.3g} n^{fit.exponent:.2f} (exponent from {fit.low:.2f} "
-        f"to {fit.high:.2f}), fitted on n = {_listed(fit.sizes)}. A fit is not a proof."
+        f"to {fit.high:.2f}), fitted on n = {_listed(fit.sizes)}. A fit is not a proof.{untested}"
     )
 
 
@@ -188,17 +152,17 @@ def _route_notes(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def _mean_notes(rows: Sequence[Row], confidence: float) -> Iterator[str]:
-    sampled = [row for row in rows if isinstance(row, MeanRow) and row.samples]
+    sampled = [row for row in rows if isinstance(row, MeanRow) and row.mean is not None]
     if equal := [row for row in sampled if len(row.distribution) == 1]:
         chance = clopper_pearson(0, min(row.samples for row in equal), confidence)[1]
         yield (
             f"Every sample gave one value at {_names(equal)}. Others may have probability up to "
             f"{chance:.2g}, and the interval allows for any that the term could take."
         )
-    if rough := [r for r in sampled if 0 < r.samples - max(t for _, t in r.distribution) < FEW]:
+    if rough := [row for row in sampled if row.allows_unseen and len(row.distribution) > 1]:
         yield (
-            f"Fewer than {FEW} samples differ from the commonest value at {_names(rough)}, "
-            "so the interval is rough. Take more samples."
+            f"The samples at {_names(rough)} are too few or too skewed to show how far the values "
+            "go, so the interval allows for any that the term could take."
         )
 
 
@@ -215,6 +179,14 @@ def _progress_notes(state: Checkpoint, stopped: str | None) -> Iterator[str]:
         )
     if any(row.samples > row.wanted for row in state.rows):
         yield "The file held more samples than were asked for, and all of them are used."
+
+
+def _unknown_notes(rows: Sequence[Row]) -> Iterator[str]:
+    if unknown := [row for row in rows if row.samples and row.value is None]:
+        yield (
+            f"Only an interval is given at {_names(unknown)}: the sample that was left unfinished "
+            "could change the estimate, and slow samples may differ from fast ones."
+        )
 
 
 def _histogram_text(row: MeanRow) -> str:

@@ -1,12 +1,15 @@
 """Taking up a saved run, and saving it again as it goes."""
 
+import hashlib
+import secrets
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from limitlaw.api.estimate.experiment import Experiment, meaning_of
 from limitlaw.errors import LimitlawError
-from limitlaw.files.checkpoint import Checkpoint, Record, write_checkpoint
+from limitlaw.files.checkpoint import Checkpoint, Record, Setting, write_checkpoint
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling import Tally
 
@@ -32,12 +35,34 @@ def require_same(path: Destination, saved: Checkpoint, fresh: Checkpoint) -> Non
                 _refuse(path, f"{name} at n = {row.n:,}", getattr(old, field), getattr(row, field))
 
 
-def require_same_meaning(path: Destination, saved: Checkpoint, fingerprint: str) -> None:
-    if saved.fingerprint != fingerprint:
+def fingerprint_of(experiment: Experiment, setting: Setting, size: int) -> str:
+    """A digest of the model, of the sentences with their definitions expanded, and of the name.
+
+    Nothing can tell whether two Python functions are the same. Without a name, a run that calls
+    any therefore gets a fingerprint that no other run has.
+    """
+    (job,) = experiment.jobs(setting, [size])
+    if experiment.calls_user(job) and experiment.name is None:
+        return secrets.token_hex(16)
+    named = [] if experiment.name is None else [experiment.name]
+    return hashlib.sha256(ascii([*meaning_of(job), *named]).encode()).hexdigest()[:32]
+
+
+def require_same_meaning(path: Destination, saved: Checkpoint, experiment: Experiment) -> None:
+    """A file's own fingerprint serves as a name, so one that was saved without can be resumed."""
+    setting, size = saved.rows[0].parameters, saved.rows[0].n
+    if saved.fingerprint in (experiment.name, fingerprint_of(experiment, setting, size)):
+        return
+    if experiment.name is None and experiment.calls_user(*experiment.jobs(setting, [size])):
         raise LimitlawError(
-            f"{path} is from another experiment: a definition, a function or the data has "
-            "changed since it was saved. Name another file."
+            f"{path} may be from another experiment: this run calls your own functions, and "
+            "nothing can tell whether they have changed. If you are sure that they have not, pass "
+            f"the run's name, or name={saved.fingerprint!r} if it had none. Or name another file."
         )
+    raise LimitlawError(
+        f"{path} is from another experiment: its name, a definition or the data differs from "
+        "this run's. Name another file."
+    )
 
 
 def _refuse(path: Destination, what: str, was: object, now: object) -> None:

@@ -1,11 +1,10 @@
 """The rows of an estimate, computed from their raw counts."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from limitlaw.files.checkpoint import Record, Setting
-from limitlaw.logic.sampling.intervals import clopper_pearson, mean_interval
-from limitlaw.logic.sampling.rates import PowerLaw
+from limitlaw.logic.sampling.intervals import mean_interval, share_interval
 
 MOST_HISTOGRAMS = 4
 
@@ -34,7 +33,7 @@ class _Row:
 
 @dataclass(frozen=True)
 class ProbabilityRow(_Row):
-    """With no samples there is no probability and no interval."""
+    """There is no interval without samples, and no probability that an unfinished one may sway."""
 
     successes: int
     probability: float | None = None
@@ -56,6 +55,8 @@ class MeanRow(_Row):
     variance: float | None = None
     low: float | None = None
     high: float | None = None
+    #: Whether the interval allows for values that no sample showed, out to the term's bounds.
+    allows_unseen: bool = False
 
     @property
     def value(self) -> float | None:
@@ -65,23 +66,17 @@ class MeanRow(_Row):
 Row = ProbabilityRow | MeanRow
 
 
-@dataclass(frozen=True)
-class Rate:
-    parameters: Setting
-    #: None when fewer than two sizes are measurably apart from the limit.
-    fit: PowerLaw | None
-
-
 def row_of(record: Record, numeric: bool, confidence: float) -> Row:
     samples, times = record.samples, dict(record.values)
     common = (record.n, record.parameters, record.model, record.route, record.drawn, samples)
     if not samples:
         return MeanRow(*common, ()) if numeric else ProbabilityRow(*common, 0)
+    cut_short = samples < record.wanted
     if not numeric:
         successes = times.get(1.0, 0)
-        interval = clopper_pearson(successes, samples, confidence)
-        return ProbabilityRow(*common, successes, successes / samples, *interval)
+        share = share_interval(successes, samples, confidence, cut_short=cut_short)
+        return ProbabilityRow(*common, successes, *share)
     least, greatest = record.bounds
     bounds = (-math.inf if least is None else least, math.inf if greatest is None else greatest)
-    found = mean_interval(times, confidence, bounds)
-    return MeanRow(*common, record.values, found.mean, found.variance, found.low, found.high)
+    found = mean_interval(times, confidence, bounds, cut_short=cut_short)
+    return MeanRow(*common, record.values, *astuple(found))

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from limitlaw.api.estimate import resume
 from limitlaw.api.estimate.experiment import Experiment, settings_in, sweep_of
-from limitlaw.api.estimate.fingerprint import fingerprint_of
-from limitlaw.api.estimate.result import Estimate, as_limit, estimate_of
+from limitlaw.api.estimate.result import Estimate, estimate_of
 from limitlaw.api.estimate.rows import row_name
+from limitlaw.api.estimate.towards import checked_towards
 from limitlaw.api.inputs import Parameters, Predicates, Sentence, Sizes, as_sizes, as_tree
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.progress import progress_bar
@@ -58,6 +58,7 @@ def estimate(
     engine: str = "native",
     explain: bool = False,
     out: Destination | None = None,
+    name: str | None = None,
     jobs: int | None = None,
     executor: "Executor | str" = None,
     timeout: float | None = None,
@@ -70,8 +71,10 @@ def estimate(
     `sentence` may also be a function of a structure, and `model` a function of `(n, rng)`.
     There is a row for each size and each combination of `parameters`, whose values may be lists.
     `samples` counts the draws that satisfy `given`; `where` first drops elements from each draw.
-    `out` is a file to save to and resume from. `executor` is a dask client or its scheduler's
-    address, or any `concurrent.futures` executor. One seed gives the same counts however it runs.
+    `out` is a file to save to and resume from. A run that calls your own functions resumes only
+    under a `name`, which is your word that they are the same: change it when you change them.
+    `executor` is a dask client or its scheduler's address, or any `concurrent.futures` executor.
+    One seed gives the same counts however it runs.
 
     >>> estimate("mutual_pair", "edge-order", 10, samples=50, seed=1).rows[0].successes
     50
@@ -79,6 +82,8 @@ def estimate(
     sizes, sweep = as_sizes(n), sweep_of(parameters)
     samples = require_integer("samples", samples, 1, MOST_DRAWS)
     confidence, patience = checked_confidence(confidence), checked_patience(patience)
+    if name is not None and out is None:
+        raise LimitlawError("name is for a saved run. Give out as well.")
     checked_jobs(jobs)
     engine_named(engine)
     with ExitStack() as stack:
@@ -92,11 +97,12 @@ def estimate(
             tuple(predicates),
             engine,
             checked_seed(saved.seed if seed is None and saved else seed),
+            name,
         )
         planned = _planned(experiment, settings_in(sweep, len(sizes)), sizes)
         first = planned[0][1]
         is_probability = isinstance(first.asked, Question) and not first.is_numeric
-        limit = as_limit(towards, sizes, is_probability)
+        limit = checked_towards(towards, [(job.size, s) for s, job in planned], is_probability)
         place = stack.enter_context(connected(executor))
         run = _Run(
             experiment,
@@ -125,7 +131,7 @@ def load(
 ) -> Estimate:
     """Every row that `estimate` saved in this file, finished or not. It may still be running."""
     saved = read_checkpoint(path)
-    limit = as_limit(towards, [row.n for row in saved.rows], not saved.numeric)
+    limit = checked_towards(towards, [(r.n, r.parameters) for r in saved.rows], not saved.numeric)
     unfinished = any(row.samples < row.wanted for row in saved.rows)
     stopped = "unfinished" if unfinished else None
     return estimate_of(saved, checked_confidence(confidence), limit, stopped)
@@ -171,9 +177,7 @@ class _Run:
         if out is not None:
             if saved is None:
                 setting, series = self.rows[0]
-                self._fingerprint = fingerprint_of(
-                    self.experiment, setting, series.job.size, self.stop
-                )
+                self._fingerprint = resume.fingerprint_of(self.experiment, setting, series.job.size)
             self._keeper = resume.Keeper(out, saved, self.state)
             self._keeper.save()
         try:
@@ -183,10 +187,10 @@ class _Run:
                 self._keeper.save()
 
     def _resume(self, out: Destination, saved: Checkpoint) -> None:
-        fresh, first = self.state(), saved.rows[0]
+        fresh = self.state()
         resume.require_same(out, saved, fresh)
-        self._fingerprint = fingerprint_of(self.experiment, first.parameters, first.n, self.stop)
-        resume.require_same_meaning(out, saved, self._fingerprint)
+        resume.require_same_meaning(out, saved, self.experiment)
+        self._fingerprint = saved.fingerprint
         tallies = resume.saved_tallies(saved, fresh.rows)
         for (_, series), tally in zip(self.rows, tallies, strict=True):
             series.tally = tally

@@ -52,7 +52,7 @@ def test_explain_shows_both_plans(cli):
         (["--set", "p=0.1,0.2"], "neither the sentence nor the model uses it"),
         (["--towards", "0"], "two sizes or more"),
         (["--towards", "1/n"], "finite number"),
-        (["--towards", "exp(-1)"], "finite number"),
+        (["--towards", "__import__(1)"], "finite number"),
         (["--towards", "75"], "from 0 to 1"),
         (["--set", "c=1..4"], "List each value"),
         (["--json", "--csv"], "Choose one"),

@@ -62,8 +62,8 @@ def test_saved_samples_are_not_taken_again(tmp_path):
         return len(bars)
 
     for samples in (50, 60):
-        ll.estimate(size, "barcode", 3, samples, out=tmp_path / "run.json")
-    assert len(seen) == 60 + 2  # each run also tries the function once, to recognise it
+        ll.estimate(size, "barcode", 3, samples, out=tmp_path / "run.json", name="size")
+    assert len(seen) == 60
 
 
 @pytest.mark.parametrize(
@@ -82,54 +82,40 @@ def test_another_experiment_is_refused(out, change):
     assert refused(out, "another experiment", **change)
 
 
-def test_another_function_of_the_same_name_is_refused(tmp_path):
-    def model_of(length):
-        return lambda n, rng: ll.barcode([[start, start + length] for start in rng.random(n)])
-
-    ll.estimate(**{**RUN, "model": model_of(0.1), "samples": 5}, out=tmp_path / "run.json")
-    assert refused(tmp_path / "run.json", "another experiment", model=model_of(0.2))
-
-
-REACH = 0.01
-
-
-def is_close(points, reach=0.01):
-    return points["d"][0, 1] < reach
+def with_own_code(part, reach):
+    close = ll.relation("close", 2, lambda points: points["d"] < reach)
+    return {
+        "sentence": {"sentence": lambda points: points["d"][0, 1] < reach},
+        "model": {"model": lambda n, rng: ll.points(reach * rng.random(n))},
+        "predicate": {"sentence": "forall x, y. close(x,y)", "predicates": [close]},
+        "filter": {"where": "forall y. close(x,y)", "predicates": [close]},
+    }[part]
 
 
-def by_closure(reach, _):
-    return lambda points: points["d"][0, 1] < reach
+@pytest.mark.parametrize("part", ["sentence", "model", "predicate", "filter"])
+def test_a_run_of_python_functions_resumes_only_under_its_name(tmp_path, part):
+    def run(reach, samples, **options):
+        asked = {"sentence": "n > 1", "model": "points", **with_own_code(part, reach)}
+        return ll.estimate(**asked, n=2, samples=samples, seed=1, **options)
+
+    path = tmp_path / "run.json"
+    run(0.5, 5, out=path, name="a half")
+    with pytest.raises(ll.LimitlawError, match="nothing can tell whether they have changed"):
+        run(0.6, 9, out=path)
+    with pytest.raises(ll.LimitlawError, match="another experiment: its name"):
+        run(0.6, 9, out=path, name="more")
+    assert run(0.5, 9, out=path, name="a half") == run(0.5, 9)
 
 
-def by_partial(reach, _):
-    return functools.partial(is_close, reach=reach)
-
-
-def by_global(reach, monkeypatch):
-    monkeypatch.setitem(globals(), "REACH", reach)
-    return lambda points: any(length < REACH for length in points["d"][0, 1:2])
-
-
-@pytest.mark.parametrize("function_of", [by_closure, by_partial, by_global])
-def test_a_function_with_another_constant_is_refused(tmp_path, monkeypatch, function_of):
-    def run(reach, samples):
-        function = function_of(reach, monkeypatch)
-        return ll.estimate(function, "points", 2, samples, 1, out=tmp_path / "run.json")
-
-    assert run(0.01, 1).rows[0].successes == 0
-    assert run(0.01, 5).rows[0].samples == 5
-    with pytest.raises(ll.LimitlawError, match="another experiment"):
-        run(0.011, 10)
-
-
-def test_a_model_that_draws_the_same_first_sample_is_still_told_apart(tmp_path):
-    def model_of(p):
-        return lambda n, rng: ll.relations({"P": rng.random(n) < p})
-
-    run = functools.partial(ll.estimate, "exists x. P(x)", n=2, seed=1, out=tmp_path / "run.json")
-    run(model_of(0.5), samples=5)
-    with pytest.raises(ll.LimitlawError, match="another experiment"):
-        run(model_of(0.5001), samples=10)
+def test_a_run_saved_without_a_name_is_resumed_under_its_fingerprint(tmp_path):
+    path = tmp_path / "run.json"
+    run = functools.partial(ll.estimate, len, "barcode", 3, seed=1)
+    run(samples=5, out=path)
+    fingerprint = json.loads(path.read_text())["fingerprint"]
+    with pytest.raises(ll.LimitlawError, match=f"name='{fingerprint}' if it had none"):
+        run(samples=9, out=path)
+    for samples in (9, 12):
+        assert run(samples=samples, out=path, name=fingerprint) == run(samples=samples)
 
 
 def test_another_samplers_file_loads_but_does_not_resume(out, monkeypatch):

@@ -27,6 +27,25 @@ def test_a_size_cut_short_inside_one_evaluation_has_no_probability(cli):
     assert (row["samples"], row["probability"], row["low"], row["high"]) == (0, None, None, None)
 
 
+@pytest.mark.parametrize("answer", [True, 1.0])
+def test_a_row_cut_inside_a_slow_sample_does_not_give_the_share_of_the_fast_ones(tmp_path, answer):
+    release, seen = threading.Event(), []
+
+    def fast_only_if_true(bars):
+        seen.append(bars)
+        return answer if len(seen) == 1 else release.wait()
+
+    ll.estimate(len, "barcode", 3, 1)  # compiles
+    try:
+        result = ll.estimate(fast_only_if_true, "barcode", 3, timeout=0.5, out=tmp_path / "run")
+    finally:
+        release.set()
+    (row,) = result.rows
+    assert (row.samples, row.value) == (1, None) and row.low < 2 / 3 < row.high
+    assert "Only an interval is given at n = 3" in str(result)
+    assert ll.load(tmp_path / "run").rows == result.rows
+
+
 def test_ctrl_c_keeps_what_was_finished():
     seen = []
 
