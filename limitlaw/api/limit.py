@@ -30,7 +30,6 @@ from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import INTERRUPT, Stop
 from limitlaw.structures.models.model import Model
-from limitlaw.structures.models.resampling import Resampling
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -130,6 +129,9 @@ def limit(
             raise LimitlawError("The ladder has no end of its own. Give a finite timeout, or n.")
         source = growing_model(model, parameters)
         question = as_condition(sentence, source.signature, predicates, parameters)
+        lacking = [size for size in sizes or () if not source.has_size(size)]
+        # If it has none of them, sampling says why.
+        sizes = sizes and ([size for size in sizes if size not in lacking] or sizes)
         verdict = Inquiry(source, seed, stop, sizes, samples, jobs, shown).verdict(question)
     return Limit(
         sentence=str(question),
@@ -148,7 +150,7 @@ def limit(
         rows=verdict.rows,
         cited=_cited(question, source, vocabulary_with(predicates)),
         stopped=INTERRUPT if stop.reason == INTERRUPT else None,
-        notes=(*_contrast(verdict), *logic_notes(question)),
+        notes=(*_skipped(lacking), *_contrast(verdict), *logic_notes(question)),
         verdict=verdict,
     )
 
@@ -156,7 +158,7 @@ def limit(
 def growing_model(model: ModelLike, parameters: Parameters) -> Model:
     """A model that can be drawn at every large size."""
     source = as_model(model, parameters, trial_size=5)
-    if isinstance(source, Resampling):
+    if source.largest_size is not None:
         raise LimitlawError(f"{source} ends at the size of its data, so use estimate on it.")
     source.density(RUNGS[-1])  # refuses the symbol p, and a p that ends up negative
     return source
@@ -167,6 +169,11 @@ def _cited(question: Question, model: Model, vocabulary: Vocabulary) -> Cited | 
     if isinstance(entry, Definition) and entry.limit and entry.model:
         return Cited(entry.limit, entry.source) if as_model(entry.model) == model else None
     return None
+
+
+def _skipped(sizes: list[int]) -> tuple[str, ...]:
+    listed = ", ".join(map(str, sizes))
+    return (f"The model has no structure at n = {listed}.",) if sizes else ()
 
 
 def _contrast(verdict: Verdict) -> tuple[str, ...]:

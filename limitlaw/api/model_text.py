@@ -4,23 +4,28 @@ from collections.abc import Callable, Mapping
 from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
-import numpy as np
-
 from limitlaw.api.inputs import Parameters, as_parameters
 from limitlaw.errors import LimitlawError, TooLarge, suggestion
 from limitlaw.logic.language.model_parser import ModelText, parse_model
 from limitlaw.logic.language.parser import is_name
 from limitlaw.logic.language.syntax import Size, Term, subnodes
-from limitlaw.logic.semantics.chance import chance_of, numeric_term, rational_at, value_at
+from limitlaw.logic.semantics.chance import (
+    TermInSize,
+    chance_of,
+    numeric_term,
+    rational_at,
+    value_at,
+)
 from limitlaw.structures.models.chance import Chance
-from limitlaw.structures.models.model import Arities, FunctionModel, Model
+from limitlaw.structures.models.functions import FunctionModel
+from limitlaw.structures.models.model import Arities, Model
 from limitlaw.structures.models.table import MODELS
 from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.structure import Structure
 
 #: Text, a model, or the user's own function of `(n, rng)`.
-ModelLike = str | Model | Callable[[int, np.random.Generator], Structure]
+ModelLike = str | Model | Callable[..., Structure]
 
 _FAMILIES = {family.name: family for family in MODELS}
 _FROM_DATA = ("shuffle", "subsample")
@@ -43,10 +48,12 @@ def as_model(
     parameters that have no value. `matched` has the data's values for arguments that the text
     leaves out; where one is None, the text must give it.
     """
+    model = FunctionModel(model) if callable(model) else model
+    if isinstance(model, FunctionModel):
+        values = {name: TermInSize(term) for name, term in as_parameters(parameters).items()}
+        return model.with_parameters(values, trial_size)
     if isinstance(model, Model):
         return model
-    if callable(model):
-        return FunctionModel(model, trial_size)
     if not isinstance(model, str):
         raise LimitlawError(f"A model is text or a function, not a {type(model).__name__}.")
     return _Reader(as_parameters(parameters), data, leave_unset, dict(matched or {})).model(model)

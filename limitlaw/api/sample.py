@@ -17,8 +17,6 @@ from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Adjacency, BitRows, Dense
-from limitlaw.structures.models.model import Model
-from limitlaw.structures.models.resampling import Resampling
 from limitlaw.structures.structure import Structure
 
 #: The printed table stops at this many rows of a matrix, or of anything else.
@@ -133,13 +131,7 @@ def draw_sample(
         structure = stop.run(lambda: job.model.draw(size, job.key(drawn - 1), stop))
     stated = None if condition is None else str(condition)
     notes = logic_notes(job.given)
-    return Sample(structure, str(job.model), stated, seed, drawn, notes, _files_of(job.model))
-
-
-def _files_of(model: Model) -> tuple[str, ...]:
-    if isinstance(model, Resampling):
-        return tuple(part.split('"')[1] for part in model.source if part.startswith(('"', "with=")))
-    return _files_of(model.of) if hasattr(model, "of") else ()
+    return Sample(structure, str(job.model), stated, seed, drawn, notes, job.model.files)
 
 
 def sample(

@@ -7,9 +7,11 @@ samples gives the same row.
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice, pairwise, takewhile
 from math import inf
 
-from limitlaw.errors import Stopped, TooLarge
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import SamplingJob, Series
@@ -23,6 +25,8 @@ RUNGS = tuple(round(10 ** (step / 3)) for step in range(2, 19))
 ENOUGH, MOST_SAMPLES = 5_000, 1_000_000
 #: The samples needed at a size before the next is tried.
 _FOOTHOLD = 100
+#: How far above a rung to look for sizes that the model has.
+_MOST_SKIPPED = 200
 _FIRST_SECONDS = 0.05
 
 
@@ -39,11 +43,11 @@ class Ladder:
     jobs: int | None = None
     progress: Progress | None = None
     _series: dict[int, Series] = field(default_factory=dict)
-    _sizes: list[int] = field(init=False)
+    #: For each rung that was reached, the sizes that stand for it.
+    _sizes: dict[int, list[int]] = field(default_factory=dict)
+    #: The least size that proved too large.
+    _ceiling: float = inf
     _seconds: float = _FIRST_SECONDS
-
-    def __post_init__(self) -> None:
-        self._sizes = [n for rung in RUNGS for n in (rung, rung + 1) if self.model.has_size(n)]
 
     @property
     def readings(self) -> tuple[Reading, ...]:
@@ -65,21 +69,42 @@ class Ladder:
 
     def climb(self, stop: Stop) -> None:
         """Go up in rounds that give each unfinished size the same time, and more in each round."""
-        while not stop.reason and (unfinished := [n for n in self._sizes if self._wants(n)]):
-            begun = sum(size in self._series for size in unfinished)
-            seconds = max(_FIRST_SECONDS, min(self._seconds, stop.remaining / (begun + 2)))
-            for size in unfinished:
+        while not stop.reason and self._climb_once(stop):
+            self._seconds *= 2
+        if not stop.reason and not self._series:
+            self.model.require_size(RUNGS[-1])
+            raise LimitlawError(f"{self.model} has none of the sizes that were tried. Give n.")
+
+    def _climb_once(self, stop: Stop) -> bool:
+        """One round. Returns whether any size was unfinished."""
+        begun, worked = sum(map(self._wants, self._series)), False
+        seconds = max(_FIRST_SECONDS, min(self._seconds, stop.remaining / (begun + 2)))
+        for rung, above in pairwise((*RUNGS, 2 * RUNGS[-1])):
+            if rung >= self._ceiling or stop.reason:
+                break
+            if rung not in self._sizes:
+                with suppress(Stopped):
+                    self._sizes[rung] = stop.run(partial(self._first_sizes, rung, above, stop))
+            sizes = [n for n in self._sizes.get(rung, ()) if n < self._ceiling and self._wants(n)]
+            for size in sizes:
+                worked = True
                 try:
                     self._take_turn(size, seconds, stop)
                 except TooLarge:
                     if not self.readings:
                         raise
-                    self._sizes = [smaller for smaller in self._sizes if smaller < size]
-                    break
-                rung_is_over = size + 1 not in self._sizes
-                if stop.reason or (rung_is_over and self._samples(size) < _FOOTHOLD):
-                    break
-            self._seconds *= 2
+                    self._ceiling = size
+                    return True
+            if sizes and self._samples(sizes[-1]) < _FOOTHOLD:
+                break
+        return worked
+
+    def _first_sizes(self, rung: int, above: int, stop: Stop) -> list[int]:
+        """The first two from the rung on that the model has. Asking may cost it a sample."""
+        tried = takewhile(lambda _: not stop.reason, range(rung, above)[:_MOST_SKIPPED])
+        sizes = list(islice(filter(self.model.has_size, tried), 2))
+        stop.check()
+        return sizes
 
     def _take_turn(self, size: int, seconds: float, stop: Stop) -> None:
         # A size's first turn may all go to the compiler, so it gets a second.

@@ -93,7 +93,7 @@ class Masses:
     """
 
     def __init__(self, model: Model, space: Space) -> None:
-        self.coins, self.labelled = space.coins, space.labelled_count
+        self.coins, self._space = space.coins, space
         chance = model.independent.chance if self.coins and model.independent else None
         self.p = None if chance is None else exact_chance(chance, space.size)
 
@@ -102,7 +102,7 @@ class Masses:
         import sympy
 
         if self.p is None:
-            return sympy.Rational(sum(weights.values()), self.labelled)
+            return sympy.Rational(self._space.probability(weights))
         if self.p.is_Rational:
             true, whole = self.p.p, self.p.q
             terms = (w * true**k * (whole - true) ** (self.coins - k) for k, w in weights.items())

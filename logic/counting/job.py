@@ -123,7 +123,8 @@ class _Worker:
         self, predicate: Predicate, buffers: Structure, table: Dense | BitRows, stop: Stop
     ) -> Call:
         """The predicate's own kernel, or else one that calls back into Python."""
-        if native := predicate.kernel and predicate.kernel(buffers, table, stop):
+        kernel = None if self.job.cases.has_ties else predicate.kernel
+        if native := kernel and kernel(buffers, table, stop):
             return native
         cursor, errors = self.cursor, self.errors
 

@@ -7,18 +7,15 @@ from dataclasses import replace
 
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Compare, Entry, Node
+from limitlaw.logic.language.syntax import Compare, Entry, Node, Term
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.enumeration.coins import MOST_COINS
-from limitlaw.structures.enumeration.spaces import Space
+from limitlaw.structures.enumeration.spaces import MOST_FORMS, Space
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.structure import blank_structure
 
 MOST_CASES = 2 * 10**9
 #: When each case calls a predicate that has no native kernel.
 MOST_CASES_IN_PYTHON = 250_000
-#: When each case's canonical form is computed and kept.
-MOST_FORMS = 5 * 10**6
 
 _ELSEWHERE = "Use estimate to sample it, or verify to prove that a sentence always holds."
 
@@ -26,6 +23,12 @@ _ELSEWHERE = "Use estimate to sample it, or verify to prove that a sentence alwa
 def enumerable(model: Model, questions: Sequence[Question]) -> Model:
     """The model whose structures give the same answers and can be listed."""
     if model.space(0) is not None:
+        for question in questions:
+            if question.is_numeric and (entry := _value_aggregated(question.body)):
+                raise LimitlawError(
+                    f"{entry} is held in floating point, so this term has no exact value. "
+                    "Compare it with a number, or use estimate."
+                )
         return model
     if (ranked := model.without_values).space(0) is None:
         raise LimitlawError(
@@ -50,6 +53,14 @@ def _value_used(tree: Node) -> str | None:
         case Entry():
             return str(tree)
     return next(filter(None, map(_value_used, tree.children)), None)
+
+
+def _value_aggregated(tree: Node) -> str | None:
+    """An entry whose value goes into that of a term, other than through a comparison."""
+    if isinstance(tree, Entry):
+        return str(tree)
+    terms = (child for child in tree.children if isinstance(child, Term))
+    return next(filter(None, map(_value_aggregated, terms)), None)
 
 
 def asked_of(question: Question, model: Model) -> Question:
@@ -84,11 +95,7 @@ def space_within_reach(
             return f"would take {_about(space.case_bits)} cases, and the limit is {most:,}{reason}"
         if cases is not None and cases > most:
             return f"would take {cases:,} cases, and the limit is {most:,}{reason}"
-        if space.coins > MOST_COINS:
-            return f"has 2^{space.coins} labelled structures, and the limit is 2^{MOST_COINS}"
-        if (merging := space.merged_cases(distinct)) > MOST_FORMS:
-            return f"would sort {merging:,} cases into classes, and the limit is {MOST_FORMS:,}"
-        return None
+        return space.obstacle(distinct)
 
     if problem := obstacle(space):
         listed = next(n for n in range(size + 1) if obstacle(_space(model, n))) - 1

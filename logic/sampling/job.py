@@ -25,7 +25,7 @@ from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.randomness import key_of, stream_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import table_bytes
-from limitlaw.structures.models.model import FunctionModel, Model
+from limitlaw.structures.models.model import Model
 from limitlaw.structures.models.resampling import Shuffle
 from limitlaw.structures.structure import Structure
 
@@ -73,7 +73,7 @@ class SamplingJob:
     def calls_user(self) -> bool:
         """Whether it runs the user's own code, which cannot be stopped and may not suit threads."""
         own = any(p.kernel is None for question in self.questions for p in question.predicates)
-        return own or not isinstance(self.asked, Question) or _is_function(self.model)
+        return own or not isinstance(self.asked, Question) or self.model.calls_user
 
     @cached_property
     def route(self) -> Route | None:
@@ -151,25 +151,13 @@ class SamplingJob:
     def warm_up(self, stop: Stop) -> None:
         """Import and compile what a worker needs, so that it is not taken for the pace."""
         self.start(stop)(range(0))
-        if not (self.is_compiled and draws_natively(self.model)) and not self.calls_user:
+        if not (self.is_compiled and self.model.draws_natively) and not self.calls_user:
             with suppress(LimitlawError):
                 self.model.draw(min(self.size, 4), self.key(0), stop)
 
     def start(self, stop: Stop) -> Callable[[range], tuple[int, Batch]]:
         self.require_fit()
         return _Worker(self, stop)
-
-
-def draws_natively(model: Model) -> bool:
-    """Whether the model has a sampler of its own, and so draws exactly n elements."""
-    return type(model).sampler is not Model.sampler
-
-
-def _is_function(model: Model | None) -> bool:
-    """Whether the model is the user's own function, or is made from one."""
-    return model is not None and (
-        isinstance(model, FunctionModel) or _is_function(getattr(model, "of", None))
-    )
 
 
 def _scratch_bytes(owner: object, structure: Structure) -> int:

@@ -23,7 +23,7 @@ from limitlaw.logic.language.vocabulary import Vocabulary
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.plain import Plain
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.chance import Chance, Constant, Indeterminate
+from limitlaw.structures.models.chance import Amount, Chance, Constant, Indeterminate
 from limitlaw.structures.signature import Signature
 from limitlaw.structures.structure import Structure
 
@@ -59,6 +59,24 @@ class Expression(Chance):
         if value < 0:
             raise LimitlawError(f"p = {self} is negative at n = {size}.")
         return min(value, 1.0)
+
+    def __str__(self) -> str:
+        return str(self.term).replace(" ", "")
+
+
+@dataclass(frozen=True)
+class TermInSize(Amount):
+    term: Term
+
+    def at(self, size: int) -> float:
+        try:
+            return value_at(self.term, size)
+        except Undefined as error:
+            raise Undefined(f"{self} has no value at n = {size}. {error}") from None
+
+    def rational(self, size: int) -> Fraction | None:
+        self.at(size)  # names what is undefined
+        return rational_at(self.term, size)
 
     def __str__(self) -> str:
         return str(self.term).replace(" ", "")

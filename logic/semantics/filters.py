@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics.evaluation import solutions
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.model import Derived, Model
 from limitlaw.structures.signature import Signature
 from limitlaw.structures.structure import Structure
 
@@ -18,7 +18,7 @@ def filtered(
 
 
 @dataclass(frozen=True)
-class Filtered(Model):
+class Filtered(Derived):
     """A sample of `of` at size n, cut down to the elements that satisfy `condition`."""
 
     of: Model
@@ -35,13 +35,6 @@ class Filtered(Model):
 
     def memory(self, size: int) -> int:
         return 2 * self.of.memory(size)
-
-    def require_size(self, size: int) -> None:
-        self.of.require_size(size)
-
-    def require_fit(self, size: int) -> None:
-        self.of.require_fit(size)
-        super().require_fit(size)
 
     def draw(self, size: int, key: int, stop: Stop) -> Structure:
         return filtered(self.of.draw(size, key, stop), self.condition, stop)

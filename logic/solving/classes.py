@@ -10,7 +10,7 @@ from limitlaw.structures.models.barcodes import Barcode
 from limitlaw.structures.models.chance import Chance, Constant
 from limitlaw.structures.models.edge_orders import EdgeOrder
 from limitlaw.structures.models.model import Model
-from limitlaw.structures.signature import Signature
+from limitlaw.structures.signature import Signature, Sort
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,8 @@ def _certainty(p: Chance, size: int) -> bool | None:
 
 def _wider(model: Model) -> str:
     """Advice that names a model with the same symbols, of which no more is known."""
+    if model.calls_user and all(s.sort is Sort.RELATION for s in model.signature.symbols):
+        return " Give it axioms, as in ll.model(function, axioms=[...])."
     own = [symbol.name for symbol in model.signature.own]
     for wider in (EdgeOrder(), Barcode()):
         if list(wider.signature.names) == own:

@@ -49,6 +49,8 @@ class Cases(ABC):
     """A picklable list of cases."""
 
     size: int
+    #: Two entries of one term may be equal, which the kernels of predicates do not allow for.
+    has_ties: bool = False
 
     @property
     @abstractmethod

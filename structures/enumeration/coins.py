@@ -20,12 +20,16 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.canonical import canonical_form
 from limitlaw.structures.enumeration.cases import HEADS, WEIGHT, Cases, Cursor, blank_report
 from limitlaw.structures.enumeration.census import CensusTaker, Role, words_at
-from limitlaw.structures.enumeration.spaces import EXACT_BITS, Space, factorial_bits
+from limitlaw.structures.enumeration.spaces import (
+    EXACT_BITS,
+    MOST_BITS,
+    MOST_FORMS,
+    Space,
+    factorial_bits,
+)
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import blank_structure
 
-#: A word and a sum of weights must both fit in a signed 64-bit integer.
-MOST_COINS = 62
 _SHOWN = ARGUMENTS + 5
 
 
@@ -180,9 +184,13 @@ class CoinSpace(Space):
     def class_count(self) -> int:
         return class_count(self.signature, self.size)
 
-    def merged_cases(self, distinct: bool) -> int:
-        last = self.size if distinct else max(0, self.size - 1)
-        return CoinSpace(self.signature, last).case_count or 0
+    def obstacle(self, distinct: bool) -> str | None:
+        if self.coins > MOST_BITS:
+            return f"has 2^{self.coins} labelled structures, and the limit is 2^{MOST_BITS}"
+        last = CoinSpace(self.signature, self.size if distinct else max(0, self.size - 1))
+        if (merged := last.case_count or 0) > MOST_FORMS:
+            return f"would sort {merged:,} cases into classes, and the limit is {MOST_FORMS:,}"
+        return None
 
     def cases(self, stop: Stop, distinct: bool = False) -> Cases:
         return (classes if distinct else extensions)(self.signature, self.size, stop)

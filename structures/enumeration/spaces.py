@@ -2,12 +2,18 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from fractions import Fraction
 
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.cases import Cases
 
 #: Up to this many bits of labelled structures, cases are counted exactly.
 EXACT_BITS = 128
+#: A sum of weights must fit in a signed 64-bit integer.
+MOST_BITS = 62
+#: The most cases whose canonical forms are computed and kept.
+MOST_FORMS = 5 * 10**6
 
 
 class Space(ABC):
@@ -36,16 +42,23 @@ class Space(ABC):
 
     @property
     def case_count(self) -> int | None:
-        """How many cases `cases` lists; None when they are far too many to list."""
+        """How many cases `cases` lists; None if that is not known, or far too many."""
         return None if self.labelled_bits > EXACT_BITS else self.class_count
 
     @property
     @abstractmethod
     def class_count(self) -> int: ...
 
-    def merged_cases(self, distinct: bool) -> int:
-        """How many canonical forms `cases` computes at the last size that it merges."""
-        return 0
+    def obstacle(self, distinct: bool) -> str | None:
+        """Why `cases` is out of reach, in words that follow the name of the model."""
+        if self.labelled_bits > MOST_BITS:
+            bits = math.ceil(self.labelled_bits)
+            return f"has some 2^{bits} labelled structures, and the limit is 2^{MOST_BITS}"
+        return None
+
+    def probability(self, weights: Mapping[int, int]) -> Fraction:
+        """Of cases with so much weight at each number of heads, if no p bears on it."""
+        return Fraction(sum(weights.values()), self.labelled_count)
 
     @abstractmethod
     def cases(self, stop: Stop, distinct: bool = False) -> Cases:

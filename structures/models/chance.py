@@ -1,10 +1,21 @@
-"""The p of a random graph or relation. `logic.semantics.chance` adds expressions in n."""
+"""Numbers that a model takes, such as its p. `logic.semantics.chance` adds expressions in n."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from fractions import Fraction
 
 from limitlaw.errors import LimitlawError
+
+
+class Amount(ABC):
+    """A number that may depend on the size. `str` gives it as a model's text has it."""
+
+    @abstractmethod
+    def at(self, size: int) -> float: ...
+
+    @abstractmethod
+    def rational(self, size: int) -> Fraction | None:
+        """Its exact value, if that is known to be a fraction."""
 
 
 class Chance(ABC):

@@ -1,12 +1,8 @@
 """What a random model is: a frozen, picklable record that can draw a structure of any size."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import cached_property
 from typing import ClassVar
-
-import numpy as np
 
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.runtime.kernels import FAILED, Call
@@ -88,6 +84,26 @@ class Model(ABC):
         """The model of the order of its entries, where that is simpler. It may have a `space`."""
         return self
 
+    @property
+    def calls_user(self) -> bool:
+        """Whether it runs the user's own code, which cannot be stopped and may not suit threads."""
+        return False
+
+    @property
+    def draws_natively(self) -> bool:
+        """Whether it has a sampler of its own, and so draws exactly n elements."""
+        return type(self).sampler is not Model.sampler
+
+    @property
+    def largest_size(self) -> int | None:
+        """None if it has structures of sizes without end."""
+        return None
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        """The paths that it was read from."""
+        return ()
+
     def space(self, size: int) -> Space | None:
         """Its structures, to be listed. Whether there is a space does not depend on the size."""
         return None
@@ -134,26 +150,29 @@ class Model(ABC):
         return sampler.draw(key)
 
 
-@dataclass(frozen=True)
-class FunctionModel(Model):
-    """The user's own function of `(n, rng)`. Its signature is that of a trial at `trial_size`."""
+class Derived(Model):
+    """A model that makes each sample from one of another model."""
 
-    function: Callable[[int, np.random.Generator], Structure]
-    trial_size: int
+    of: Model
 
-    def __str__(self) -> str:
-        return getattr(self.function, "__name__", type(self.function).__name__)
+    @property
+    def calls_user(self) -> bool:
+        return self.of.calls_user
 
-    @cached_property
-    def signature(self) -> Signature:
-        return self.draw(self.trial_size, 0, Stop()).signature
+    @property
+    def largest_size(self) -> int | None:
+        return self.of.largest_size
 
-    def draw(self, size: int, key: int, stop: Stop) -> Structure:
-        stop.check()
-        structure = self.function(size, np.random.default_rng(key))
-        if not isinstance(structure, Structure):
-            raise LimitlawError(
-                f"The model {self} returned a {type(structure).__name__}, not a structure. "
-                "Wrap it in ll.distances, ll.points, ll.barcode or ll.graph."
-            )
-        return structure
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.of.files
+
+    def require_size(self, size: int) -> None:
+        self.of.require_size(size)
+
+    def has_size(self, size: int) -> bool:
+        return self.of.has_size(size)
+
+    def require_fit(self, size: int) -> None:
+        self.of.require_fit(size)
+        super().require_fit(size)

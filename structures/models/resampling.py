@@ -34,6 +34,14 @@ class Resampling(Model):
     def signature(self) -> Signature:
         return self.data.signature
 
+    @property
+    def largest_size(self) -> int:
+        return self.data.size
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(part.split('"')[1] for part in self.source if part.startswith(('"', "with=")))
+
     @cached_property
     def digest(self) -> str:
         """Names the content, so that a changed file has another stream and other saved runs."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from limitlaw.errors import require_integer
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.model import Derived, Model
 from limitlaw.structures.models.points import Points
 from limitlaw.structures.persistence.diagrams import (
     LARGEST_DIMENSION,
@@ -20,7 +20,7 @@ from limitlaw.structures.structure import Structure
 
 
 @dataclass(frozen=True)
-class Rips(Model):
+class Rips(Derived):
     """The bars of dimension `dim`, over Z/2, of a sample of `of`.
 
     n counts the points. The number of bars varies, and may be 0.
@@ -43,13 +43,6 @@ class Rips(Model):
         # Typically a third or more of all simplices appear before the complex becomes a cone.
         simplices = math.comb(size, min(self.dim + 1, size // 2)) // 3
         return self.of.memory(size) + least_memory(size, simplices)
-
-    def require_size(self, size: int) -> None:
-        self.of.require_size(size)
-
-    def require_fit(self, size: int) -> None:
-        self.of.require_fit(size)
-        super().require_fit(size)
 
     def draw(self, size: int, key: int, stop: Stop) -> Structure:
         source = self.of.draw(size, key, stop)

@@ -22,7 +22,6 @@ from limitlaw.files.saving import Destination
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
 from limitlaw.logic.sampling.intervals import UNBOUNDED, checked_confidence, term_bounds
-from limitlaw.logic.sampling.job import draws_natively
 from limitlaw.logic.sampling.pilot import complete
 from limitlaw.logic.sampling.tallies import MOST_DRAWS, checked_patience
 from limitlaw.logic.semantics.evaluation import engine_named
@@ -244,7 +243,7 @@ class _Run:
 
 def _record(setting: Setting, series: Series) -> Record:
     job, tally, bounds = series.job, series.tally, UNBOUNDED
-    if isinstance(job.asked, Question) and draws_natively(job.model):
+    if isinstance(job.asked, Question) and job.model.draws_natively:
         bounds = term_bounds(job.asked.body, job.size)
     low, high = (float(end) if math.isfinite(end) else None for end in bounds)
     values = tuple(sorted(tally.values.items()))
