@@ -1,9 +1,11 @@
 """`check`: a sentence's truth or a term's value on the user's own data."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, overload
 
+from limitlaw.api.against import Against
 from limitlaw.api.check_results import Check, Checks
+from limitlaw.api.families import as_family
 from limitlaw.api.inputs import (
     Parameters,
     Predicates,
@@ -13,7 +15,6 @@ from limitlaw.api.inputs import (
     vocabulary_with,
 )
 from limitlaw.api.model_text import ModelLike
-from limitlaw.api.nulls import Against
 from limitlaw.api.on_data import Checker, Data, Setting
 from limitlaw.api.read import as_structure
 from limitlaw.errors import LimitlawError, Stopped, require_integer
@@ -27,6 +28,8 @@ from limitlaw.runtime.stop import Stop
 
 #: With the observed value they make 10,000, so p-values are round.
 DEFAULT_SAMPLES = 9_999
+
+Named = Mapping[str, Sentence]
 
 
 def holds(
@@ -51,8 +54,10 @@ def holds(
 def check(sentence: Sentence, data: Data, **options: Any) -> Check: ...
 @overload
 def check(sentence: Sentence, data: Iterable[Data], **options: Any) -> Checks: ...
+@overload
+def check(sentence: Named, data: Data | Iterable[Data], **options: Any) -> Checks: ...
 def check(  # type: ignore[misc]
-    sentence: Sentence,
+    sentence: Sentence | Named,
     data: Data | Iterable[Data],
     *,
     where: Sentence | None = None,
@@ -77,8 +82,11 @@ def check(  # type: ignore[misc]
     `reading` has the options of `read`, and `where` is a formula for the elements to keep. `free`
     lists relations for z3 to choose, such as "P=1". `against` is a model to compare with, at
     the data's size or `n`; `tail` is upper, lower or two-sided.
+
+    A mapping of names to sentences or terms gives a row for each. They are evaluated on the same
+    samples, and each row's `adjusted_p_value` is corrected for the others.
     """
-    tree, predicates = as_tree(sentence), tuple(predicates)
+    family, predicates = as_family(sentence), tuple(predicates)
     where = None if where is None else as_tree(where)
     setting = Setting(
         Reading.of(with_table_from_columns(reading)), where, predicates, parameters, engine, explain
@@ -99,17 +107,20 @@ def check(  # type: ignore[misc]
             progress,
             predicates,
             parameters,
-            setting.reading.dim if isinstance(setting.reading.dim, int) else None,
+            setting.reading.dim,
         )
     elif (n, tail, samples, seed) != (None,) * 4:
         raise LimitlawError("-n, --tail, --samples and --seed belong to --against MODEL.")
-    checker = Checker(tree, setting, unknowns, comparison)
+    checker, single = Checker(family, setting, unknowns, comparison), family.get(None)
     with Stop(timeout) as stop:
-        if not isinstance(data, list | tuple | Iterator):
-            return checker.result(data, stop)  # type: ignore[arg-type]
-        rows = tuple(checker.row(item, stop) for item in data)
+        if isinstance(data, list | tuple | Iterator):
+            rows = tuple(row for item in data for row in checker.rows(item, stop))
+        else:
+            rows = tuple(checker.results(data, stop))  # type: ignore[arg-type]
+            if single is not None:
+                return rows[0]
     if not rows:
         raise LimitlawError("The list of data is empty; give at least one structure or file.")
     evidence = next((row.evidence for row in rows if row.evidence), None)
     stopped = next((row.stopped for row in rows if row.stopped), None)
-    return Checks(str(tree), rows, evidence, stopped)
+    return Checks(None if single is None else str(single), rows, evidence, stopped)

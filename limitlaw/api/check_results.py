@@ -1,15 +1,16 @@
 """The results of `check` and `query`."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from limitlaw.api.nulls import Null
 from limitlaw.api.result import NOT_IN_JSON, Report, Result
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import LimitlawError, counted
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
+from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,6 +34,10 @@ class OnData(Result):
     evidence: str | None = None
     stopped: str | None = None
     notes: tuple[str, ...] = field(default=(), metadata=NOT_IN_JSON)
+    #: The kept data, for `plot`. One of many structures is not held on to.
+    _drawn_on: Structure | None = field(
+        default=None, repr=False, compare=False, metadata=NOT_IN_JSON
+    )
 
     def _facts(self, own: Mapping[str, object]) -> dict[str, object]:
         facts = {
@@ -54,6 +59,8 @@ class OnData(Result):
 class Check(OnData):
     """A sentence's truth or a term's value in one structure. Both are None without an answer."""
 
+    #: Its name among several.
+    name: str | None = None
     sentence: str
     holds: bool | None = None
     value: float | None = None
@@ -62,6 +69,8 @@ class Check(OnData):
     #: The tuples of each free relation, in a choice that makes the sentence true.
     relations: Mapping[str, Rows] | None = None
     p_value: float | None = None
+    #: For a named sentence: corrected for the others, by Westfall and Young's step-down method.
+    adjusted_p_value: float | None = None
     against: Null | None = None
     #: Why there is no answer, for one file of several.
     error: str | None = None
@@ -101,31 +110,44 @@ class Check(OnData):
 
 @dataclass(frozen=True)
 class Checks(Result):
-    """One sentence in several structures: a row each, in the order given."""
+    """Several structures, several named sentences, or both: a row each, in the order given."""
 
-    sentence: str
+    #: None if the sentences are named.
+    sentence: str | None
     rows: tuple[Check, ...]
     evidence: str | None
     stopped: str | None
 
     def report(self) -> Report:
+        first, names = self.rows[0], {row.name for row in self.rows}
         nulls = [row.against for row in self.rows if row.against]
+        structures = len(self.rows) // len(names)
+        shared = {"file": first.file, "data": first.data, "samples": nulls and nulls[0].samples}
+        if self.sentence is not None or structures > 1:
+            shared = {}
         facts = {
-            "parameters": _assignments(self.rows[0].parameters) or None,
-            "against": nulls[0].name if nulls else None,
-            "tail": nulls[0].tail if nulls else None,
-            "seed": nulls[0].seed if nulls else None,
+            **shared,
+            "parameters": _assignments(first.parameters),
+            "against": nulls and nulls[0].name,
+            "tail": next((null.tail for null in nulls if null.tail), None),
+            "seed": nulls and nulls[0].seed,
             "evidence": self.evidence,
             "stopped": self.stopped,
         }
         notes = [*dict.fromkeys(note for row in self.rows for note in row.notes)]
-        if len(nulls) > 1:
-            notes.append("The p-values are not corrected for multiple tests.")
+        if nulls and self.sentence is None:
+            notes.append(
+                f"adjusted_p_value is corrected for all {len(names):,} questions, by Westfall and "
+                "Young's step-down method."
+            )
+        if len(nulls) > len(names):
+            notes.append("The p-values are not corrected for multiple tests across files.")
         for position, row in enumerate(self.rows):
             if row.plan:
-                notes += [f"Plan for {row.file or position}:", *row.plan.splitlines()]
-        known = {name: value for name, value in facts.items() if value is not None}
-        return Report(self.sentence, known, *_row_each(self.rows), notes)
+                notes += [f"Plan for {row.name or row.file or position}:", *row.plan.splitlines()]
+        known = {name: value for name, value in facts.items() if value not in (None, "", [])}
+        title = self.sentence or counted(len(names), "question")
+        return Report(title, known, *_row_each(self.rows, omitted=shared), notes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -142,25 +164,32 @@ class Query(OnData):
         return Report(self.formula, facts, columns, self.rows or (), self._notes())
 
 
-def _row_each(checks: Sequence[Check]) -> tuple[list[str], list[list[object]]]:
+def _row_each(
+    checks: Sequence[Check], omitted: Container[str] = ()
+) -> tuple[list[str], list[list[object]]]:
     """A row for each check, in the columns that some row fills."""
+    each = len({check.name for check in checks})
     rows: list[dict[str, object]] = [
         {
-            "file": check.file or str(position),
+            "file": check.file or str(position // each),
+            "name": check.name,
             "holds": check.holds,
             "value": check.value,
             "witness": None if check.holds is None else _assignments(check.witness),
             "chosen": "; ".join(f"{r}: {_tuples(t)}" for r, t in check._chosen.items()) or None,
             "p_value": check.p_value,
+            "adjusted_p_value": check.adjusted_p_value,
             "samples": check.against.samples if check.against else None,
             "data": check.data,
             "caveats": " ".join(check.caveats) or None,
             "stopped": check.stopped,
             "error": check.error and " ".join(check.error.split()),
+            "sentence": None if check.name is None else check.sentence,
         }
         for position, check in enumerate(checks)
     ]
-    columns = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+    filled = (name for name in rows[0] if any(row[name] is not None for row in rows))
+    columns = [name for name in filled if name not in omitted]
     return columns, [[row[name] for name in columns] for row in rows]
 
 

@@ -39,8 +39,13 @@ def as_tree(sentence: Sentence) -> Node:
         return sentence
     if not isinstance(sentence, str):
         raise LimitlawError(f"A sentence is text or a formula, not a {type(sentence).__name__}.")
+    return parse(text_of(sentence))
+
+
+def text_of(sentence: str) -> str:
+    """The text itself, or that of the file which `@FILE` names."""
     if not sentence.startswith("@"):
-        return parse(sentence)
+        return sentence
     path = Path(sentence[1:]).expanduser()
     try:
         with path.open(encoding="utf-8-sig") as file:
@@ -51,7 +56,7 @@ def as_tree(sentence: Sentence) -> Node:
         raise LimitlawError(f"Cannot read {path}: save it as UTF-8 text.") from None
     if len(text) > LONGEST_TEXT:
         raise TooLarge(f"{path} is longer than a formula may be, {LONGEST_TEXT:,} characters.")
-    return parse(text)
+    return text
 
 
 def as_parameters(parameters: Parameters) -> dict[str, Term]:

@@ -28,7 +28,7 @@ from limitlaw.structures.structure import Structure
 ModelLike = str | Model | Callable[..., Structure]
 
 _FAMILIES = {family.name: family for family in MODELS}
-_FROM_DATA = ("shuffle", "subsample")
+_FROM_DATA = ("shuffle", "subsample", "gaussian")
 _DEEPEST = 10
 
 
@@ -39,13 +39,13 @@ def as_model(
     trial_size: int = 3,
     data: Structure | None = None,
     leave_unset: bool = False,
-    matched: Mapping[str, object] | None = None,
+    matched: Mapping[str, Callable[[], object]] | None = None,
 ) -> Model:
     """The model that `model` stands for.
 
     A function is tried once at `trial_size` to learn its signature. `data` stands for the file
     of `shuffle` and `subsample` when they are given none. With `leave_unset`, a p may keep
-    parameters that have no value. `matched` has the data's values for arguments that the text
+    parameters that have no value. `matched` finds the data's values for arguments that the text
     leaves out; where one is None, the text must give it.
     """
     model = FunctionModel(model) if callable(model) else model
@@ -66,7 +66,7 @@ class _Reader:
     parameters: Mapping[str, Term]
     data: Structure | None
     leave_unset: bool
-    matched: dict[str, object]
+    matched: dict[str, Callable[[], object]]
     models_read: int = 0
 
     def model(self, source: str) -> Model:
@@ -101,7 +101,8 @@ class _Reader:
         if len(placed) < len(text.positional) or placed.keys() & keywords:
             raise LimitlawError(f"{takes}, and was given too many.")
         # Only the outermost model with such an argument is the data's like.
-        arguments |= {name: self.matched.pop(name) for name in types if name in self.matched}
+        finders = {name: self.matched.pop(name) for name in types if name in self.matched}
+        arguments |= {name: finders[name]() for name in finders.keys() - {*placed, *keywords}}
         for name, written in {**placed, **keywords}.items():
             if name not in types:
                 raise LimitlawError(f"{takes}, not {name}." + suggestion(name, types))

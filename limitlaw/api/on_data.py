@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.api.against import Against
 from limitlaw.api.check_results import Check, OnData, Query, Rows
+from limitlaw.api.families import Family, naming
 from limitlaw.api.inputs import Parameters, as_parameters, as_question
-from limitlaw.api.nulls import Against
 from limitlaw.api.read import as_structure
 from limitlaw.api.result import data_summary, logic_notes
 from limitlaw.api.where import as_filter, where_data
@@ -23,13 +24,12 @@ from limitlaw.logic.language.diagnostics import SentenceError
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node
 from limitlaw.logic.language.vocabulary import Definition, Predicate
-from limitlaw.logic.sampling.significance import rounding_error
+from limitlaw.logic.sampling.significance import Observed, rounding_error
 from limitlaw.logic.semantics.evaluation import engine_named, evaluate, solutions
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.free_relations import find_relations, with_free
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Dense
 from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure
 
@@ -73,12 +73,13 @@ class Setting:
     def kept(self, result: R, whole: Structure, stop: Stop) -> tuple[R, Structure]:
         """The elements that `where` keeps, and `result` with what a reader should know of them."""
         if self.where is None:
-            return replace(result, data=data_summary(whole)), whole
+            return replace(result, data=data_summary(whole), _drawn_on=whole), whole
         condition = as_filter(self.where, whole, self.predicates, self.parameters)
         kept = stop.run(lambda: where_data(whole, condition, stop, self.engine))
         caveats = caveats_of(condition, whole, stop)
         notes = tuple(f"--where: {note}" for note in logic_notes(condition))
-        return replace(result, data=data_summary(kept), caveats=caveats, notes=notes), kept
+        result = replace(result, data=data_summary(kept), _drawn_on=kept)
+        return replace(result, caveats=caveats, notes=notes), kept
 
     def prepared(
         self, result: R, question: Question, structure: Structure, stop: Stop
@@ -126,63 +127,98 @@ def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
 
 @dataclass(frozen=True)
 class Checker:
-    """One sentence or term with its options, ready for any number of structures."""
+    """Sentences or terms with their options, ready for any number of structures."""
 
-    tree: Node
+    family: Family
     setting: Setting
     free: tuple[Symbol, ...]
     against: Against | None
 
-    def result(self, data: Data, stop: Stop) -> Check:
-        result = next(steps := self._steps(data, stop))
+    def results(self, data: Data, stop: Stop) -> list[Check]:
+        """A result for each sentence. One that was not reached has what is known of the data."""
+        results = self._blank(data)
         with until_stopped(stop) as ending:
             stop.check()
-            for fuller in steps:
-                result = fuller
-        return replace(result, stopped=ending.reason)
+            self._fill(results, data, stop)
+        return [replace(result, stopped=ending.reason) for result in results.values()]
 
-    def row(self, data: Data, stop: Stop) -> Check:
-        """As `result`, for one of several: bad input is recorded, not raised."""
+    def rows(self, data: Data, stop: Stop) -> list[Check]:
+        """As `results`, for one structure of several: bad input is recorded, not raised."""
         try:
-            return self.result(data, stop)
+            return [replace(result, _drawn_on=None) for result in self.results(data, stop)]
         except LimitlawError as error:
             problem = error.problem if isinstance(error, SentenceError) else str(error)
-            blank = next(self._steps(data, stop))
-            return replace(blank, error=problem.removeprefix(f"{blank.file}: "))
+            problem = problem.removeprefix(f"{file_of(data)}: ")
+            return [replace(blank, error=problem) for blank in self._blank(data).values()]
 
-    def _steps(self, data: Data, stop: Stop) -> Iterator[Check]:
+    def _blank(self, data: Data) -> dict[str | None, Check]:
+        inputs = self.setting.inputs(data)
+        return {
+            name: Check(name=name, sentence=str(tree), **inputs)
+            for name, tree in self.family.items()
+        }
+
+    def _fill(self, results: dict[str | None, Check], data: Data, stop: Stop) -> None:
         setting, against = self.setting, self.against
-        yield (result := Check(sentence=str(self.tree), **setting.inputs(data)))
         whole = setting.read(data)
-        result, kept = setting.kept(result, whole, stop)
-        yield result
-        question = self._question(kept)
-        hypothesis = against and against.hypothesis(question, setting.where, whole, kept)
-        result, prepared = setting.prepared(result, question, kept, stop)
-        yield result
-        if self.free:
-            yield from self._chosen(result, question, prepared, stop)
-            return
-        answer = stop.run(lambda: evaluate(question, prepared, stop, setting.engine))
-        if question.is_numeric:
-            yield (result := replace(result, value=float(answer), evidence="exact"))
-        else:
-            yield (result := replace(result, holds=bool(answer), evidence="exact"))
-            yield (result := self._witnessed(result, question, prepared, stop))
+        known, kept = setting.kept(next(iter(results.values())), whole, stop)
+        for name, blank in results.items():
+            results[name] = replace(known, name=name, sentence=blank.sentence)
+        questions = {name: self._question(name, kept) for name in self.family}
+        hypothesis = against and against.hypothesis(questions, setting.where, whole, kept)
+        observed, prepared = [], kept
+        for name, question in questions.items():
+            with naming(name):
+                results[name], prepared = setting.prepared(results[name], question, prepared, stop)
+                for result in self._answered(results[name], question, prepared, stop):
+                    results[name] = result
+            if against:
+                observed.append(self._observed(results[name], question, prepared, stop))
         if against and hypothesis:
-            error_bound = stop.run(lambda: rounding_error(question, prepared, stop, setting.engine))
-            null, notes = against.null(hypothesis, answer, error_bound, stop), hypothesis.notes
-            result = replace(result, against=null, p_value=null.p_value, evidence="sampled")
-            yield replace(result, notes=notes + result.notes)
-            if null.samples < against.samples:
+            nulls = against.nulls(hypothesis, observed, stop)
+            for (name, result), null in zip(results.items(), nulls, strict=True):
+                adjusted = null.p_value if null.adjusted is None else null.adjusted
+                results[name] = replace(
+                    result,
+                    against=null,
+                    p_value=null.p_value,
+                    adjusted_p_value=None if name is None else adjusted,
+                    evidence="sampled",
+                    notes=hypothesis.notes + result.notes,
+                )
+            if nulls[0].samples < against.samples:
                 stop.check()
 
-    def _question(self, structure: Structure) -> Question:
+    def _question(self, name: str | None, structure: Structure) -> Question:
         about = replace(structure, signature=with_free(structure.signature, self.free))
-        question = as_question(self.tree, about, self.setting.predicates, self.setting.parameters)
+        with naming(name):
+            tree, setting = self.family[name], self.setting
+            question = as_question(tree, about, setting.predicates, setting.parameters)
         if self.free and question.is_numeric:
             raise LimitlawError(f"--free needs a sentence, and {question} is a number. Compare it.")
         return question
+
+    def _answered(
+        self, result: Check, question: Question, structure: Structure, stop: Stop
+    ) -> Iterator[Check]:
+        """The answer, and then the answer with its witness, which may take longer."""
+        if self.free:
+            yield from self._chosen(result, question, structure, stop)
+            return
+        answer = stop.run(lambda: evaluate(question, structure, stop, self.setting.engine))
+        if question.is_numeric:
+            yield replace(result, value=float(answer), evidence="exact")
+        else:
+            yield (result := replace(result, holds=bool(answer), evidence="exact"))
+            yield self._witnessed(result, question, structure, stop)
+
+    def _observed(
+        self, result: Check, question: Question, structure: Structure, stop: Stop
+    ) -> Observed:
+        if result.value is None or self.against is None:
+            return Observed(bool(result.holds))
+        error = stop.run(lambda: rounding_error(question, structure, stop, self.setting.engine))
+        return Observed(result.value, self.against.tail or "upper", error)
 
     def _witnessed(
         self, result: Check, question: Question, structure: Structure, stop: Stop
@@ -201,9 +237,8 @@ class Checker:
             yield replace(result, holds=False, evidence="proved", notes=notes)
             return
         relations = {
-            symbol.name: _labelled(table.tuples(), found)
+            symbol.name: _labelled(found.tables[symbol.name].tuples(), found)
             for symbol in self.free
-            if not isinstance(table := found.tables[symbol.name], Dense)
         }
         yield (result := replace(result, holds=True, relations=relations, evidence="exact"))
         yield self._witnessed(result, question, found, stop)

@@ -1,4 +1,4 @@
-"""`outliers`: by dendrogram, neighbours or DBSCAN, and how often random distances have one."""
+"""`outliers`: by dendrogram, neighbours or DBSCAN, and how often a matched model has one."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from limitlaw.api.against import model_like
 from limitlaw.api.cluster.arguments import (
     DEFAULT_SEED,
     checked_length,
@@ -19,6 +20,7 @@ from limitlaw.api.cluster.hierarchy import hierarchy_of
 from limitlaw.api.cluster.methods import dbscan_of
 from limitlaw.api.cluster.partition import among, listed
 from limitlaw.api.inputs import as_question
+from limitlaw.api.model_text import ModelLike
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import Source
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
@@ -28,33 +30,37 @@ from limitlaw.clustering.labels import label_order, named
 from limitlaw.errors import LimitlawError, Stopped, TooLarge, require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling import tally
-from limitlaw.logic.sampling.intervals import clopper_pearson
+from limitlaw.logic.sampling.intervals import share_interval
 from limitlaw.logic.semantics.shortcuts import find_route
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters
+from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.edge_orders import IidDistances
+from limitlaw.structures.models.gaussian import Gaussian
+from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.resampling import without_digest
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 OPTIONS = {
-    **dict.fromkeys(LINKAGES, ("samples", "seed")),
+    **dict.fromkeys(LINKAGES, ("against", "samples", "seed")),
     "neighbours": ("neighbours", "radius", "top"),
     "dbscan": ("radius", "min_points"),
 }
 #: Up to these sizes the exact chance takes about a second at most.
 _LARGEST_COUNTED = {"single": 200, "complete": 8}
-#: Sampling draws about this many distances in all, but between these numbers of samples.
-_DISTANCES_DRAWN, _FEWEST_SAMPLES, _MOST_SAMPLES = 10**8, 10, 10_000
+#: Sampling does about this much work, in distances. It takes between these numbers of samples.
+_WORK, _FEWEST_SAMPLES, _MOST_SAMPLES = 10**8, 20, 10_000
 
 
 @dataclass(frozen=True)
 class Chance:
-    """How often `iid-distances` of the data's size has an outlier under the same linkage."""
+    """How often a model at the data's size has an outlier under the same linkage."""
 
+    model: str
     n: int
     evidence: str
     probability: float
@@ -67,7 +73,9 @@ class Chance:
 
     @property
     def sentence(self) -> str:
-        opening = f"Random distances (iid-distances, n = {self.n:,}) have such an outlier"
+        opening = f"Samples of {self.model} at n = {self.n:,} have such an outlier"
+        if self.model == Gaussian.name:
+            opening = "Normal points with the data's mean and covariance have such an outlier"
         if self.samples is None:
             return f"{opening} with probability {self.probability:.4g} (exact)."
         return (
@@ -122,6 +130,7 @@ def outliers(
     radius: float | None = None,
     top: int | None = None,
     min_points: int | None = None,
+    against: ModelLike | None = None,
     samples: int | None = None,
     seed: int | None = None,
     p: float | None = None,
@@ -132,8 +141,9 @@ def outliers(
     """The outliers of distances or points. An option that the method does not use is an error.
 
     - single, complete, average: those alone just below the dendrogram's root. `chance` says how
-      often random distances have one: exactly where that is quick, and else from `samples` drawn
-      with `seed` (0). With no samples it is left out.
+      often the model `against` has one: exactly where that is quick, and else from `samples` drawn
+      with `seed` (0). For points the model is `gaussian`; for a matrix it is `iid-distances`
+      under single linkage, and otherwise there is none.
     - neighbours: those with fewer than `neighbours` (1) others within `radius`. Without a radius,
       the `top` (one in twenty) by distance to that neighbour, with any tied to the last.
     - dbscan: the noise, for this `radius` and `min_points` (5).
@@ -143,6 +153,7 @@ def outliers(
         "radius": radius,
         "top": top,
         "min_points": min_points,
+        "against": against,
         "samples": samples,
         "seed": seed,
     }
@@ -158,32 +169,63 @@ def outliers(
         found = stop.run(partial(_by_linkage, structure, method, stop))
         if samples == 0:
             return found
-        try:
-            chance = _chance(method, structure.size, samples, seed, stop, update)
-        except (Stopped, TooLarge) as cause:
-            why = f"stopped by {cause}." if isinstance(cause, Stopped) else cause
-            note = f"There is no comparison with random distances: {why}"
-            return replace(found, notes=(note,), stopped=stop.reason)
-        return replace(found, chance=chance, stopped=stop.reason)
+        with until_stopped(stop) as ending:
+            try:
+                model = model_like(
+                    against or _matched(structure, method), structure, structure.size
+                )
+                chance = _chance(method, model, structure, samples, seed, stop, update)
+            except LimitlawError as cause:
+                if against is not None and not isinstance(cause, TooLarge):
+                    raise
+                return replace(found, notes=(f"There is no comparison with a model. {cause}",))
+            return replace(found, chance=chance, stopped=stop.reason)
+    note = f"There is no comparison with a model: stopped by {ending.reason}."
+    return replace(found, notes=(note,), stopped=ending.reason)
+
+
+def _matched(data: Structure, method: str) -> str:
+    """Independent distances seldom have an outlier, except under single linkage.
+
+    Noise in several dimensions often has one, so their figure would read as a false significance.
+    """
+    if data.coordinates is not None:
+        return Gaussian.name
+    if method != "single":
+        raise LimitlawError(
+            "A matrix does not show which model would match it; name one with --against."
+        )
+    return "iid-distances"
 
 
 def _chance(
-    method: str, size: int, samples: int | None, seed: int, stop: Stop, progress: Progress
+    method: str,
+    model: Model,
+    data: Structure,
+    samples: int | None,
+    seed: int,
+    stop: Stop,
+    progress: Progress,
 ) -> Chance:
-    model = IidDistances()
-    question = as_question(f"has_{method}_outlier", model.signature)
+    question, size = as_question(f"has_{method}_outlier", model.signature), data.size
+    name = without_digest(str(model))
     route = find_route(question, model, size, "count")
     if route and route.shortcut.count and size <= _LARGEST_COUNTED[method]:
-        return Chance(size, "exact", float(stop.run(partial(route.shortcut.count, size, stop))))
+        exact = stop.run(partial(route.shortcut.count, size, stop))
+        return Chance(name, size, "exact", float(exact))
     if samples is None:
-        drawn = {"single": 5 * size, "complete": 2 * size**1.5, "average": size**2 / 2}[method]
-        samples = int(np.clip(_DISTANCES_DRAWN / drawn, _FEWEST_SAMPLES, _MOST_SAMPLES))
+        dimension = 0 if data.coordinates is None else data.coordinates.shape[1]
+        work = size**2 / 2 * (1 + dimension / 8)
+        if find_route(question, model, size, "sample"):
+            work = {"single": 5 * size, "complete": 2 * size**1.5}.get(method, work)
+        if (samples := int(min(_WORK / max(work, 1), _MOST_SAMPLES))) < _FEWEST_SAMPLES:
+            raise TooLarge("At this size it would take long; ask for it with --samples.")
     seen = tally(question, model, size, samples=samples, seed=seed, stop=stop, progress=progress)
-    if not seen.samples:
+    share = share_interval(seen.successes, seen.samples, cut_short=seen.samples < samples)
+    if share.value is None:
         raise Stopped(stop.reason)
-    interval = clopper_pearson(seen.successes, seen.samples)
-    share = seen.successes / seen.samples
-    return Chance(size, "sampled", share, *interval, seen.samples, seen.successes, seed)
+    counts = (seen.samples, seen.successes, seed)
+    return Chance(name, size, "sampled", share.value, share.low, share.high, *counts)
 
 
 def _by_label(structure: Structure, scores: Any) -> dict[str, float]:

@@ -1,10 +1,11 @@
-"""The models `shuffle` and `subsample`, from their arguments."""
+"""The models `shuffle`, `subsample` and `gaussian`, from their arguments."""
 
 from collections.abc import Mapping, Sequence
 
 from limitlaw.api.read import read
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.files.reading import OPTIONS
+from limitlaw.structures.models.gaussian import Gaussian
 from limitlaw.structures.models.resampling import Resampling, Shuffle, Subsample
 from limitlaw.structures.structure import Structure
 
@@ -18,12 +19,13 @@ _KEYWORDS = (*_READING, "digest")
 def resampling_model(
     name: str, positional: Sequence[str], keywords: Mapping[str, str], data: Structure | None
 ) -> Resampling:
-    """`shuffle(FILE, column)` or `subsample(FILE)`; `data` stands for a file that is left out."""
+    """Such as `shuffle(FILE, column)`; `data` stands for a file that is left out."""
+    known = ("within", *_KEYWORDS) if name == "shuffle" else _KEYWORDS
     for keyword in keywords:
-        if keyword not in _KEYWORDS:
+        if keyword not in known:
             raise LimitlawError(
-                f"{name} takes {', '.join(_KEYWORDS)} by name, not {keyword}."
-                + suggestion(keyword, _KEYWORDS)
+                f"{name} takes {', '.join(known)} by name, not {keyword}."
+                + suggestion(keyword, known)
             )
     full, short = ("FILE, COLUMN", "(COLUMN)") if name == "shuffle" else ("FILE", "")
     files = len(positional) - (name == "shuffle")
@@ -35,6 +37,11 @@ def resampling_model(
         reading = {_READING[keyword]: value for keyword, value in options.items()}
         checked, data = data, read(positional[0], **reading)
         column = positional[-1]
+        if checked is not None and name == "gaussian":
+            raise LimitlawError(
+                "gaussian holds its level only with the mean and covariance of the data being "
+                "checked. Write it without a file."
+            )
         if checked is not None and column in checked.signature and column not in data.signature:
             raise LimitlawError(f"To shuffle the data being checked, write shuffle({column}).")
         source = (f'"{positional[0]}"', *(f'{key}="{value}"' for key, value in options.items()))
@@ -43,11 +50,10 @@ def resampling_model(
             f"Write {name}({full}), or {name}{short} under check --against for the file being "
             "checked."
         )
-    model = (
-        Shuffle(data, positional[-1], source=source)
-        if name == "shuffle"
-        else Subsample(data, source=source)
-    )
+    if name == "shuffle":
+        model: Resampling = Shuffle(data, positional[-1], keywords.get("within"), source=source)
+    else:
+        model = (Gaussian if name == "gaussian" else Subsample)(data, source=source)
     if keywords.get("digest", model.digest) != model.digest:
         raise LimitlawError(
             f"The data has changed: its digest is {model.digest}, not {keywords['digest']}. "

@@ -12,6 +12,10 @@ from limitlaw.cli.output import BAD_INPUT, complain, emit
 from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import require_writable
 
+Asked = Annotated[
+    str,
+    typer.Argument(help="Text, a catalogue name, or @FILE, which may hold 'name: sentence' lines."),
+]
 Files = Annotated[list[Path], typer.Argument(help="Distances, points, barcodes or graphs.")]
 Free = Annotated[
     list[str] | None,
@@ -19,7 +23,7 @@ Free = Annotated[
 ]
 Against = Annotated[
     str | None,
-    typer.Option("--against", metavar="MODEL", help="Compare with a model, such as shuffle(site)."),
+    typer.Option("--against", metavar="MODEL", help="Such as gaussian or 'shuffle(site)'."),
 ]
 Size = Annotated[int | None, typer.Option("-n", help="The model's size. Default: the data's.")]
 Tail = Annotated[
@@ -32,7 +36,7 @@ Samples = Annotated[
 
 @options.reads_files()
 def check_command(
-    sentence: options.Sentence,
+    sentence: Asked,
     files: Files,
     where: options.Where = None,
     settings: options.Settings = None,
@@ -78,8 +82,8 @@ def check_command(
         **reading,
     )
     bad = [row for row in result.rows if row.error] if isinstance(result, Checks) else []
-    for row in bad:
-        complain(f"error: {row.file}: {row.error}")
+    for message in dict.fromkeys(f"error: {row.file}: {row.error}" for row in bad):
+        complain(message)
     compared = not isinstance(result, Checks) and result.p_value is not None
     emit(result, as_json, as_csv, as_latex, plot=plot if compared else None)
     if bad:

@@ -21,8 +21,12 @@ def outliers_command(
         int | None, typer.Option(help="neighbours, with no radius: how many. Default n/20.")
     ] = None,
     min_points: options.MinPoints = None,
+    against: Annotated[
+        str | None,
+        typer.Option(metavar="MODEL", help="A linkage: compare with it. For points, gaussian."),
+    ] = None,
     samples: Annotated[
-        int | None, typer.Option(help="A linkage: random matrices to compare with; 0 for none.")
+        int | None, typer.Option(help="A linkage: how many of the model; 0 for none.")
     ] = None,
     seed: options.FixedSeed = None,
     p: options.Power = None,
@@ -33,7 +37,7 @@ def outliers_command(
     as_latex: options.Latex = False,
     **reading: Any,
 ) -> None:
-    """Find outliers, and for a linkage say how often random distances have one.
+    """Find outliers, and for a linkage say how often random data has one.
 
     Example: limitlaw outliers examples/towns.csv --method single
     """
@@ -44,6 +48,7 @@ def outliers_command(
         radius=radius,
         top=top,
         min_points=min_points,
+        against=against,
         samples=samples,
         seed=seed,
         p=p,

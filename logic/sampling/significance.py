@@ -4,8 +4,12 @@ Under the null hypothesis the observed value and the K samples are exchangeable,
 (1 + samples at least as extreme) / (1 + K) is at most alpha with probability at most alpha.
 """
 
-from collections.abc import Mapping
-from statistics import median
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.logic.language.question import Question
@@ -14,6 +18,8 @@ from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.logic.semantics.plain import Plain
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
+
+Floats = NDArray[np.float64]
 
 TAILS = ("upper", "lower", "two-sided")
 
@@ -40,23 +46,77 @@ def rounding_error(question: Question, structure: Structure, stop: Stop, engine:
     return Plain(structure, stop).value(counted(question.body), {}).error
 
 
-def tail_counts(observed: float, error: float, null: Mapping[float, int]) -> tuple[int, int]:
-    """How many samples are at least the observed value, and how many at most; ties are both.
+@dataclass(frozen=True)
+class Observed:
+    """The answer on the data, and what makes a sample as extreme as it."""
 
-    Values that differ only by rounding are tied, though they were reached by different sums.
+    answer: bool | float
+    #: None for a sentence, where a sample is as extreme if it has the same verdict.
+    tail: str | None = None
+    #: A bound on the answer's rounding error.
+    error: float = 0.0
 
-    >>> tail_counts(0.1 + 0.2, 1e-16, {0.1: 5, 0.3: 2, 0.5: 1})
-    (3, 7)
+    def tied(self, values: Floats) -> Floats:
+        """The values, with those that differ from the answer only by rounding set to it."""
+        reach = 4 * self.error
+        # An exact zero has no error bound, and a sample's zero may be left by a cancellation.
+        if self.answer == 0 and len(sizes := np.abs(values[np.isfinite(values) & (values != 0)])):
+            reach = max(reach, 1e-14 * float(np.median(np.unique(sizes))))
+        near = (values >= self.answer - reach) & (values <= self.answer + reach)
+        return np.where(near, self.answer, values)
+
+    def extreme(self, times: Mapping[float, int]) -> int:
+        """The samples that are as extreme, ties included; if two-sided, in the smaller tail.
+
+        >>> Observed(0.1 + 0.2, "upper", 1e-16).extreme({0.1: 5, 0.3: 2, 0.5: 1})
+        3
+        """
+        values, counts = self.tied(np.array(list(times), float)), np.array([*times.values()], int)
+        at_least, at_most = counts[values >= self.answer].sum(), counts[values <= self.answer].sum()
+        return int(_in_tail(self.tail, at_least, at_most, counts.sum()))
+
+
+def _in_tail(tail: str | None, at_least: Any, at_most: Any, total: Any) -> Any:
+    match tail:
+        case None:
+            return at_least + at_most - total
+        case "upper":
+            return at_least
+        case "lower":
+            return at_most
+    return np.minimum(at_least, at_most)
+
+
+def p_value(extreme: int, samples: int, tail: str | None, cut_short: bool = False) -> float:
+    """A run that was `cut_short` left one sample unfinished, which counts as extreme."""
+    known = 2 if cut_short else 1
+    return min(1.0, (2 if tail == "two-sided" else 1) * (known + extreme) / (known + samples))
+
+
+def step_down(observed: Sequence[Observed], answers: Floats, cut_short: bool) -> list[float]:
+    """Westfall and Young's adjusted p-values, from a row of answers for each sample.
+
+    The data and each sample get a p-value for each question, among all the rows. Going from the
+    data's smallest p-value up, each is compared with every row's least over the questions left.
     """
-    tied = 4 * error
-    # An exact zero has no error bound, and a sample's zero may be what is left of a cancellation.
-    if observed == 0 and (sizes := [abs(v) for v in null if 0 < abs(v) < float("inf")]):
-        tied = max(tied, 1e-14 * median(sizes))
-    at_least = sum(times for value, times in null.items() if value >= observed - tied)
-    at_most = sum(times for value, times in null.items() if value <= observed + tied)
-    return at_least, at_most
-
-
-def p_value(extreme: int, samples: int, tail: str | None) -> float:
-    """`extreme` counts the samples in the tail; for a two-sided test, in the smaller tail."""
-    return min(1.0, (2 if tail == "two-sided" else 1) * (1 + extreme) / (1 + samples))
+    rows, sides = len(answers) + 1, [2 if each.tail == "two-sided" else 1 for each in observed]
+    counts = []
+    for each, column in zip(observed, answers.T, strict=True):
+        values = np.append(each.answer, each.tied(column))
+        ordered = np.sort(values)
+        at_least = rows - np.searchsorted(ordered, values, "left")
+        counts.append(
+            _in_tail(each.tail, at_least, np.searchsorted(ordered, values, "right"), rows)
+        )
+    scores = np.minimum(np.array(counts).T * sides, rows)  # p-values, times the number of rows
+    order = np.argsort(scores[0], kind="stable")
+    least = np.minimum.accumulate(scores[:, order[::-1]], axis=1)[:, ::-1]
+    as_small = np.count_nonzero(least <= scores[0, order], axis=0)
+    stepped = [
+        max(
+            p_value(int(count) - 1, rows - 1, None, cut_short),
+            p_value(int(counts[question][0]) - 1, rows - 1, observed[question].tail, cut_short),
+        )
+        for count, question in zip(as_small, order, strict=True)
+    ]
+    return np.maximum.accumulate(stepped)[np.argsort(order)].tolist()

@@ -1,13 +1,15 @@
 """The random models made from data: one column shuffled, or a subsample of the elements."""
 
 import hashlib
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
@@ -29,6 +31,11 @@ class Resampling(Model):
     data: Structure
     #: How to read the data again, as model arguments: the file first, then `with=...` and so on.
     source: tuple[str, ...] = field(default=(), kw_only=True)
+    #: Whether each sample has the data's elements in their places, so that labels can name them.
+    keeps_elements: ClassVar[bool] = True
+
+    def __str__(self) -> str:
+        return self._text()
 
     @property
     def signature(self) -> Signature:
@@ -45,17 +52,32 @@ class Resampling(Model):
     @cached_property
     def digest(self) -> str:
         """Names the content, so that a changed file has another stream and other saved runs."""
-        content = hashlib.sha256(
-            f"({_digested(self.data.signature)}, {self.data.labels!a})".encode()
-        )
-        for name in self.data.signature.names:
-            for buffer in self.data.tables[name].buffers:
-                content.update(np.ascontiguousarray(buffer).data)
+        content = hashlib.sha256()
+        for part in self._content():
+            content.update(part)
         return content.hexdigest()[:12]
 
-    def _text(self, name: str, *own: str) -> str:
+    def _content(self) -> Iterator[Any]:
+        yield f"({_digested(self.data.signature)}, {self.data.labels!a})".encode()
+        for name in self.data.signature.names:
+            for buffer in self.data.tables[name].buffers:
+                yield np.ascontiguousarray(buffer).data
+
+    def _text(self, *own: str) -> str:
         arguments = (*self.source[:1], *own, *self.source[1:], f"digest={self.digest}")
-        return f"{name}({', '.join(arguments)})"
+        return f"{self.name}({', '.join(arguments)})"
+
+
+def without_digest(model: str) -> str:
+    """A model's text as a reader wants it."""
+    return re.sub(r"\(digest=\w+\)|, digest=\w+", "", model)
+
+
+def subject_of(model: Model) -> Signature | Structure:
+    """What a sentence about the model is checked against: with labels, if its samples keep them."""
+    if isinstance(model, Resampling) and model.keeps_elements:
+        return replace(model.data, signature=model.signature)
+    return model.signature
 
 
 def _digested(signature: Signature) -> str:
@@ -75,7 +97,11 @@ def _digested(signature: Signature) -> str:
 class Shuffle(Resampling):
     """The data with the entries of one column in a uniform random order. O(n) time a sample."""
 
+    name = "shuffle"
+
     column: str
+    #: Entries move only between elements that agree in this column.
+    within: str | None = None
     #: More tables that no shuffle changes, built once and shared by every sample.
     fixed: Mapping[Symbol, Table] = field(default_factory=dict, compare=False)
 
@@ -84,17 +110,36 @@ class Shuffle(Resampling):
         # A shuffle of the births alone would make bars that die before they are born.
         ends = signature.traits.ascending
         columns = [s.name for s in signature.symbols if s.arity == 1 and s.name not in ends]
-        if self.column not in columns:
-            known = f"Its columns are {', '.join(columns)}." if columns else "It has no columns."
-            advice = suggestion(self.column, columns) or (
-                " Join a table with --with TABLE, or as shuffle(FILE, COLUMN, with=TABLE)."
-            )
-            raise LimitlawError(f"The data has no column {self.column!r}. {known}{advice}")
-        if defect := signature[self.column].defect:
-            raise LimitlawError(defect)
+        for column in [self.column] if self.within is None else [self.column, self.within]:
+            if column not in columns:
+                known = (
+                    f"Its columns are {', '.join(columns)}." if columns else "It has no columns."
+                )
+                advice = suggestion(column, columns) or (
+                    " Join a table with --with TABLE, or as shuffle(FILE, COLUMN, with=TABLE)."
+                )
+                raise LimitlawError(f"The data has no column {column!r}. {known}{advice}")
+            if defect := signature[column].defect:
+                raise LimitlawError(defect)
+        if self.within is not None:
+            order, first = self._strata
+            entries = self.data.tables[self.column].to_numpy()[order]
+            if (entries == entries[first]).all():
+                raise LimitlawError(
+                    f"Elements with the same {self.within} all have the same {self.column}, so "
+                    "this shuffle would change nothing. Choose a column with larger groups."
+                )
 
     def __str__(self) -> str:
-        return self._text("shuffle", self.column)
+        within = [] if self.within is None else [f"within={self.within}"]
+        return self._text(self.column, *within)
+
+    @cached_property
+    def _strata(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The elements in order of stratum, and for each place the first place of its stratum."""
+        keys = self.data.tables[str(self.within)].to_numpy()
+        order = np.argsort(keys, kind="stable")
+        return order, np.searchsorted(keys[order], keys[order])
 
     @property
     def signature(self) -> Signature:
@@ -114,8 +159,9 @@ class Shuffle(Resampling):
         self.require_fit(size)
         symbol, original = self.data.signature[self.column], self.data.tables[self.column]
         shuffled, entries = empty_table(symbol, size), original.to_numpy()
+        strata = (0, 0) if self.within is None else self._strata
         call = _shuffle.bind(
-            size, stop, entries, *shuffled.buffers, entries.itemsize, np.zeros(size, bool)
+            size, stop, entries, *shuffled.buffers, entries.itemsize, np.zeros(size, bool), *strata
         )
         # The column keeps its place in the signature.
         whole = self.data.extended(self.fixed)
@@ -132,23 +178,32 @@ def _permute(frame: Frame, position: int, dtype: Any) -> Any:
     size, state, x = _u64(frame[SIZE]), state_of(frame[CELL]), _u64(0)
     original = array_argument(frame, 0, size, dtype)
     shuffled = array_argument(frame, position, size, dtype)
+    is_stratified = frame[ARGUMENTS + 4] != 0
+    order = array_argument(frame, 4, size, np.uint64)
+    first = array_argument(frame, 5, size, np.uint64)
     while x < size:
         state, word = next_word(state)
         for half in (word & _LOW, word >> _u64(32)):
-            bound = x + _u64(1)
+            start = first[x] if is_stratified and x < size else _u64(0)
+            bound = x + _u64(1) - start
             product = half * bound
             low = product & _LOW
             if x < size and (low >= bound or low >= _u64(2**32) % bound):
-                other = product >> _u64(32)
-                shuffled[x] = shuffled[other]
-                shuffled[other] = original[x]
-                x = bound
+                here, other = x, start + (product >> _u64(32))
+                if is_stratified:
+                    here, other = order[here], order[other]
+                shuffled[here] = shuffled[other]
+                shuffled[other] = original[here]
+                x += _u64(1)
     return shuffled
 
 
 @Kernel
 def _shuffle(frame: Frame) -> int:
-    """Arguments: the column's entries, the table to fill, an entry's bytes, and n spare bytes."""
+    """Arguments: the column's entries, the table to fill, an entry's bytes, and n spare bytes.
+
+    Then the two arrays of `Shuffle._strata`, or zeros.
+    """
     width = frame[ARGUMENTS + 2]
     if width == 4:
         _permute(frame, 1, np.int32)
@@ -169,8 +224,8 @@ class Subsample(Resampling):
     It draws in Python: predicates' kernels take entries to be free of ties, and data has ties.
     """
 
-    def __str__(self) -> str:
-        return self._text("subsample")
+    name = "subsample"
+    keeps_elements = False
 
     def require_fit(self, size: int) -> None:
         if size > self.data.size:

@@ -1,14 +1,17 @@
+import itertools
 import math
 from pathlib import Path
 
 import networkx as nx
 import numpy as np
 import pytest
-from scipy.stats import binomtest, permutation_test
+from scipy.stats import binomtest, chisquare, permutation_test
 
 import limitlaw as ll
+from limitlaw.api.nulls import null_of
 from limitlaw.api.read import with_columns
-from limitlaw.logic.sampling.significance import tail_counts
+from limitlaw.logic.sampling.significance import Observed
+from limitlaw.structures.models.gaussian import Gaussian
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOWNS, BARS = EXAMPLES / "towns.csv", EXAMPLES / "bars.txt"
@@ -78,6 +81,10 @@ def test_values_equal_but_for_rounding_are_ties(tail):
         assert len(result.against.values) > 1 and result.p_value == 1
 
 
+def tail_counts(answer, error, times):
+    return tuple(Observed(answer, tail, error).extreme(times) for tail in ("upper", "lower"))
+
+
 def test_close_values_that_differ_are_not_ties():
     assert tail_counts(1e15, 0.0, {1e15 - 1: 1, 1e15: 2, 1e15 + 1: 4}) == (6, 3)
     assert tail_counts(0.0, 0.0, {-0.1: 1, -1e-17: 2, 0.1: 4, 0.2: 8}) == (14, 3)
@@ -123,10 +130,74 @@ def test_a_null_takes_the_dimension_and_metric_of_the_data(against, model):
     assert ll.check("n", noise, against=against, samples=1).against.model == model
 
 
-def test_a_matrix_does_not_show_its_dimension():
+@pytest.mark.parametrize("digits", [2, 16])
+def test_a_euclidean_matrix_shows_its_dimension(digits):
+    matrix = ll.points(np.random.default_rng(0).normal(size=(40, 13)))["d"].round(digits)
+    null = ll.check("n", ll.distances(matrix), against="points", samples=1).against
+    assert null.model == "points(dim=13, dist=uniform)"
+
+
+@pytest.mark.parametrize(("size", "metric"), [(40, "manhattan"), (9, "euclidean")])
+def test_another_matrix_does_not(size, metric):
+    data = ll.distances(ll.points(np.random.default_rng(0).normal(size=(size, 13)), metric)["d"])
     with pytest.raises(ll.LimitlawError, match=r"Give it, as in points\(dim=2\)"):
-        ll.check("n", SAMPLES[0], against="points")
-    assert ll.check("n", SAMPLES[0], against="points(dim=5)", samples=1).p_value == 1
+        ll.check("n", data, against="points")
+    assert ll.check("n", data, against="points(dim=5)", samples=1).p_value == 1
+
+
+def test_a_stratified_shuffle_is_uniform_within_strata():
+    columns = {"age": [1, 10, 2, 20, 3, 30, 99], "batch": list("abababc")}
+    term = 'age("0") + 100 * age("2") + 10000 * age("3") + 1000000 * age("6")'
+    result = ll.check(
+        term, with_columns(LINE, columns), against="shuffle(age, within=batch)", seed=1
+    )
+    values, times = zip(*result.against.values, strict=True)
+    pairs = itertools.product(itertools.permutations([1, 2, 3], 2), [10, 20, 30])
+    assert set(values) == {a + 100 * b + 10**4 * c + 99 * 10**6 for (a, b), c in pairs}
+    assert chisquare(times).pvalue > 1e-3
+
+
+def test_a_confounder_fools_only_the_plain_shuffle():
+    rng, batch = np.random.default_rng(0), np.repeat([0, 1], 60)
+    site = np.where(rng.random(120) < 0.1 + 0.8 * batch, "gut", "skin")
+    cloud = ll.points(rng.normal(size=(120, 2)) + 9 * batch[:, None])
+    data = with_columns(cloud, {"site": site, "batch": batch})
+    plain, stratified = (
+        ll.check(AGREEING, data, against=against, samples=999, seed=1).p_value
+        for against in ("shuffle(site)", "shuffle(site, within=batch)")
+    )
+    assert plain == 0.001 and stratified > 0.05
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "correlation"])
+@pytest.mark.parametrize("shape", [(30, 3), (4, 9)])
+def test_gaussian_samples_have_the_mean_covariance_and_columns_of_the_data(shape, metric):
+    rows = np.random.default_rng(0).exponential(size=shape) * np.arange(1, shape[1] + 1)
+    data = with_columns(ll.points(rows, metric), {"age": np.arange(len(rows))})
+    sample = ll.sample(Gaussian(data), len(rows), seed=1)
+    assert not np.allclose(sample.coordinates, rows)
+    np.testing.assert_allclose(sample.coordinates.mean(axis=0), rows.mean(axis=0))
+    np.testing.assert_allclose(np.cov(sample.coordinates.T), np.cov(rows.T), atol=1e-11)
+    np.testing.assert_allclose(sample["d"], ll.points(sample.coordinates, metric)["d"])
+    assert sample["age"].tolist() == data["age"].tolist()
+
+
+@pytest.mark.parametrize(
+    "where", [None, pytest.param("exists y. nearest(y,x)", marks=pytest.mark.slow)]
+)
+def test_gaussian_holds_its_level_with_fewer_points_than_dimensions(where):
+    rng, trials = np.random.default_rng(1), 60 if where else 100
+    term = "count(x, y, z. d(x,y) > 1.25 * d(x,z) and x != z)"
+    clouds = (ll.points(rng.normal(size=(8, 12))) for _ in range(trials))
+    options = {"against": "gaussian", "samples": 9, "seed": 1, "jobs": 1, "tail": "lower"}
+    p_values = [ll.check(term, cloud, where=where, **options).p_value for cloud in clouds]
+    rejected = sum(p <= 0.2 for p in p_values)
+    assert rejected and binomtest(rejected, trials, 0.2, "greater").pvalue > 0.005
+
+
+def test_a_p_value_counts_an_unfinished_sample_as_extreme():
+    null = null_of("graph", 5, 0, Observed(False), {1.0: 4}, cut_short=True)
+    assert (null.p_value, null.probability) == (2 / 6, None)
 
 
 def test_where_shuffles_among_the_kept_elements():
@@ -196,6 +267,12 @@ def test_the_null_can_be_plotted(cli, tmp_path, asked):
     ("asked", "data", "options", "message"),
     [
         ("n", TOWNS, {"against": "barcode"}, "cannot be compared"),
+        ("n", LINE, {"against": "gaussian", "n": 20}, "would not hold its level"),
+        ("n", LINE, {"against": f"gaussian({TOWNS})"}, "Write it without a file"),
+        ("n", SAMPLES[0], {"against": "gaussian"}, "needs points with coordinates"),
+        ("n", ll.points([1, 1, 1]), {"against": "gaussian"}, "two different points"),
+        ("n", sited(LINE, "aaabbbb"), {"against": "shuffle(site, within=site)"}, "change nothing"),
+        ("n", sited(LINE, "aaabbbb"), {"against": "shuffle(site, within=x)"}, "no column 'x'"),
         ("n", BARS, {"against": "rips"}, "with -n"),
         ('d("Ashby", "Holm")', TOWNS, {"against": "points"}, "a random model has none"),
         ('d("Ashby", "Holm")', TOWNS, {"against": "subsample"}, "a random model has none"),

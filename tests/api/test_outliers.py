@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import limitlaw as ll
@@ -20,19 +21,36 @@ def test_there_may_be_several_outliers():
 
 @pytest.mark.parametrize("method", ["single", "complete"])
 def test_the_chance_for_random_distances_is_exact_at_small_sizes(method):
-    chance = ll.outliers(STRAGGLERS, method).chance
+    chance = ll.outliers(STRAGGLERS, method, against="iid-distances").chance
     assert chance.evidence == "exact"
     assert chance.probability == float(EXACT[f"has_{method}_outlier"][7])
 
 
 def test_the_chance_is_otherwise_sampled_from_a_printed_seed():
-    result = ll.outliers(ll.points(blobs(each=3)), "complete", samples=50_000, seed=4)
+    result = ll.outliers(
+        ll.points(blobs(each=3)), "complete", against="edge-order", samples=50_000, seed=4
+    )
     assert (result.evidence, result.chance.evidence) == ("exact", "sampled")
     assert result.chance.low < result.chance.probability < result.chance.high
     exact = APPROXIMATE["has_complete_outlier"][9]
     assert result.chance.probability == pytest.approx(exact, abs=0.0025)  # four standard errors
     assert "of 50,000 samples" in str(result)
     assert "seed 4" in str(result)
+
+
+@pytest.mark.slow
+def test_points_are_compared_with_matched_normal_points():
+    rng = np.random.default_rng(0)
+    clouds = [ll.points(rng.normal(size=(60, 10))) for _ in range(100)]
+    share = np.mean([bool(ll.outliers(each, "average", samples=0).outliers) for each in clouds])
+    result = ll.outliers(clouds[0], "average", samples=500)
+    assert result.chance.model == "gaussian" and "Normal points" in str(result)
+    assert share > 0.3 and result.chance.probability == pytest.approx(share, abs=0.15)
+
+
+def test_a_matrix_gets_no_figure_unless_a_model_is_named():
+    result = ll.outliers(ll.distances(STRAGGLERS["d"]), "average")
+    assert result.chance is None and "name one with --against" in str(result)
 
 
 def test_a_timeout_in_the_comparison_keeps_the_outliers():
