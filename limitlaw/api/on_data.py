@@ -91,8 +91,7 @@ class Setting:
 
             plan = compile_question(question, prepared).explain()
         caveats = (*dict.fromkeys(result.caveats + caveats_of(question, structure, stop)),)
-        notes = logic_notes(question) + result.notes
-        return replace(result, caveats=caveats, plan=plan, notes=notes), prepared
+        return replace(result, caveats=caveats, plan=plan), prepared
 
 
 def caveats_of(question: Question, structure: Structure, stop: Stop) -> tuple[str, ...]:
@@ -113,7 +112,8 @@ def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
             raise LimitlawError(f"{tree} is a number, and query needs a formula. Compare it.")
         if not question.variables:
             raise LimitlawError(f"{tree} has no free variable to list. Use check.")
-        result = replace(result, variables=question.variables)
+        notes = logic_notes(question) + result.notes
+        result = replace(result, variables=question.variables, notes=notes)
         result, prepared = setting.prepared(result, question, kept, stop)
         found = stop.run(lambda: solutions(question, prepared, stop, setting.engine, MOST_ROWS + 1))
         if len(found) > MOST_ROWS:
@@ -162,9 +162,10 @@ class Checker:
         setting, against = self.setting, self.against
         whole = setting.read(data)
         known, kept = setting.kept(next(iter(results.values())), whole, stop)
-        for name, blank in results.items():
-            results[name] = replace(known, name=name, sentence=blank.sentence)
         questions = {name: self._question(name, kept) for name in self.family}
+        notes = logic_notes(*questions.values()) + known.notes
+        for name, blank in results.items():
+            results[name] = replace(known, name=name, sentence=blank.sentence, notes=notes)
         hypothesis = against and against.hypothesis(questions, setting.where, whole, kept)
         observed, prepared = [], kept
         for name, question in questions.items():

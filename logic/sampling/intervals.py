@@ -16,7 +16,7 @@ Interval = tuple[float, float]
 
 UNBOUNDED = (-math.inf, math.inf)
 #: The skewness of a mean up to which Student's interval holds, and from which the samples do not
-#: show where the long tail ends. The second is Cochran's rule. `benchmarks/coverage.py` tests both.
+#: show where the long tail ends. The second is Cochran's rule. The benchmarks measure both.
 _SLIGHT_SKEW, _STRONG_SKEW = 0.05, 0.2
 #: Between the two, the long side grows by this much of itself for each unit of skewness.
 _STRETCH = 4

@@ -7,7 +7,7 @@ from limitlaw.structures.structure import Structure
 
 _MOST_ELEMENTS = 1_000
 #: Rounded entries make eigenvalues of either sign, up to about this share of the largest.
-_ROUNDING = 1e-3
+_ROUNDING = 5e-3
 
 
 def dimension_of(structure: Structure) -> int | None:
