@@ -4,6 +4,7 @@ import math
 from bisect import bisect
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.question import Question
@@ -16,6 +17,7 @@ from limitlaw.structures.structure import blank_structure
 MOST_CASES = 2 * 10**9
 #: When each case calls a predicate that has no native kernel.
 MOST_CASES_IN_PYTHON = 250_000
+_ALWAYS_TOO_LARGE = 100
 
 _ELSEWHERE = "Use estimate to sample it, or verify to prove that a sentence always holds."
 
@@ -98,12 +100,11 @@ def space_within_reach(
         return space.obstacle(distinct)
 
     if problem := obstacle(space):
-        listed = next(n for n in range(size + 1) if obstacle(_space(model, n))) - 1
+        smaller = filter(model.has_size, range(min(size, _ALWAYS_TOO_LARGE)))
+        listed = max(takewhile(lambda n: not obstacle(_space(model, n)), smaller), default=-1)
         largest = listed + bisect(range(listed + 1, size), False, key=lambda n: not shortcut_at(n))
-        raise TooLarge(
-            f"{model} at n = {size:,} {problem}. The largest size within reach is n = {largest}. "
-            + _ELSEWHERE
-        )
+        reach = f"The largest size within reach is n = {largest}. " if largest >= 0 else ""
+        raise TooLarge(f"{model} at n = {size:,} {problem}. {reach}{_ELSEWHERE}")
     return space
 
 
