@@ -1,8 +1,8 @@
-"""`verify`: whether a sentence holds in every structure of a size."""
+"""`verify`: whether a sentence holds in every structure of a size, or of every size."""
 
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
@@ -22,11 +22,11 @@ from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.files.saving import Destination, require_writable, write_text
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics.witness import witness
-from limitlaw.logic.solving.classes import class_of
+from limitlaw.logic.solving.classes import StructureClass, class_of
 from limitlaw.logic.solving.free_relations import parse_free, with_free
 from limitlaw.logic.solving.verification import Problem, any_member, negated
 from limitlaw.plots.canvas import literal, plotted
-from limitlaw.runtime.stop import Stop
+from limitlaw.runtime.stop import INTERRUPT, Stop
 from limitlaw.structures.layouts import empty_table
 from limitlaw.structures.signature import Sort, Symbol, applied
 from limitlaw.structures.structure import Structure
@@ -34,14 +34,20 @@ from limitlaw.structures.structure import Structure
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from limitlaw.logic.solving.every_size.search import EverySize
+
 VALID, REFUTED, UNKNOWN = "valid", "refuted", "unknown"
+ALL = "all"
+#: No search for a proof is sure to end, so `-n all` gives up after this long by default.
+_SECONDS_FOR_ALL = 20
 _LONGEST_DESCRIPTION = 600
 _SPECIMEN_SIZE = 4
 
 
 @dataclass(frozen=True)
 class Verdict:
-    n: int
+    #: A size, or "all".
+    n: int | str
     #: The class of structures that the verdict is about.
     covers: str
     verdict: str
@@ -61,6 +67,9 @@ class Verification(Result):
     free: dict[str, int]
     parameters: dict[str, str]
     rows: tuple[Verdict, ...]
+    #: For every size at once: the size from which it is proved, and how.
+    valid_from: int | None
+    proof: str | None
     #: None if every verdict is unknown.
     evidence: str | None
     stopped: str | None
@@ -121,11 +130,25 @@ class Verification(Result):
             }
             for row in self.rows
         ]
-        columns = [name for name in cells[0] if any(row[name] is not None for row in cells)]
-        rows = [[row[name] for name in columns] for row in cells]
-        return Report(
-            self.sentence, {k: v for k, v in facts.items() if v}, columns, rows, self.notes
-        )
+        if (last := self.rows[-1]).n == ALL:
+            cells[-1] = {"n": ALL, "verdict": last.verdict, "summary": last.reason or self._summary}
+        names = dict.fromkeys((*cells[0], *cells[-1]))
+        columns = [name for name in names if any(row.get(name) is not None for row in cells)]
+        rows = [[row.get(name) for name in columns] for row in cells]
+        notes = self.notes if self.proof is None else (self.proof, *self.notes)
+        return Report(self.sentence, {k: v for k, v in facts.items() if v}, columns, rows, notes)
+
+    @property
+    def _summary(self) -> str:
+        """Of a verdict on all sizes that is not unknown."""
+        failing = [row.n for row in self.rows[:-1] if row.verdict == REFUTED]
+        if not failing:
+            return "holds for every n"
+        if self.valid_from is not None:
+            return f"holds for every n >= {self.valid_from}, and fails at n = {failing[-1]}"
+        if self.rows[-2].verdict == REFUTED:
+            return f"first fails at n = {failing[0]}"
+        return f"first fails at n = {failing[0]}; no proof for n > {self.rows[-2].n}"
 
 
 def verify(
@@ -144,11 +167,12 @@ def verify(
 ) -> Verification:
     """Prove with z3 that a sentence holds in every structure of each size, or refute it.
 
+    With n="all" it seeks one proof for every finite size, and `valid_from` says where that starts.
     The structures are those that the model can produce and that satisfy `given`; `ties` adds
     those with equal entries. `free` lists unknown relations, such as "P=1", and every choice of
     them is covered. `smt2` is a file for the problem, which is unsatisfiable if valid.
     """
-    sizes, predicates = as_sizes(n), tuple(predicates)
+    sizes, predicates = _sizes(n), tuple(predicates)
     unknowns = parse_free(free, vocabulary_with(predicates))
     source = as_model(model, parameters, trial_size=min(sizes))
     signature = with_free(source.signature, unknowns)
@@ -156,20 +180,29 @@ def verify(
     assumed = None if given is None else as_condition(given, signature, predicates, parameters)
     if smt2 is not None:
         require_writable(smt2)
-        if len(sizes) > 1:
+        if len(sizes) > 1 or _is_all(n):
             raise LimitlawError("An SMT-LIB file holds one problem. Give one size with --smt2.")
-    rows: dict[int, Verdict] = {}
+    proof = None
     with Stop(timeout) as stop, progress_bar(progress) as advance:
-        # A size that is too large is refused before any is tried.
-        pending = [
-            Problem(negated(question), source, size, stop, given=assumed, ties=ties)
-            for size in sorted(sizes, reverse=True)
-        ]
-        while pending:
-            advance("Verifying", len(rows), len(sizes))
-            row = _verdict(question, pending.pop(), smt2, stop)
-            rows[row.n] = row
-    verdicts = {row.verdict for row in rows.values()}
+        if _is_all(n):
+            from limitlaw.logic.solving.every_size.search import EverySize
+
+            advance("Verifying", 0, 1)
+            search = EverySize(question, source, assumed, ties)
+            rows, proof = _at_every_size(search, timeout or _SECONDS_FOR_ALL, stop), search.proof
+        else:
+            # A size that is too large is refused before any is tried.
+            pending = [
+                Problem(negated(question), source, size, stop, given=assumed, ties=ties)
+                for size in sorted(sizes, reverse=True)
+            ]
+            found: dict[int | str, Verdict] = {}
+            while pending:
+                advance("Verifying", len(found), len(sizes))
+                row = _verdict(question, pending.pop(), smt2, stop)
+                found[row.n] = row
+            rows = [found[size] for size in sizes]
+    concluded = {row.verdict for row in (rows[-1:] if _is_all(n) else rows)}
     return Verification(
         str(question),
         str(source),
@@ -177,18 +210,29 @@ def verify(
         ties,
         {symbol.name: symbol.arity for symbol in unknowns},
         {name: str(value) for name, value in (parameters or {}).items()},
-        tuple(rows[size] for size in sizes),
-        None if verdicts == {UNKNOWN} else "proved",
-        stop.reason if UNKNOWN in verdicts else None,
+        tuple(rows),
+        None if proof is None else proof.valid_from,
+        None if proof is None else proof.reason,
+        "proved" if concluded != {UNKNOWN} else None,
+        stop.reason if UNKNOWN in concluded or stop.reason == INTERRUPT else None,
         (*logic_notes(question, assumed), *_definition_notes(question, assumed)),
     )
+
+
+def _is_all(n: Sizes) -> bool:
+    return isinstance(n, str) and n.strip() == ALL
+
+
+def _sizes(n: Sizes) -> tuple[int, ...]:
+    """For "all", one size at which to look at the model."""
+    return (_SPECIMEN_SIZE,) if _is_all(n) else as_sizes(n)
 
 
 def specimen(
     model: ModelLike, n: Sizes, free: Iterable[str] | str, parameters: Parameters
 ) -> Structure:
     """A small structure with the kind and symbols that a counterexample would have."""
-    sizes, unknowns = as_sizes(n), parse_free(free)
+    sizes, unknowns = _sizes(n), parse_free(free)
     source = as_model(model, parameters, trial_size=min(sizes))
     with_free(source.signature, unknowns)
     size = min(max(sizes), _SPECIMEN_SIZE)
@@ -221,6 +265,30 @@ def _verdict(question: Question, problem: Problem, smt2: Destination | None, sto
         found = stop.run(search)
     except Stopped as stopped:
         return Verdict(size, covers, UNKNOWN, reason=str(stopped))
+    return _decided(question, problem.within, found, stop)
+
+
+def _at_every_size(search: "EverySize", seconds: float, stop: Stop) -> list[Verdict]:
+    """A row for each size that was decided, and a last one for all sizes."""
+    with Stop(seconds, stop) as budget, suppress(Stopped):
+        budget.run(lambda: search.run(budget))
+    rows = [_decided(search.question, *outcome, stop) for outcome in search.decided]
+    classes = {row.covers for row in rows}
+    covers = classes.pop() if len(classes) == 1 else f"what {search.model} can produce"
+    if refuted := next((row for row in rows if row.verdict == REFUTED), None):
+        return [*rows, replace(refuted, n=ALL, covers=covers)]
+    if search.proof is not None:
+        return [*rows, Verdict(ALL, covers, VALID)]
+    reason = "no proof" if search.obstacle is None else f"no proof, as {search.obstacle}"
+    if rows:
+        reason += f"; no counterexample up to n = {rows[-1].n}"
+    return [*rows, Verdict(ALL, covers, UNKNOWN, reason=reason)]
+
+
+def _decided(
+    question: Question, within: StructureClass, found: Structure | None, stop: Stop
+) -> Verdict:
+    size, covers = within.size, within.description
     if found is None:
         return Verdict(size, covers, VALID)
     elements = {}
@@ -246,7 +314,7 @@ def described(structure: Structure) -> str:
 
 
 def _relation(structure: Structure, symbol: Symbol) -> str:
-    rows = structure.tables[symbol.name].tuples().tolist()  # type: ignore[union-attr]
+    rows = structure.tables[symbol.name].tuples().tolist()
     joint = "-" if symbol.symmetric else ">" if symbol.arity == 2 else ":"
     listed = (joint.join(map(str, row)) for row in rows if not symbol.symmetric or row[0] < row[1])
     return f"{symbol.name} = {{{', '.join(listed)}}}"

@@ -14,7 +14,7 @@ from limitlaw.files.saving import require_writable
 def verify_command(
     sentence: options.Sentence,
     model: options.Model,
-    sizes: options.Sizes,
+    sizes: Annotated[str, typer.Option("-n", help="Sizes: 5, or 10,30,100, or 3..8, or all.")],
     given: options.Given = None,
     ties: Annotated[
         bool, typer.Option("--ties", help="Cover ties and zero distances too.")
@@ -38,7 +38,7 @@ def verify_command(
 ) -> None:
     """Prove that a sentence holds in every structure of a size, or find a counterexample.
 
-    Example: limitlaw verify mutual_pair --model edge-order -n 2..12
+    Example: limitlaw verify mutual_pair --model edge-order -n all
     """
     inputs = [text[1:] for text in (sentence, given) if text and text.startswith("@")]
     parameters = options.single_settings(settings)

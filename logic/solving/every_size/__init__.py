@@ -1,0 +1,1 @@
+"""Proofs that a sentence holds at every size, or from some size on."""

@@ -1,0 +1,130 @@
+"""Proofs that a sentence holds at every size from some size on. Each holds, or declines."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from itertools import chain, combinations
+from typing import Any
+
+import z3
+
+from limitlaw.logic.language import syntax as s
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.rewrite.definedness import failure
+from limitlaw.logic.rewrite.normal_form import normal_form
+from limitlaw.logic.solving.classes import StructureClass
+from limitlaw.logic.solving.every_size import theory
+from limitlaw.logic.solving.every_size.quantified import Quantified, Untranslatable
+from limitlaw.logic.solving.every_size.small_models import witnesses_needed
+from limitlaw.logic.solving.in_z3 import Undecided, satisfiable
+from limitlaw.logic.solving.verification import sentence_of
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.signature import Sort
+
+#: The most generations of elements that a proof may use.
+_DEEPEST = 3
+
+
+class Prover:
+    """Shows that no large structure of a class satisfies all of `questions`.
+
+    The class must be the same at every size, with axioms that may mention n.
+    """
+
+    def __init__(self, questions: Iterable[Question], within: StructureClass, stop: Stop) -> None:
+        self.within, self.stop, questions = within, stop, tuple(questions)
+        self.signature = within.signature.extended(
+            *(symbol for question in questions for symbol in question.signature.symbols)
+        )
+        predicates = dict.fromkeys(p for question in questions for p in question.predicates)
+        self._sought = [sentence_of(question) for question in questions]
+        self._known = [*within.sentences, *(theory.defining(p, self.signature) for p in predicates)]
+        if within.fixed is not None:
+            relations = (x for x in within.signature.symbols if x.sort is Sort.RELATION)
+            self._known += [theory.settled(symbol, within.fixed) for symbol in relations]
+        #: Why z3 cannot be asked, once that is found.
+        self.obstacle: str | None = None
+        if not all(map(self._always_defined, self._sought)):
+            self.obstacle = "a term may be undefined"
+
+    def _always_defined(self, formula: s.Formula) -> bool:
+        return failure(formula, self.signature) == s.FALSE
+
+    @cached_property
+    def _normal(self) -> list[s.Formula]:
+        usable = filter(self._always_defined, (*self._sought, *self._known))
+        return [normal_form(formula, self.signature) for formula in usable]
+
+    def by_substructures(self, size: int) -> str | None:
+        """The proof for every n >= size, given that there is no such structure of that size."""
+        if not all(map(self._always_defined, (*self._sought, *self._known))):
+            return None
+        needed = sum(map(witnesses_needed, self._normal))
+        if size < max(needed, 1):
+            return None
+        return (
+            f"The negation has the form exists^{needed} forall*, so a counterexample of any size "
+            f"above {size} would contain one of size {size}. The sizes up to {size} were decided "
+            "one by one."
+        )
+
+    def by_axioms(self, size: int, together: int, effort: int) -> str | None:
+        """The proof for every n >= size, if z3 finds one in `effort` of its own steps a try.
+
+        A try has `together` of the principles, or none, or all: each one more slows z3 down.
+        """
+        for depth in () if self.obstacle else range(1, _DEEPEST + 1):
+            translation = Quantified(self.signature, depth, self.stop)
+            try:
+                sought = list(map(translation.closed, self._normal[: len(self._sought)]))
+            except Untranslatable as error:
+                self.obstacle = f"z3 takes {error.args[0]} only at a fixed size"
+                break
+            assumed = [translation.at_least(size), *sought, *_translated(self.axioms, translation)]
+            principles = _translated(self.principles, translation)
+            everything = [principles] if len(principles) > together else []
+            for chosen in chain([()], combinations(principles, together), everything):
+                if _contradictory([*assumed, *chosen], effort, self.stop):
+                    finite = " and from what holds of all finite structures" if chosen else ""
+                    return (
+                        f"z3 showed from the axioms of the class{finite} that no counterexample "
+                        f"has {size} or more elements. Smaller sizes were decided one by one."
+                    )
+        return None
+
+    @cached_property
+    def axioms(self) -> list[s.Formula]:
+        """What defines the class, and the sentence's predicates, paths and counts."""
+        return [
+            *self._normal[len(self._sought) :],
+            *theory.laws(self.within, self.signature),
+            *theory.path_laws(self._normal),
+            *theory.count_laws(self._normal),
+        ]
+
+    @cached_property
+    def principles(self) -> list[s.Formula]:
+        """What finiteness adds, and induction along paths."""
+        return [
+            *theory.extremes(self.signature),
+            *theory.guarded_extremes(self._normal[: len(self._sought)]),
+            *theory.induction(self._normal),
+        ]
+
+
+def _translated(formulas: list[s.Formula], translation: Quantified) -> list[Any]:
+    """Those that z3 takes. To assume less is safe."""
+    assertions = []
+    for formula in formulas:
+        with suppress(Untranslatable):
+            assertions.append(translation.closed(formula))
+    return assertions
+
+
+def _contradictory(assertions: list[Any], effort: int, stop: Stop) -> bool:
+    solver = z3.SimpleSolver(ctx=assertions[0].ctx)
+    solver.set(rlimit=effort, mbqi=False, auto_config=False)
+    try:
+        return not satisfiable(solver, stop, assertions)
+    except Undecided:
+        return False

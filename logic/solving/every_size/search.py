@@ -1,0 +1,135 @@
+"""Every size at once: the small ones are decided in turn, and a proof covers the rest.
+
+These functions block and poll `stop`; call them through `Stop.run` so that Ctrl-C is heard.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.solving.classes import StructureClass
+from limitlaw.logic.solving.every_size.proofs import Prover
+from limitlaw.logic.solving.verification import Problem, negated
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
+from limitlaw.structures.structure import Structure
+
+#: A counterexample larger than this ends the search for a size from which the sentence holds.
+LARGEST_EXCEPTION = 6
+LARGEST_TRIED = 40
+_SECONDS_BEFORE_A_PROOF = 2
+#: The attempts at a proof: how many principles each try may use, and how many of z3's own steps.
+#: Those do not depend on the machine; 100,000 take about 0.03 s.
+_ATTEMPTS = (1, 100_000), (1, 500_000), (2, 100_000), (1, 3_000_000), (2, 500_000), (1, 30_000_000)
+
+
+@dataclass(frozen=True)
+class Proof:
+    """The sentence holds in every structure with `valid_from` or more elements."""
+
+    valid_from: int
+    reason: str
+
+
+@dataclass
+class EverySize:
+    """The search for counterexamples and for a proof. What it found stays if it is stopped."""
+
+    question: Question
+    model: Model
+    given: Question | None = None
+    ties: bool = False
+    smallest: int = 0
+    #: The class at each size that was decided, with a counterexample or None. They are the
+    #: smallest sizes that the model has.
+    decided: list[tuple[StructureClass, Structure | None]] = field(default_factory=list)
+    proof: Proof | None = None
+    #: What kept z3 from trying a proof, if anything did.
+    obstacle: str | None = None
+
+    def run(self, stop: Stop) -> None:
+        """Search until there is a proof, or no hope of one. `stop` must have a timeout."""
+        first, *others = _ATTEMPTS
+        self._decide_up_to(
+            LARGEST_EXCEPTION + 1, min(_SECONDS_BEFORE_A_PROOF, stop.remaining / 3), stop
+        )
+        self._prove(2, *first, stop)
+        self._decide_up_to(LARGEST_TRIED, stop.remaining / 3, stop)
+        for assumed, attempt in enumerate(others, 2):
+            self._prove(assumed, *attempt, stop)
+
+    @property
+    def _is_open(self) -> bool:
+        return self.proof is None and bool(self.decided) and self.decided[-1][1] is None
+
+    @property
+    def _valid_from(self) -> int:
+        refuted = [within.size for within, found in self.decided if found is not None]
+        return refuted[-1] + 1 if refuted else self.smallest
+
+    @property
+    def _is_settled(self) -> bool:
+        return self.proof is not None or self._valid_from > LARGEST_EXCEPTION + 1
+
+    def _decide_up_to(self, largest: int, seconds: float, stop: Stop) -> None:
+        start = self.decided[-1][0].size + 1 if self.decided else self.smallest
+        with Stop(max(seconds, 1e-3), stop) as share, suppress(Stopped, TooLarge):
+            for size in range(start, largest + 1):
+                if not self._is_settled and self.model.has_size(size):
+                    self._decide(size, share)
+        stop.check()
+
+    def _decide(self, size: int, stop: Stop) -> None:
+        sought = negated(self.question)
+        problem = Problem(sought, self.model, size, stop, given=self.given, ties=self.ties)
+        self.decided.append((problem.within, problem.grounded().run(stop)))
+        if self._is_open and (problem.within.fixed is None or not self._chance_varies):
+            self._accept(self._prover(stop).by_substructures(size))
+
+    @property
+    def _chance_varies(self) -> bool:
+        """Then a p that is 0 or 1 at one size need not stay so."""
+        drawn = self.model.independent
+        return drawn is None or drawn.chance is None or drawn.chance.depends_on_size
+
+    def _prover(self, stop: Stop) -> Prover:
+        within = self.decided[-1][0]
+        if self._chance_varies:
+            within = replace(within, fixed=None)
+        assumed = () if self.given is None else (self.given,)
+        return Prover((*assumed, negated(self.question)), within, stop)
+
+    def _prove(self, assumed: int, together: int, effort: int, stop: Stop) -> None:
+        """Each element that is assumed to exist slows z3 down, so few are."""
+        if self._is_open and not self.obstacle:
+            size = min(max(assumed, self._valid_from), self.decided[-1][0].size + 1)
+            prover = self._prover(stop)
+            self._accept(prover.by_axioms(size, together, effort))
+            self.obstacle = prover.obstacle
+
+    def _accept(self, reason: str | None) -> None:
+        if reason is not None:
+            self.proof = Proof(self._valid_from, reason)
+
+
+def valid_when_large(
+    question: Question,
+    model: Model,
+    stop: Stop,
+    seconds: float,
+    *,
+    given: Question | None = None,
+    ties: bool = False,
+) -> Proof | None:
+    """A proof that a sentence holds at every size from some size on, in every structure of the
+    model that satisfies `given`.
+
+    None proves nothing: there is a large counterexample, the solver does not take the model or
+    the sentence, or `seconds` ran out. It raises `Stopped` only if `stop` itself is set.
+    """
+    search = EverySize(question, model, given, ties, smallest=1)
+    with Stop(seconds, stop) as budget, suppress(Stopped, LimitlawError):
+        search.run(budget)
+    stop.check()
+    return search.proof
