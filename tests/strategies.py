@@ -54,6 +54,8 @@ class Formulas:
     #: Numbers, count(...) and arithmetic.
     numeric: bool = False
     definitions: bool = True
+    #: With `numeric`, also sum, max, min, mean, abs, exp and floor.
+    aggregates: bool = False
 
     def sentence(self, rank=3):
         return self.formula((), rank, 4)
@@ -120,12 +122,19 @@ class Formulas:
         rng, choice = self.rng, self.rng.random()
         if fuel and choice < 0.4:
             operator = rng.choice(["+", "+", "-", "-", "*", "*", "/", "^", "sqrt", "log"])
+            if self.aggregates and rng.random() < 0.2:
+                operator = rng.choice(["abs", "exp", "floor"])
             unary = operator.isalpha() or (operator == "-" and rng.random() < 0.2)
             operands = tuple(self.number(scope, rank, fuel - 1) for _ in range(2 - unary))
             return s.Arithmetic(operator, operands)
         if rank and choice < 0.6:
             variables = self.fresh(scope, rng.randint(1, min(rank, 2)))
-            return s.Count(variables, self.formula(scope + variables, rank - len(variables), 2))
+            scope, rank = scope + variables, rank - len(variables)
+            body, operator = self.formula(scope, rank, 2), rng.choice(["sum", "max", "min", "mean"])
+            if not self.aggregates or rng.random() < 0.4:
+                return s.count_of(variables, body)
+            body = rng.choice([body, s.TRUE])
+            return s.Aggregate(operator, variables, body, self.number(scope, rank, 1))
         if scope and choice < 0.85 and self.signature.symbols[0].sort is Sort.VALUE:
             return self.entry(scope)
         return rng.choice([s.Name("n"), *map(s.Number, ["0", "1", "2", "0.5", "3", "0.1", "inf"])])

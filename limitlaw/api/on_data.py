@@ -208,7 +208,7 @@ class Checker:
             return
         answer = stop.run(lambda: evaluate(question, structure, stop, self.setting.engine))
         if question.is_numeric:
-            yield replace(result, value=float(answer), evidence="exact")
+            yield replace(result, value=answer, evidence="exact")
         else:
             yield (result := replace(result, holds=bool(answer), evidence="exact"))
             yield self._witnessed(result, question, structure, stop)
@@ -218,8 +218,8 @@ class Checker:
     ) -> Observed:
         if result.value is None or self.against is None:
             return Observed(bool(result.holds))
-        error = stop.run(lambda: rounding_error(question, structure, stop, self.setting.engine))
-        return Observed(result.value, self.against.tail or "upper", error)
+        error = stop.run(lambda: rounding_error(question, structure, stop))
+        return Observed(float(result.value), self.against.tail or "upper", error)
 
     def _witnessed(
         self, result: Check, question: Question, structure: Structure, stop: Stop

@@ -24,6 +24,7 @@ from limitlaw.logic.language.syntax import (
     Path,
     Size,
     Truth,
+    subnodes,
     unknown,
 )
 from limitlaw.structures.enumeration.prefixes import LOWER, UPPER
@@ -34,6 +35,8 @@ _MOST_COPIED = 2_000
 
 def can_bound(tree: Node) -> bool:
     """Arithmetic is not monotone, and may be undefined in an order that was skipped."""
+    if any(isinstance(part, Aggregate) and not part.is_count for part in subnodes(tree)):
+        return False
     return not tree.has_arithmetic and _copied_length(tree) <= _MOST_COPIED
 
 

@@ -1,18 +1,19 @@
 """The exact distribution of a sentence's truth value, or of a term built from counts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.counting.exact import (
     Exact,
     Masses,
     exact_value,
-    outermost_counts,
     printable,
+    value_in,
+    whole_parts,
 )
 from limitlaw.logic.counting.job import CensusJob, Workforce
 from limitlaw.logic.counting.pruning import settled_if_it_pays
@@ -21,6 +22,8 @@ from limitlaw.logic.counting.restriction import restricted
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Aggregate, Term
 from limitlaw.logic.semantics.arithmetic import Undefined
+from limitlaw.logic.semantics.plain import Plain
+from limitlaw.logic.semantics.rounding import WHOLE
 from limitlaw.logic.semantics.shortcuts import Route, find_route
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
@@ -29,6 +32,10 @@ from limitlaw.structures.models.model import Model
 
 #: Irrational values that agree to this many digits are one value, written in two ways.
 _DIGITS_COMPARED = 60
+_MOST_CASES_EXACTLY = 50_000
+
+#: A value, and how many labelled structures with each number of heads have it.
+_Found = tuple[Exact, Mapping[int, int]]
 
 
 @dataclass(frozen=True)
@@ -52,6 +59,11 @@ class Plan:
     size: int
     route: Route | Space
 
+    def __post_init__(self) -> None:
+        numeric = self.question.is_numeric and isinstance(self.route, Space)
+        if numeric and whole_parts(self.question.body) is None:
+            _require_few_cases(self.question, self.route)  # type: ignore[arg-type]
+
     @property
     def cases(self) -> int:
         return 0 if isinstance(self.route, Route) else self.route.case_count or 0
@@ -65,42 +77,77 @@ class Plan:
         if isinstance(self.route, Route):
             return _by_shortcut(self.route, self.size, workforce.stop)
         masses, stop = Masses(self.model, self.route), workforce.stop
-        question, given = self.question, self.given
-        counts = outermost_counts(question.body)
-        measures = tuple(map(question.about, counts)) if question.is_numeric else (question,)
-        job = CensusJob(self.route.cases(stop), given, measures)
+        by_value: dict[Exact, Counter[int]] = defaultdict(Counter)
+        spellings: dict[Exact, Exact] = {}
+        for value, by_heads in self._values(self.route, masses, workforce):
+            key = value if value.is_Rational else value.evalf(_DIGITS_COMPARED)
+            by_value[spellings.setdefault(key, value)].update(by_heads)
+        return _normalised(by_value, masses, stop)
+
+    def _values(self, space: Space, masses: Masses, workforce: Workforce) -> Iterator[_Found]:
+        question, stop = self.question, workforce.stop
+        if (parts := whole_parts(question.body) if question.is_numeric else ()) is None:
+            yield from self._case_by_case(space, masses, workforce)
+            return
+        measures = tuple(map(question.about, parts)) if question.is_numeric else (question,)
+        job = CensusJob(space.cases(stop), self.given, measures)
         census = workforce.census(settled_if_it_pays(job, stop))
-        outcomes = census.keys[:, 1:].copy()
-        if question.is_numeric:
-            outcomes = outcomes.view(np.float64).astype(np.int64)
-        weights: dict[tuple[int, ...], Counter[int]] = defaultdict(Counter)
+        outcomes = census.keys[:, 1:].copy().view(np.float64 if question.is_numeric else np.int64)
+        if (np.isfinite(outcomes) & (np.abs(outcomes) >= WHOLE)).any():
+            yield from self._case_by_case(space, masses, workforce)
+            return
+        weights: dict[tuple[float, ...], Counter[int]] = defaultdict(Counter)
         for outcome, heads, weight in zip(
             outcomes.tolist(), census.keys[:, 0].tolist(), census.weights.tolist(), strict=True
         ):
             weights[tuple(outcome)][heads] += weight
-        by_value: dict[Exact, Counter[int]] = defaultdict(Counter)
-        spellings: dict[Exact, Exact] = {}
         for outcome, by_heads in weights.items():
             stop.check()
             if masses.of(by_heads) != 0:
-                value = self._value(counts, outcome)
-                key = value if value.is_Rational else value.evalf(_DIGITS_COMPARED)
-                by_value[spellings.setdefault(key, value)] += by_heads
-        return _normalised(by_value, masses, stop)
+                yield self._value(parts, outcome), by_heads
 
-    def _value(self, counts: tuple[Aggregate, ...], outcome: tuple[int, ...]) -> Exact:
+    def _case_by_case(self, space: Space, masses: Masses, workforce: Workforce) -> Iterator[_Found]:
+        """Native code cannot hold the term's aggregates exactly, so it only lists the cases."""
+        _require_few_cases(self.question, space)
+        term, stop = self.question.body, workforce.stop
+        assert isinstance(term, Term)
+        cases = space.cases(stop)
+        census = workforce.census(CensusJob(cases, self.given, numbered=True))
+        cursor = cases.cursor(stop)
+        for (heads, case), weight in zip(
+            census.keys.tolist(), census.weights.tolist(), strict=True
+        ):
+            if masses.of({heads: weight}) != 0:
+                cursor.move(case)
+                plain = Plain(self.question.prepared(cursor.snapshot(), stop), stop)
+                try:
+                    yield value_in(term, plain), {heads: weight}
+                except Undefined as error:
+                    advice = f"This happens at n = {self.size}. Guard the term, or use --given."
+                    raise Undefined(f"{error} {advice}") from None
+
+    def _value(self, parts: tuple[Aggregate, ...], outcome: tuple[float, ...]) -> Exact:
         import sympy
 
         if not isinstance(term := self.question.body, Term):
             return sympy.Integer(outcome[0])
-        values = dict(zip(counts, outcome, strict=True))
+        values = dict(zip(parts, outcome, strict=True))
         try:
             return exact_value(term, self.size, values)
         except Undefined as error:
-            named = "".join(f", when {count} is {value}" for count, value in values.items())
+            named = "".join(f", when {part} is {value:.0f}" for part, value in values.items())
             raise Undefined(
                 f"{error} This happens at n = {self.size}{named}. Rule it out with --given."
             ) from None
+
+
+def _require_few_cases(question: Question, space: Space) -> None:
+    if (space.case_count or 0) > _MOST_CASES_EXACTLY:
+        raise TooLarge(
+            f"{question} adds up or compares numbers that are not small whole ones, which takes "
+            f"exact arithmetic in Python. At n = {space.size} there are {space.case_count:,} "
+            f"cases, and the limit for that is {_MOST_CASES_EXACTLY:,}. Use estimate to sample it."
+        )
 
 
 def _normalised(weights: Mapping[Exact, Counter[int]], masses: Masses, stop: Stop) -> Distribution:

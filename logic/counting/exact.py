@@ -2,13 +2,27 @@
 
 import math
 import operator
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from limitlaw.errors import TooLarge
-from limitlaw.logic.language.syntax import Aggregate, Arithmetic, Node, Number, Size, Term
-from limitlaw.logic.semantics.arithmetic import Undefined
-from limitlaw.logic.semantics.chance import Expression, value_at
+from limitlaw.logic.language.syntax import (
+    Aggregate,
+    Arithmetic,
+    Entry,
+    Node,
+    Number,
+    Size,
+    Term,
+    is_whole,
+    unknown,
+)
+from limitlaw.logic.semantics.arithmetic import Imprecise, Undefined
+from limitlaw.logic.semantics.chance import Expression, without_symbols
+from limitlaw.logic.semantics.plain import Assignment, Plain
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.models.chance import Chance, Constant
 from limitlaw.structures.models.model import Model
@@ -19,45 +33,80 @@ Exact = Any
 _MOST_DIGITS = 3_000
 
 
-def outermost_counts(tree: Node) -> tuple[Aggregate, ...]:
+def whole_parts(tree: Node) -> tuple[Aggregate, ...] | None:
+    """The outermost aggregates, which decide a term's value; None unless they are whole numbers."""
+    if isinstance(tree, Aggregate) and tree.operator == "mean":
+        return whole_parts(tree.quotient)
     if isinstance(tree, Aggregate):
-        return (tree,)
-    return tuple(dict.fromkeys(c for child in tree.children for c in outermost_counts(child)))
+        return (tree,) if is_whole(tree) else None
+    inner = [whole_parts(child) for child in tree.children]
+    return None if None in inner else tuple(dict.fromkeys(chain(*filter(None, inner))))
 
 
-def exact_value(term: Term, size: int, counts: Mapping[Aggregate, int]) -> Exact:
-    """A closed term's value, given those of its outermost counts. Raises `Undefined`."""
-    import sympy
+def exact_value(term: Term, size: int, parts: Mapping[Aggregate, float]) -> Exact:
+    """A closed term's value, given those of its whole parts. Raises `Undefined`."""
 
     def with_numbers(part: Term) -> Term:
-        if isinstance(part, Aggregate):
-            return Number(str(counts[part]))
-        return part.with_children(with_numbers)
+        if not isinstance(part, Aggregate):
+            return part.with_children(with_numbers)
+        return Number(f"{parts[part]:.0f}") if part in parts else with_numbers(part.quotient)
 
-    numeric = with_numbers(term)
-    value_at(numeric, size)  # the plain evaluator says what is undefined
-    value = _symbolic(numeric, size)
-    if value is sympy.nan or value.is_extended_real is False:
-        raise Undefined(f"{numeric} has no exact real value.")
+    return value_in(with_numbers(term), without_symbols(size))
+
+
+def value_in(term: Term, plain: Plain) -> Exact:
+    """A closed term's value in the evaluator's structure. Raises `Undefined`."""
+    import sympy
+
+    with suppress(Imprecise):
+        plain.value(term, {})  # the plain evaluator says what is undefined
+    value = _symbolic(term, plain, {})
     return value if value.is_Rational else sympy.expand(sympy.expand_log(value, factor=True))
 
 
-def _symbolic(term: Term, size: int) -> Exact:
+def _symbolic(term: Term, plain: Plain, at: Assignment) -> Exact:
     import sympy
 
     match term:
-        case Size():
-            return sympy.Integer(size)
-        case Number(text):
-            return sympy.oo if text == "inf" else sympy.Rational(text)
-        case Arithmetic(name, (operand,)):
-            unary = {"-": operator.neg, "sqrt": sympy.sqrt, "log": sympy.log}
-            return unary[name](_symbolic(operand, size))
-        case Arithmetic(name, (left, right)):
-            binary = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-            function = {**binary, "/": operator.truediv, "^": _power}[name]
-            return function(_symbolic(left, size), _symbolic(right, size))
-    raise TypeError(f"not a closed term without counts: {term!r}")
+        case Number(text) if "inf" not in text:
+            return sympy.Rational(text)
+        case Aggregate("mean"):
+            return _symbolic(term.quotient, plain, at)
+        case Aggregate(name, variables, body, inner) if not term.is_count:
+            tuples = (t for t in plain.assignments(variables, at) if plain.holds(body, t))
+            parts = [_symbolic(inner, plain, t) for t in tuples]
+        case Arithmetic(name, operands):
+            parts = [_symbolic(operand, plain, at) for operand in operands]
+        case Number() | Size() | Entry() | Aggregate():
+            given = plain.value(term, at).value
+            return (
+                sympy.oo * int(given > 0 or -1) if math.isinf(given) else sympy.Rational(str(given))
+            )
+        case _:
+            raise unknown(term)
+    value = _operations()[name](*parts)
+    if value is sympy.nan or value.is_extended_real is False:
+        raise Undefined(f"{term} has no exact real value.")
+    return value
+
+
+@cache
+def _operations() -> dict[str, Callable[..., Exact]]:
+    import sympy
+
+    return {
+        "+": operator.add,
+        "-": lambda first, *second: first - second[0] if second else -first,
+        "*": operator.mul,
+        "/": operator.truediv,
+        "^": _power,
+        "pi": lambda: sympy.pi,
+        "abs": abs,
+        "sum": sympy.Add,
+        "max": lambda *values: max(values, default=-sympy.oo),
+        "min": lambda *values: min(values, default=sympy.oo),
+        **{name: getattr(sympy, name) for name in ("sqrt", "log", "exp", "floor")},
+    }
 
 
 def _power(base: Exact, exponent: Exact) -> Exact:
@@ -65,8 +114,8 @@ def _power(base: Exact, exponent: Exact) -> Exact:
 
     if base == 1:
         return base  # also to an infinite power, as in floating point
-    digits = sum(len(str(part)) for part in base.atoms(sympy.Rational))
-    if base != 0 and exponent.is_finite and abs(exponent) * digits > _MOST_DIGITS:
+    bits = sum((part.p * part.q).bit_length() for part in base.atoms(sympy.Rational))
+    if base != 0 and exponent.is_finite and abs(exponent) * max(1, bits / 3) > _MOST_DIGITS:
         raise TooLarge(f"A power in this term has more than {_MOST_DIGITS:,} digits.")
     return base**exponent
 
@@ -81,7 +130,7 @@ def exact_chance(chance: Chance, size: int) -> Exact:
             chance.at(size)  # names a p that is undefined or negative
             value = exact_value(term, size, {})
             # As written, it has fewer terms than with its logarithms split.
-            value = value if value.is_Rational else _symbolic(term, size)
+            value = value if value.is_Rational else _symbolic(term, without_symbols(size), {})
             return sympy.Max(0, sympy.Min(1, value))
     return sympy.Symbol("p")
 

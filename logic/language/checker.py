@@ -13,9 +13,14 @@ from limitlaw.errors import suggestion
 from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.diagnostics import SentenceError, Word
 from limitlaw.logic.language.limits import require_shallow, require_small, require_within_limits
-from limitlaw.logic.language.parser import parse
+from limitlaw.logic.language.parser import FUNCTIONS, parse
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.sorts import check_comparison, check_number, missing_symbol_advice
+from limitlaw.logic.language.sorts import (
+    check_comparison,
+    check_number,
+    missing_symbol_advice,
+    sort_of,
+)
 from limitlaw.logic.language.syntax import (
     TRUE,
     Aggregate,
@@ -61,6 +66,8 @@ class _Closure:
     body: Node
     definitions: Mapping[str, "_Closure"]
     built_in: bool = False
+    #: A formula or term of the same sort, which takes its place in a trial.
+    stand_in: Node = TRUE
 
 
 @dataclass(frozen=True)
@@ -142,15 +149,17 @@ class _Checker:
             case Let(definitions, body):
                 for defined in definitions:
                     closure = _Closure(defined.parameters, defined.body, scope.definitions)
-                    self.expand(
-                        defined.name, closure, closure.parameters, replace(scope, trial=True)
-                    )
+                    trial = replace(scope, trial=True)
+                    tried = self.expand(defined.name, closure, closure.parameters, trial)
+                    closure = replace(closure, stand_in=_stand_in(tried))
                     scope = replace(scope, definitions={**scope.definitions, defined.name: closure})
                 return self.expression(body, scope, wanted)
             case Name(name):
                 return self.number(name, scope)
             case Atom(name, ()) if self.is_number(name, scope, wanted):
                 return self.number(name, scope)
+            case Atom(name, (str(a),)) | Entry(name, (str(a),)) if self.is_function(name, a, scope):
+                return self.expression(Arithmetic(name, (Name(a),)), scope, wanted)
             case Atom(name, arguments) | Entry(name, arguments):
                 return self.application(name, arguments, scope, wanted)
         if wanted is not None and not isinstance(tree, wanted):
@@ -160,7 +169,8 @@ class _Checker:
         require_shallow(scope.depth)
         match tree:
             case Equal(str(left), str(right)) if any(
-                self.is_number(name, scope, None) for name in (left, right)
+                self.is_number(name, scope, None) and not (name == "pi" and self.allow_free)
+                for name in (left, right)
             ):
                 return self.expression(Compare("=", Name(left), Name(right)), scope, Formula)
             case Equal(left, right):
@@ -196,7 +206,10 @@ class _Checker:
                 ends = (self.argument(element, scope) for element in (start, end))
                 return Path(bound[0], bound[1], formula(step), *ends)
             case Aggregate(operator, _, body, term):
-                return Aggregate(operator, bound, formula(body), self.expression(term, inner, Term))
+                term = self.expression(term, inner, Term)
+                if not tree.is_extreme or sort_of(term, self.extended_signature) is Sort.TEXT:
+                    check_number(term, self.extended_signature, self.first_word(tree.term))
+                return Aggregate(operator, bound, formula(body), term)
         raise unknown(tree)
 
     def binding(self, names: tuple[str, ...], scope: _Scope) -> _Scope:
@@ -211,8 +224,21 @@ class _Checker:
         return replace(scope, variables=variables)
 
     def is_number(self, name: str, scope: _Scope, wanted: type[Node] | None) -> bool:
-        numeric = name not in scope.variables and (name == "n" or name in self.parameters)
-        return wanted is Term or (wanted is None and numeric and name not in scope.definitions)
+        if wanted is not None or name in scope.variables:
+            return wanted is Term
+        if name in scope.definitions:
+            return _defines_a_term(name, scope)
+        return name == "n" or name in self.parameters or (name == "pi" and not self.knows(name))
+
+    def knows(self, name: str) -> bool:
+        return name in self.signature or self.vocabulary.get(name) is not None
+
+    def is_function(self, name: str, argument: str, scope: _Scope) -> bool:
+        """Whether `abs(c)` is the function of a number, and not a symbol that has its name."""
+        if name not in FUNCTIONS:
+            return False
+        taken = name in scope.definitions or self.knows(name)
+        return not taken or (not self.allow_free and self.is_number(argument, scope, None))
 
     def number(self, name: str, scope: _Scope) -> Term:
         if name in scope.variables or name in self.free:
@@ -221,10 +247,14 @@ class _Checker:
                 f"Compare their terms; this structure has {self.signature}.",
                 name,
             )
+        if _defines_a_term(name, scope):
+            return self.application(name, (), scope, Term)  # type: ignore[return-value]
         if name in self.parameters:
             return self.parameters[name]
         if name == "n":
             return Size()
+        if name == "pi" and name not in self.signature:
+            return Arithmetic("pi", ())
         if name in self.signature:
             usage = applied(name, self.signature[name].arity)
             raise SentenceError(f"{name} needs its arguments, as in {usage}.", name)
@@ -270,19 +300,22 @@ class _Checker:
         if len(arguments) != arity:
             takes = f"{arity} argument{'s' * (arity != 1)}, not {len(arguments)}"
             raise SentenceError(f"{name} takes {takes}. Write {applied(name, arity)}.", name)
-        is_term = isinstance(meaning, Symbol) and meaning.sort is not Sort.RELATION
-        if is_term and wanted is Formula:
+        resolved = tuple(self.argument(argument, scope) for argument in arguments)
+        if isinstance(meaning, Symbol):
+            result: Node = (Atom if meaning.sort is Sort.RELATION else Entry)(
+                meaning.name, resolved
+            )
+        elif scope.trial and not meaning.built_in:
+            result = meaning.stand_in
+        else:
+            result = self.expand(name, meaning, resolved, scope)
+        if wanted is Formula and isinstance(result, Term):
             fix = f"Compare it with another, as in {applied(name, arity)} < ..."
             raise SentenceError(f"{name} is a term, not true or false. {fix}", name)
-        if not is_term and wanted is Term:
+        if wanted is Term and isinstance(result, Formula):
             fix = "Use it without a comparison, or inside count(...)."
             raise SentenceError(f"{name} is true or false, not a term. {fix}", name)
-        resolved = tuple(self.argument(argument, scope) for argument in arguments)
-        if isinstance(meaning, _Closure):
-            if scope.trial and not meaning.built_in:
-                return TRUE
-            return self.expand(name, meaning, resolved, scope)
-        return (Entry if is_term else Atom)(meaning.name, resolved)
+        return result
 
     def meaning(self, name: str, scope: _Scope) -> _Closure | Symbol:
         if name in scope.definitions:
@@ -317,7 +350,7 @@ class _Checker:
 
     def expand(
         self, name: str, closure: _Closure, arguments: tuple[Argument, ...], scope: _Scope
-    ) -> Formula:
+    ) -> Node:
         variables = dict(zip(closure.parameters, arguments, strict=True))
         rename = scope.rename or bool(variables)
         depth = scope.depth + closure.built_in
@@ -326,9 +359,19 @@ class _Checker:
         )
         require_shallow(inner.depth)
         try:
-            return self.expression(closure.body, inner, Formula)
+            return self.expression(closure.body, inner, None)
         except SentenceError as error:
             if not closure.built_in or scope.in_built_in:
                 raise
             # Point at what the user wrote, not into the catalogue.
             raise SentenceError(f"{name} cannot be used. {error.problem}", name) from None
+
+
+def _defines_a_term(name: str, scope: _Scope) -> bool:
+    return name in scope.definitions and isinstance(scope.definitions[name].stand_in, Term)
+
+
+def _stand_in(tree: Node) -> Node:
+    if not isinstance(tree, Term):
+        return TRUE
+    return tree.source if isinstance(tree.source, Entry | Text) else Size()

@@ -9,11 +9,13 @@ from typing import Any
 
 from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 
-from limitlaw.errors import TooLarge
+from limitlaw.errors import TooLarge, suggestion
 from limitlaw.logic.language.diagnostics import SentenceError, Word
 from limitlaw.logic.language.limits import LONGEST_TEXT, MOST_DEFINITIONS, require_shallow
 from limitlaw.logic.language.precedence import LEVELS, SPELLINGS
 from limitlaw.logic.language.syntax import (
+    TRUE,
+    Aggregate,
     And,
     Argument,
     Arithmetic,
@@ -46,8 +48,12 @@ from limitlaw.logic.language.syntax_advice import explain_syntax_error
 KEYWORDS = frozenset(
     ["and", "or", "not", "forall", "exists", "distinct", "let", "true", "false", "inf"]
 )
-FUNCTIONS = ("sqrt", "log")
-_ONLY_FUNCTIONS = " The only functions of a number are sqrt and log."
+#: These names are reserved. The others are not, so a column or a definition may have one.
+_RESERVED = ("sqrt", "log")
+FUNCTIONS = (*_RESERVED, "exp", "abs", "floor")
+AGGREGATES = ("sum", "max", "min", "mean")
+_ONLY_FUNCTIONS = " The only functions of a number are sqrt, log, exp, abs and floor."
+_SYMBOL_FORM = " A symbol takes elements in round brackets, with commas between."
 NAME = r"[^\W\d]\w*'*"
 
 _FIXED_RULES = rf"""
@@ -59,7 +65,7 @@ quantified: (forall | exists) [DISTINCT] names "." level0
 ?primary: "(" start ")"
         | NAME -> name
         | NAME "(" level0 ("," level0)* ")" -> application
-        | NAME "(" level0 ("," level0)* "." level0 ")" -> count
+        | NAME "(" level0 ("," level0)* "." level0 [NAME level0] ")" -> aggregate
         | NAME "[" names "." level0 "]" "(" level0 "," level0 ")" -> path
         | (NUMBER | INF) -> number
         | STRING -> text
@@ -137,35 +143,42 @@ class _Builder(Transformer[Token, Node]):
 
     def application(self, token: Token, *operands: Node) -> Node:
         name = self.word(token)
-        if name in FUNCTIONS and len(operands) == 1:
+        # Checking decides whether abs(c) is a function of a number or a symbol of an element.
+        numeric = name in _RESERVED or (name in FUNCTIONS and not _is_argument(operands[0]))
+        if numeric and len(operands) == 1:
             return _shallow(Arithmetic(name, (_term(operands[0], name),)))
         return Atom(name, tuple(_argument(operand, name) for operand in operands))
 
-    def count(self, token: Token, *parts: Node) -> Node:
-        name = self._keyword(token, "count", "count(x, y. ...)")
-        variables = [_argument(part, name) for part in parts[:-1]]
-        names = tuple(variable for variable in variables if isinstance(variable, str))
-        if len(names) < len(variables):
-            raise SentenceError("count takes variables before the dot, not labels.", name)
-        return _shallow(count_of(_once_each(names), _formula(parts[-1], name)))
+    def aggregate(self, token: Token, *parts: Any) -> Node:
+        name, (*listed, first, keyword, condition) = self.word(token), parts
+        if name not in ("count", *AGGREGATES):
+            raise SentenceError(
+                "Only count, sum, max, min and mean have this form, as in count(x, y. ...)."
+                + (suggestion(name, ("count", *AGGREGATES)) or _SYMBOL_FORM),
+                name,
+            )
+        variables = tuple(_argument(part, name) for part in listed)
+        if not all(isinstance(variable, str) for variable in variables):
+            raise SentenceError(f"{name} takes variables before the dot, not labels.", name)
+        if keyword is not None and (keyword != "if" or name == "count"):
+            fix = f"A condition goes last: {name}(x. ... if ...). Or is an operator missing?"
+            fix = "Is an operator missing before it, such as and?" if name == "count" else fix
+            raise SentenceError(f"Did not expect {str(keyword)!r} here. {fix}", self.word(keyword))
+        if name == "count":
+            return _shallow(count_of(_once_each(variables), _formula(first, name)))
+        body = TRUE if keyword is None else _formula(condition, self.word(keyword))
+        return _shallow(Aggregate(str(name), _once_each(variables), body, _term(first, name)))
 
     def path(
         self, token: Token, ends: tuple[Word, ...], step: Node, start: Node, end: Node
     ) -> Node:
-        name = self._keyword(token, "path", "path[u, v. ...](x, y)")
+        if (name := self.word(token)) != "path":
+            problem = "Only path has this form, as in path[u, v. ...](x, y)."
+            raise SentenceError(problem + _SYMBOL_FORM, name)
         if len(ends) != 2:
             raise SentenceError("A step has two variables: path[u, v. ...](x, y).", ends[-1])
         outer = _argument(start, name), _argument(end, name)
         return _shallow(Path(ends[0], ends[1], _formula(step, name), *outer))
-
-    def _keyword(self, token: Token, expected: str, form: str) -> Word:
-        if token != expected:
-            raise SentenceError(
-                f"Only {expected} has this form, as in {form}. "
-                "A symbol takes elements in round brackets, with commas between.",
-                self.word(token),
-            )
-        return self.word(token)
 
     def quantified(
         self, word: Word, distinct: Any, variables: tuple[Word, ...], body: Node
@@ -212,9 +225,9 @@ class _Builder(Transformer[Token, Node]):
         if self.definitions > MOST_DEFINITIONS:
             raise TooLarge(f"The formula has more than {MOST_DEFINITIONS} definitions.")
         name = self.word(token)
-        if name in FUNCTIONS:
+        if name in _RESERVED:
             raise SentenceError(f"{name} is a function of numbers; choose another name.", name)
-        return Defined(name, parameters or (), _formula(body, name))
+        return Defined(name, parameters or (), body)
 
     def start(self, *items: Any) -> Node:
         *definitions, body = items
@@ -246,11 +259,13 @@ def _argument(tree: Node, user: Word) -> Argument:
             return name
         case Text(text):
             return Label(text)
+        case _ if user == "count":
+            raise SentenceError("List what to count, then a dot: count(x, y. E(x,y)).", user)
+        case _ if user in AGGREGATES:
+            raise SentenceError(f"List variables, then a dot: {user}(x, y. d(x,y)).", user)
         case Number(text):
             problem = f'To name an element by its label, quote it: "{text}".'
             raise SentenceError(problem + _ONLY_FUNCTIONS, text)
-    if user == "count":
-        raise SentenceError("List what to count, then a dot: count(x, y. E(x,y)).", user)
     problem = f"The arguments of {user} must be variables or quoted labels."
     raise SentenceError(problem + _ONLY_FUNCTIONS, user)
 
@@ -270,6 +285,8 @@ def _term(tree: Node, user: Word) -> Term:
         case Term():
             return tree
     fix = " Between formulas, write <->." if user == "=" else ""
+    if user in AGGREGATES:
+        fix = f" A condition goes last, as in {user}(x. ... if ...); count(x. ...) takes a formula."
     raise SentenceError(f"{user} needs a term, and {tree} is a formula.{fix}", user)
 
 
@@ -304,4 +321,4 @@ def parse(text: str) -> Node:
 
 def is_name(text: str) -> bool:
     """Whether a sentence can use `text` as the name of a symbol."""
-    return bool(re.fullmatch(NAME, text)) and text not in KEYWORDS and text not in FUNCTIONS
+    return bool(re.fullmatch(NAME, text)) and text not in KEYWORDS and text not in _RESERVED

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from limitlaw.logic.language.precedence import LEVELS, level_of
 from limitlaw.logic.language.syntax import (
+    TRUE,
     Aggregate,
     And,
     Argument,
@@ -32,6 +33,7 @@ from limitlaw.logic.language.syntax import (
     Size,
     Text,
     Truth,
+    unknown,
 )
 from limitlaw.runtime.stack import deeply_recursive
 
@@ -90,6 +92,14 @@ class _Style:
             case Aggregate(_, variables, body) if tree.is_count:
                 counted = self.listed(variables, ", "), self.show(body, _LOOSEST)
                 return self.form("count({}. {})", *counted)
+            case Aggregate(operator, variables, body, term):
+                names, shown = self.listed(variables, ", "), self.show(term, _LOOSEST)
+                if body == TRUE:
+                    return self.form("{}({}. {})", self.form(operator), names, shown)
+                condition = self.show(body, _LOOSEST)
+                return self.form("{}({}. {} if {})", self.form(operator), names, shown, condition)
+            case Arithmetic(constant, ()):
+                return self.form(constant)
             case Number(text):
                 return self.form("inf") if text == "inf" else self._number(text)
             case Text(text):
@@ -103,8 +113,10 @@ class _Style:
             case Arithmetic(function, (operand,)):
                 return self.form(function + "({})", self.show(operand, _LOOSEST))
         if (infix := _infix(tree)) is None:
+            if not hasattr(tree, "describe"):
+                raise unknown(tree)
             # Nodes that the planner adds print themselves.
-            return tree.describe()  # type: ignore[attr-defined]
+            return tree.describe()
         return self._operands(tree, infix, last)
 
     def _number(self, text: str) -> str:
@@ -181,6 +193,16 @@ _LATEX = _Style(
         "not {}": r"\lnot {}",
         "sqrt({})": r"\sqrt{{{}}}",
         "log({})": r"\log({})",
+        "exp({})": r"\exp({})",
+        "abs({})": r"\left|{}\right|",
+        "floor({})": r"\lfloor {}\rfloor",
+        "pi": r"\pi",
+        "sum": r"\sum",
+        "max": r"\max",
+        "min": r"\min",
+        "mean": r"\mathrm{{mean}}",
+        "{}({}. {})": r"{}_{{{}}}({})",
+        "{}({}. {} if {})": r"{0}_{{{1} : {3}}}({2})",
         "exists {}. {}": r"\exists {}.\; {}",
         "forall {}. {}": r"\forall {}.\; {}",
         "exists distinct {}. {}": r"\exists^{{\ne}} {}.\; {}",

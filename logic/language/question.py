@@ -45,8 +45,10 @@ class Question:
     @cached_property
     def beyond_first_order(self) -> tuple[str, ...]:
         """The constructs and computed predicates that take it outside first-order logic."""
-        names = {Path: "path", Aggregate: "count", Arithmetic: "arithmetic", Size: "arithmetic"}
-        used = (names[type(part)] for part in subnodes(self.body) if type(part) in names)
+        names = {Path: "path", Arithmetic: "arithmetic", Size: "arithmetic"}
+        parts = list(subnodes(self.body))
+        used = [names[type(part)] for part in parts if type(part) in names]
+        used += ["count" if p.is_count else p.operator for p in parts if isinstance(p, Aggregate)]
         return (*sorted(set(used)), *(predicate.name for predicate in self.predicates))
 
     def about(self, body: Node, variables: tuple[str, ...] = ()) -> "Question":

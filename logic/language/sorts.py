@@ -18,13 +18,30 @@ _WITH_VALUES = {
     "time": "Use rips of points, or a barcode from a file.",
     "position": "Count the elements before it, as in count(y. position(y) < position(x)).",
 }
-_FORMS = {"path": "path[u, v. E(u,v)](x, y)", "count": "count(x, y. E(x,y))"}
+_FORMS = {
+    "path": "path[u, v. E(u,v)](x, y)",
+    "count": "count(x, y. E(x,y))",
+    **{name: f"{name}(x, y. d(x,y) if x != y)" for name in ("sum", "max", "min", "mean")},
+}
 
 
 def sort_of(term: Term, signature: Signature) -> Sort:
-    if isinstance(term, Entry):
-        return signature[term.name].sort
-    return Sort.TEXT if isinstance(term, Text) else Sort.VALUE
+    if isinstance(source := term.source, Entry):
+        return signature[source.name].sort
+    return Sort.TEXT if isinstance(source, Text) else Sort.VALUE
+
+
+def share_a_scale(left: Term, right: Term, signature: Signature) -> bool:
+    """Whether both take entries of one scale. Those compare exactly, their ties being settled."""
+    match left.source, right.source:
+        case Entry(first), Entry(second):
+            return signature[first].scale == signature[second].scale
+    return False
+
+
+def has_error_bound(term: Term, signature: Signature) -> bool:
+    source = term.source
+    return term.is_computed or (isinstance(source, Entry) and signature[source.name].inexact)
 
 
 def missing_symbol_advice(name: str) -> str:
@@ -51,8 +68,8 @@ def check_comparison(operator: str, left: Term, right: Term, signature: Signatur
         for column, value in ((left, right), (right, left)):
             if isinstance(column, Entry) and isinstance(value, Text):
                 _check_category(value.text, column.name, signature)
-    elif sorts == {Sort.RANK} and isinstance(left, Entry) and isinstance(right, Entry):
-        if signature[left.name].scale != signature[right.name].scale:
+    elif sorts == {Sort.RANK}:
+        if not share_a_scale(left, right, signature):
             raise SentenceError(f"{left} and {right} are on different scales.", operator)
     elif Sort.TEXT in sorts and len(sorts) > 1:
         problem = f"One of {left} and {right} is text and the other is not. Only text is quoted."

@@ -6,6 +6,7 @@ turns each `Name` into `Size` or a parameter's value. Back ends see only checked
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Self, TypeVar, dataclass_transform
 
@@ -101,7 +102,9 @@ class Node:
 
     @cached_property
     def has_arithmetic(self) -> bool:
-        return isinstance(self, Arithmetic) or any(c.has_arithmetic for c in self.children)
+        """Whether it holds a computed term. Only then can it be undefined."""
+        own = isinstance(self, Term) and self.is_computed
+        return own or any(child.has_arithmetic for child in self.children)
 
     @deeply_recursive
     def with_children(self, change: Callable[[Any], "Node"]) -> Self:
@@ -156,7 +159,15 @@ class Formula(Node):
 
 
 class Term(Node):
-    pass
+    @property
+    def is_computed(self) -> bool:
+        """Whether its value may be rounded. Entries and counts are given, and compare exactly."""
+        return False
+
+    @property
+    def source(self) -> "Term":
+        """The term whose values it takes: itself, or for a maximum or minimum, that of its term."""
+        return self
 
 
 @node
@@ -299,6 +310,17 @@ class Number(Term):
 
     text: str
 
+    @cached_property
+    def value(self) -> float:
+        """An integer if it is whole."""
+        exact = Decimal(self.text)
+        return int(exact) if exact.is_finite() and exact == int(exact) else float(exact)
+
+    @cached_property
+    def is_computed(self) -> bool:
+        """A whole number with more digits than a float keeps."""
+        return isinstance(self.value, int) and Decimal(repr(float(self.text))) != self.value
+
 
 @node
 class Text(Term):
@@ -334,36 +356,57 @@ class Aggregate(Term):
     def is_count(self) -> bool:
         return self.operator == "sum" and self.term == ONE
 
+    @property
+    def is_extreme(self) -> bool:
+        return self.operator in ("max", "min")
+
+    @property
+    def quotient(self) -> "Arithmetic":
+        """A mean, as a sum over a count."""
+        return Arithmetic("/", (replace(self, operator="sum"), count_of(self.variables, self.body)))
+
+    @property
+    def is_computed(self) -> bool:
+        return self.term.is_computed if self.is_extreme else not self.is_count
+
+    @property
+    def source(self) -> Term:
+        return self.term.source if self.is_extreme else self
+
 
 def count_of(variables: tuple[str, ...], body: Formula) -> Aggregate:
     """`count(variables. body)`, which is a sum of ones."""
     return Aggregate("sum", variables, body, ONE)
 
 
-class _CountView(type):
-    def __call__(cls, *parts: Any) -> Any:
-        return count_of(*parts) if cls is Count else super().__call__(*parts)
-
-    def __instancecheck__(cls, tree: Any) -> bool:
-        counts = cls is Count and isinstance(tree, Aggregate) and tree.is_count
-        return counts or super().__instancecheck__(tree)
-
-
-@node
-class Count(Term, metaclass=_CountView):
-    """Builds and matches a sum of ones, for the passes that do not take `Aggregate` yet."""
-
-    variables: tuple[str, ...]
-    body: Formula
-    _binders = ("variables",)
-
-
 @node
 class Arithmetic(Term):
-    """Two operands for + - * / ^, and one for - sqrt log."""
+    """Two operands for + - * / ^, one for - sqrt log exp abs floor, and none for pi."""
 
     operator: str
     operands: tuple[Term, ...]
+
+    @property
+    def is_computed(self) -> bool:
+        return True
+
+
+def is_whole(term: Term) -> bool:
+    """Whether its form shows that every finite value of it is a whole number."""
+    match term:
+        case Number():
+            return isinstance(term.value, int)
+        case Size() | Arithmetic("floor", _):
+            return True
+        case Aggregate(operator, _, _, inner):
+            return operator != "mean" and is_whole(inner)
+        case Arithmetic("+" | "-" | "*" | "abs", operands):
+            return all(map(is_whole, operands))
+        case Arithmetic("^", (base, Number(text))):
+            return is_whole(base) and text.isdigit()
+        case Arithmetic("^", (base, Size() | Aggregate(is_count=True))):
+            return is_whole(base)
+    return False
 
 
 def unknown(tree: Node) -> TypeError:

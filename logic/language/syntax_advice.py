@@ -33,6 +33,7 @@ _OPEN_QUANTIFIER = r"(forall|exists|∀|∃)[<>=≤≥\w\s,']*$"
 _UNFINISHED = {
     r"(exists|∃)\s*[<>=≤≥]+\s*$": "Count with a whole number, or write count(x. ...) >= k.",
     r"\bcount\s*\([\w\s,']*$": "A count has the form count(x, y. ...).",
+    r"\b(sum|max|min|mean)\s*\([\w\s,']*$": "It has the form sum(x, y. ... if ...).",
     r"\bpath\s*\[[\w\s,']*$": "A path has the form path[u, v. E(u,v)](x, y).",
 }
 _COMPARISONS = ("<", "<=", "=", "!=", ">=", ">", "≤", "≥", "≠")

@@ -11,6 +11,7 @@ from limitlaw.logic.language.syntax import (
     Aggregate,
     And,
     Arithmetic,
+    Compare,
     Entry,
     Exists,
     Formula,
@@ -21,28 +22,33 @@ from limitlaw.logic.language.syntax import (
     Or,
     Size,
     Term,
+    Truth,
     unknown,
 )
-from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails
+from limitlaw.logic.rewrite.derived import Bounded, Code, Component, Edge, Extremum, Fails, Unsure
 from limitlaw.structures.models.model import LARGEST_SIZE
 from limitlaw.structures.signature import BOUND, Signature, Sort
 
 
-def failure(tree: Node, signature: Signature) -> Formula:
-    """
+def failure(tree: Node, signature: Signature, size: int | None = None) -> Formula:
+    """Given a bound on the `size`, it is also true wherever floating point falls short.
+
     >>> from limitlaw.logic.language.parser import parse
     >>> from limitlaw.structures.signature import distance_signature
     >>> failure(parse("forall x, y. x = y or 1/d(x,y) > 2"), distance_signature(Sort.VALUE))
     <exists x, y. undefined(1 / d(x,y)) and x != y>
     """
-    if not tree.has_arithmetic:
+    if size is None and not tree.has_arithmetic:
         return FALSE
     if isinstance(tree, Implies):
         tree = Or((Not(tree.premise), tree.conclusion))
-    inner = [failure(child, signature) for child in tree.children]
-    if isinstance(tree, Arithmetic) and _can_fail(tree, signature):
-        inner.append(Fails(tree))
-    some = _any(inner)
+    inner = [failure(child, signature, size) for child in tree.children]
+    if isinstance(tree, Aggregate):
+        if inner[1] != FALSE:
+            inner[1] = And((tree.body, inner[1]))
+        within = FALSE if _any(inner) == FALSE else Exists(tree.variables, _any(inner))
+        return _any([within, _own_failure(tree, signature, size)])
+    some = _any([*inner, _own_failure(tree, signature, size)])
     if some == FALSE:
         return FALSE
     if isinstance(tree, And | Or):
@@ -57,6 +63,28 @@ def failure(tree: Node, signature: Signature) -> Formula:
     return Exists(tree.bound, some, getattr(tree, "distinct", False)) if tree.bound else some
 
 
+def _own_failure(tree: Node, signature: Signature, size: int | None) -> Formula:
+    """The node fails, though its parts may not."""
+
+    def may_be_rounded(term: Term) -> bool:
+        source = term.source
+        long = isinstance(source, Aggregate) and (size or 0) ** len(source.variables) >= 2**53
+        return term.is_computed or long
+
+    match tree:
+        case Arithmetic() if size is not None or _can_fail(tree, signature):
+            return Fails(tree)
+        case Aggregate("sum" | "mean" as operator, variables, body, term):
+            empty = Not(Exists(variables, body)) if operator == "mean" else FALSE
+            risky = may_be_infinite(term, signature) or (size is not None and tree.is_computed)
+            return _any([empty, Fails(tree) if risky else FALSE])
+        case Compare(_, left, right) if size is not None and any(
+            map(may_be_rounded, (left, right))
+        ):
+            return Unsure((left, right))
+    return FALSE
+
+
 def _any(cases: Iterable[Formula]) -> Formula:
     possible = tuple(case for case in cases if case != FALSE)
     return Or(possible) if len(possible) > 1 else possible[0] if possible else FALSE
@@ -65,7 +93,7 @@ def _any(cases: Iterable[Formula]) -> Formula:
 def _can_fail(term: Arithmetic, signature: Signature) -> bool:
     infinite = [may_be_infinite(operand, signature) for operand in term.operands]
     match term.operator, term.operands:
-        case "-", (_,):
+        case ("-", (_,)) | ("pi" | "abs" | "exp" | "floor", _):
             return False
         case "+" | "-", _:
             return all(infinite)
@@ -96,20 +124,24 @@ def _magnitude(term: Term, signature: Signature) -> float:
             return abs(float(text))
         case Size():
             return LARGEST_SIZE
-        case Aggregate(_, variables) if term.is_count:
-            return math.prod([float(LARGEST_SIZE)] * len(variables))
+        case Aggregate("sum" | "mean", variables, _, inner):
+            return math.prod([_magnitude(inner, signature), *[LARGEST_SIZE] * len(variables)])
+        case Aggregate("max" | "min", _, Truth(True), inner) | Bounded(inner, _):
+            return _magnitude(inner, signature)
+        case Arithmetic("pi", _):
+            return 4.0
         case Entry(name):
             symbol = signature[name]
             return math.inf if symbol.sort is Sort.VALUE and symbol.unbounded else BOUND
         case Edge(inner):
             return 2 * _magnitude(inner, signature)
-        case Extremum():
+        case Extremum() | Aggregate():
             return math.inf
         case Arithmetic(operator, operands):
             sizes = [max(1.0, _magnitude(operand, signature)) for operand in operands]
             match operator, operands[-1]:
-                case "+" | "-" | "sqrt", _:
-                    return sum(sizes)
+                case "+" | "-" | "sqrt" | "abs" | "floor", _:
+                    return sum(sizes) + 1
                 case "*", _:
                     return math.prod(sizes)
                 case "/", Size():

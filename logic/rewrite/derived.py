@@ -9,12 +9,35 @@ class Derived(Node):
 
 @node
 class Fails(Derived, Formula):
-    """The term has no value."""
+    """The term has no value, or none that floating point can hold."""
 
     term: Term
 
     def describe(self) -> str:
         return f"undefined({self.term})"
+
+
+@node
+class Unsure(Derived, Formula):
+    """Floating point cannot compare two terms, or cannot give the value of one."""
+
+    terms: tuple[Term, ...]
+
+    def describe(self) -> str:
+        return f"unsure({', '.join(map(str, self.terms))})"
+
+
+@node
+class Bounded(Derived, Term):
+    """A value, whose error bound is its distance from `edge`."""
+
+    value: Term
+    edge: Term
+    #: Otherwise it is a given number, which has its bound from the structure.
+    rounds: bool
+
+    def describe(self) -> str:
+        return f"{self.value} within {self.edge}"
 
 
 @node

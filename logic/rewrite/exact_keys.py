@@ -1,8 +1,14 @@
-"""Turning every comparison into an exact one between keys: words to codes, error bound to edges."""
+"""Turning every comparison into an exact one between keys: words to codes, error bounds to edges.
 
+A maximum or minimum becomes an extremum of keys, and a mean a quotient, so only sums are left.
+"""
+
+from typing import Any
+
+from limitlaw.logic.language.sorts import has_error_bound, share_a_scale
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
-    Arithmetic,
     Compare,
     Entry,
     N,
@@ -12,7 +18,7 @@ from limitlaw.logic.language.syntax import (
     Text,
     Truth,
 )
-from limitlaw.logic.rewrite.derived import Code, Edge
+from limitlaw.logic.rewrite.derived import Bounded, Code, Edge, Extremum
 from limitlaw.structures.signature import Signature
 
 
@@ -23,24 +29,44 @@ def exact_keys(tree: N, signature: Signature) -> N:
     >>> exact_keys(parse("0.4 - 0.3 > 0.1"), GRAPH)
     <0.1 < lower(0.4 - 0.3)>
     """
-    inner = tree.with_children(lambda child: exact_keys(child, signature))
-    if not isinstance(inner, Compare):
-        return inner
-    return _comparison(inner.operator, inner.left, inner.right, signature)  # type: ignore[return-value]
+    inner: Any = tree.with_children(lambda child: exact_keys(child, signature))
+    match tree:
+        case Compare():
+            return _comparison(tree, inner.left, inner.right, signature)  # type: ignore[return-value]
+        case Aggregate("mean"):
+            return inner.quotient
+        case Aggregate("max" | "min" as operator, variables, _, term):
+            greatest = operator == "max"
+            keys = _value(inner.term), _edge(inner.term, greatest)
+            value, edge = (Extremum(greatest, 1, variables, inner.body, (key,)) for key in keys)
+            bounded = Bounded(value, edge, term.is_computed)
+            return bounded if has_error_bound(term, signature) else value  # type: ignore[return-value]
+    return inner
 
 
-def _comparison(operator: str, left: Term, right: Term, signature: Signature) -> Node:
+def _value(term: Term) -> Term:
+    return term.value if isinstance(term, Bounded) else term
+
+
+def _edge(term: Term, upper: bool) -> Term:
+    outward = isinstance(term, Bounded) and getattr(term.edge, "greatest", None) == upper
+    return term.edge if outward else Edge(term, upper)  # type: ignore[attr-defined]
+
+
+def _comparison(written: Compare, left: Term, right: Term, signature: Signature) -> Node:
+    """`left` and `right` are its sides, rewritten."""
+    operator = written.operator
     match left, right:
         case Text(), Text():
             return Truth((left == right) == (operator == "="))
         case (Entry(name) as column, Text(word)) | (Text(word), Entry(name) as column):
             return Compare(operator, column, Code(signature[name].categories.index(word)))
-        case Entry(first), Entry(second) if signature[first].scale == signature[second].scale:
-            return Compare(operator, left, right)
+    if share_a_scale(written.left, written.right, signature):
+        return Compare(operator, _value(left), _value(right))
 
     def edge(term: Term, upper: bool) -> Term:
-        inexact = isinstance(term, Entry) and signature[term.name].inexact
-        return Edge(term, upper) if inexact or isinstance(term, Arithmetic) else term
+        side = written.left if term is left else written.right
+        return _edge(term, upper) if has_error_bound(side, signature) else term
 
     if edge(left, True) == left and edge(right, True) == right:
         return Compare(operator, left, right)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError
-from limitlaw.logic.language.syntax import Arithmetic, Count, Node, Number, Size
+from limitlaw.logic.language.syntax import TRUE, Aggregate, Arithmetic, Node, Number, Size
 
 Interval = tuple[float, float]
 
@@ -166,8 +166,17 @@ def term_bounds(term: Node, size: int) -> Interval:
             return float(text), float(text)
         case Size():
             return size, size
-        case Count(variables):
-            return 0.0, math.prod([float(size)] * len(variables))
+        case Aggregate("sum", variables, _, inner):
+            low, high = term_bounds(inner, size)
+            tuples = math.prod([float(size)] * len(variables))
+            return (tuples * min(low, 0.0), tuples * max(high, 0.0)) if size else (0.0, 0.0)
+        case Aggregate(operator, _, body, inner) if operator == "mean" or (size and body == TRUE):
+            return term_bounds(inner, size)
+        case Arithmetic("pi", _):
+            return math.pi, math.pi
+        case Arithmetic("abs", (operand,)):
+            low, high = term_bounds(operand, size)
+            return max(0.0, low, -high), max(-low, high)
         case Arithmetic(operator, operands):
             return _bounds_after(operator, [term_bounds(part, size) for part in operands])
     return UNBOUNDED
@@ -178,7 +187,7 @@ def _bounds_after(operator: str, operands: list[Interval]) -> Interval:
     left, right = operands[0], operands[-1]
     if (operator == "/" and right[0] <= 0 <= right[1]) or (operator == "^" and left[0] < 0):
         return UNBOUNDED
-    unary = {"-": np.negative, "sqrt": np.sqrt, "log": np.log}
+    unary = {"-": np.negative, "sqrt": np.sqrt, "log": np.log, "exp": np.exp, "floor": np.floor}
     binary = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
     operation = (unary if len(operands) == 1 else binary)[operator]
     with np.errstate(all="ignore"):

@@ -13,9 +13,7 @@ from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Count, Number, Term
-from limitlaw.logic.semantics.evaluation import evaluate
-from limitlaw.logic.semantics.plain import Plain
+from limitlaw.logic.native.engine import approximately
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
 
@@ -32,18 +30,9 @@ def require_tail(tail: str) -> None:
         )
 
 
-def rounding_error(question: Question, structure: Structure, stop: Stop, engine: str) -> float:
-    """The error bound of a closed term's value; 0 for a sentence."""
-    structure = question.prepared(structure, stop)
-
-    def counted(term: Term) -> Term:
-        if isinstance(term, Count):
-            return Number(repr(float(evaluate(question.about(term), structure, stop, engine))))
-        return term.with_children(counted)
-
-    if isinstance(question.body, Count) or not isinstance(question.body, Term):
-        return 0.0
-    return Plain(structure, stop).value(counted(question.body), {}).error
+def rounding_error(question: Question, structure: Structure, stop: Stop) -> float:
+    """The error bound of a closed term's value."""
+    return float(approximately(question, question.prepared(structure, stop), stop).error)
 
 
 @dataclass(frozen=True)

@@ -107,7 +107,16 @@ def numeric_term(
 
 
 def value_at(term: Term, size: int) -> float:
-    return float(Plain(Structure(_NO_SYMBOLS, size, {}), Stop()).value(term, {}).value)
+    """Raises `Undefined`. A value that underflows is 0, which is as near as a sampler can get."""
+    plain = without_symbols(size)
+    number = plain.value(term, {})
+    return float(
+        number.value if abs(number.value) < 1 and number.error < 1e-300 else plain.answer(term, {})
+    )
+
+
+def without_symbols(size: int) -> Plain:
+    return Plain(Structure(_NO_SYMBOLS, size, {}), Stop())
 
 
 def chance_of(text: str, parameters: Mapping[str, Term], leave_unset: bool = False) -> Chance:
@@ -133,13 +142,15 @@ def rational_at(term: Term, size: int) -> Fraction | None:
     match term:
         case Size():
             return Fraction(size)
-        case Number(text) if text != "inf":
+        case Number(text) if "inf" not in text:
             return Fraction(text)
         case Arithmetic(operator, operands):
             values = [rational_at(operand, size) for operand in operands]
             match operator, *values:
-                case "-", Fraction() as a:
-                    return -a
+                case "-" | "abs" | "floor", Fraction() as a:
+                    return (
+                        -a if operator == "-" else abs(a) if operator == "abs" else Fraction(a // 1)
+                    )
                 case "+" | "-", Fraction() as a, Fraction() as b:
                     return a + b if operator == "+" else a - b
                 case "*" | "/", Fraction() as a, Fraction() as b:

@@ -4,7 +4,7 @@ These functions block and poll `stop`; call them through `Stop.run` so that Ctrl
 """
 
 from importlib import import_module
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,6 +32,8 @@ class Engine(Protocol):
         self, question: Question, structure: Structure, stop: Stop, most: int | None
     ) -> NDArray[np.int32]: ...
 
+    def values(self, question: Question, structure: Structure, stop: Stop) -> NDArray[Any]: ...
+
 
 def engine_named(name: str) -> Engine:
     if name not in ENGINES:
@@ -45,7 +47,10 @@ def engine_named(name: str) -> Engine:
 def evaluate(
     question: Question, structure: Structure, stop: Stop | None = None, engine: str = "native"
 ) -> bool | float:
-    """A sentence's truth value or a closed term's value. Raises `Undefined` or `Stopped`."""
+    """A sentence's truth value or a closed term's value. Raises `Undefined` or `Stopped`.
+
+    A whole number that is too long for a float is an integer.
+    """
     stop = stop or Stop()
     return engine_named(engine).evaluate(question, question.prepared(structure, stop), stop)
 
@@ -63,3 +68,10 @@ def solutions(
     """
     stop = stop or Stop()
     return engine_named(engine).solutions(question, question.prepared(structure, stop), stop, most)
+
+
+def values(
+    question: Question, structure: Structure, stop: Stop, engine: str = "native"
+) -> NDArray[Any]:
+    """A term's value at every tuple, with an axis for each of `question.variables`."""
+    return engine_named(engine).values(question, question.prepared(structure, stop), stop)

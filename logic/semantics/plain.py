@@ -2,13 +2,16 @@
 
 An undefined term makes its comparison undefined. A connective is undefined only if its other
 parts leave it open, so a guard such as `x != y and ...` works in either order. A quantifier,
-count or path is undefined if any of its instances is.
+aggregate or path is undefined if any of its instances is; an aggregate's term is evaluated only
+where its condition holds.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations, product
+from typing import TypeVar
 
+from limitlaw.logic.language.sorts import share_a_scale
 from limitlaw.logic.language.syntax import (
     Aggregate,
     And,
@@ -24,6 +27,7 @@ from limitlaw.logic.language.syntax import (
     Formula,
     Iff,
     Implies,
+    Node,
     Not,
     Number,
     Or,
@@ -36,15 +40,20 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.semantics.arithmetic import (
     Approximate,
+    Imprecise,
     Undefined,
+    aggregate,
+    as_answer,
     as_operand,
     calculate,
     compare,
+    compare_computed,
 )
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
+T = TypeVar("T")
 Assignment = Mapping[str, int]
 
 
@@ -63,8 +72,8 @@ class Plain:
                 return self.structure.tables[name].read(_elements(arguments, at))
             case Equal(left, right):
                 return len(set(_elements((left, right), at))) == 1
-            case Compare(operator, left, right):
-                return self._compares(operator, left, right, at)
+            case Compare():
+                return self._compares(formula, at)
             case Not(body):
                 return not self.holds(body, at)
             case And(parts):
@@ -89,25 +98,36 @@ class Plain:
 
     def value(self, term: Term, at: Assignment) -> Approximate:
         match term:
-            case Number(text):
-                return Approximate(float(text))
+            case Number():
+                return Approximate(term.value)
             case Size():
-                return Approximate(float(self.structure.size))
-            case Aggregate(_, variables, body) if term.is_count:
-                return Approximate(float(sum(self._instances(body, variables, at))))
+                return Approximate(int(self.structure.size))
             case Entry(name, arguments):
-                entry = self.structure.tables[name].read(_elements(arguments, at))
+                entry = float(self.structure.tables[name].read(_elements(arguments, at)))
                 tolerance = self.structure.tolerance
                 if tolerance is not None and self.structure.signature[name].inexact:
                     return Approximate(entry, float(tolerance.at(entry)))
                 return Approximate(entry)
             case Arithmetic(operator, operands):
-                values = [self._operand(operand, at) for operand in operands]
-                try:
-                    return calculate(operator, *values)
-                except Undefined as reason:
-                    raise undefined_at(term, at, self.structure, str(reason)) from None
+                values = [self.operand(operand, at) for operand in operands]
+                return self._named(term, at, calculate, operator, *values)
+            case Aggregate(_, variables, body) if term.is_count:
+                return Approximate(sum(self._instances(body, variables, at)))
+            case Aggregate(operator, variables, body, inner):
+                tuples = (t for t in self.assignments(variables, at) if self.holds(body, t))
+                read = self.value if term.is_extreme else self.operand
+                return self._named(term, at, aggregate, operator, [read(inner, t) for t in tuples])
         raise unknown(term)
+
+    def answer(self, term: Term, at: Assignment) -> float:
+        """The value as it is given to the user."""
+        return self._named(term, at, as_answer, self.value(term, at))
+
+    def _named(self, tree: Node, at: Assignment, step: Callable[..., T], *arguments: object) -> T:
+        try:
+            return step(*arguments)
+        except Undefined as reason:
+            raise undefined_at(tree, at, self.structure, reason) from None
 
     def assignments(
         self, variables: tuple[str, ...], at: Assignment, distinct: bool = False
@@ -149,20 +169,19 @@ class Plain:
                     pending.append(step[path.head])
         return reached
 
-    def _operand(self, term: Term, at: Assignment) -> Approximate:
+    def operand(self, term: Term, at: Assignment) -> Approximate:
         number = self.value(term, at)
-        return number if isinstance(term, Arithmetic) else as_operand(number)
+        return number if term.is_computed else as_operand(number)
 
-    def _compares(self, operator: str, left: Term, right: Term, at: Assignment) -> bool:
+    def _compares(self, comparison: Compare, at: Assignment) -> bool:
+        operator, left, right = comparison.operator, comparison.left, comparison.right
         if (word := self._word(left, at)) is not None:
             return (word == self._word(right, at)) == (operator == "=")
-        first, second = self.value(left, at), self.value(right, at)
-        if isinstance(left, Entry) and isinstance(right, Entry):
-            signature = self.structure.signature
-            if signature[left.name].scale == signature[right.name].scale:
-                # Their ties were settled when the structure was made.
-                first, second = Approximate(first.value), Approximate(second.value)
-        return compare(operator, first, second)
+        sides = [self.value(left, at), self.value(right, at)]
+        if left.is_computed or right.is_computed:
+            return self._named(comparison, at, compare_computed, operator, *sides)
+        exact = share_a_scale(left, right, self.structure.signature)
+        return compare(operator, *(Approximate(float(v), 0.0 if exact else e) for v, e in sides))
 
     def _word(self, term: Term, at: Assignment) -> str | None:
         if isinstance(term, Entry) and self.structure.signature[term.name].sort is Sort.TEXT:
@@ -170,10 +189,11 @@ class Plain:
         return term.text if isinstance(term, Text) else None
 
 
-def undefined_at(term: Term, at: Assignment, structure: Structure, reason: str) -> Undefined:
+def undefined_at(tree: Node, at: Assignment, structure: Structure, reason: Undefined) -> Undefined:
     """The error for a term without a value, which names the elements."""
-    named = ", ".join(f"{name} = {structure.label(at[name])!r}" for name in term.free)
-    return Undefined(f"{term} is undefined{' at ' + named if named else ''}: {reason}.")
+    named = ", ".join(f"{name} = {structure.label(at[name])!r}" for name in tree.free)
+    problem = "cannot be computed" if isinstance(reason, Imprecise) else "is undefined"
+    return type(reason)(f"{tree} {problem}{' at ' + named if named else ''}: {reason}.")
 
 
 def _elements(arguments: tuple[Argument, ...], at: Assignment) -> tuple[int, ...]:

@@ -1,6 +1,7 @@
 """The plain evaluator as an engine."""
 
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,7 @@ from limitlaw.structures.structure import Structure
 def evaluate(question: Question, structure: Structure, stop: Stop) -> bool | float:
     plain, body = Plain(structure, stop), question.body
     if isinstance(body, Term):
-        return float(plain.value(body, {}).value)
+        return plain.answer(body, {})
     assert isinstance(body, Formula)
     return plain.holds(body, {})
 
@@ -33,3 +34,11 @@ def solutions(
     # As under a quantifier, an undefined instance anywhere is an error.
     rows = list(found)[:most] if body.has_arithmetic else list(islice(found, most))
     return np.array(rows, np.int32).reshape(len(rows), len(question.variables))
+
+
+def values(question: Question, structure: Structure, stop: Stop) -> NDArray[Any]:
+    plain, term = Plain(structure, stop), question.body
+    assert isinstance(term, Term)
+    found = [plain.answer(term, at) for at in plain.assignments(question.variables, {})]
+    kind = object if any(isinstance(value, int) for value in found) else float
+    return np.array(found, kind).reshape((structure.size,) * len(question.variables))

@@ -114,15 +114,17 @@ class Encoding(Grounder):
         if isinstance(first, Entry) and isinstance(second, Entry):
             entries = self._entry(first, at), self._entry(second, at)
             return self.compared(comparison.operator, *entries), NO
+        if (outcome := self.extreme_compared(comparison, at)) is not None:
+            return outcome
         try:
             fixed = [self.constants.value(x, {}).value if is_constant(x) else 0.0 for x in sides]
             left, right = (
-                () if math.isinf(value) else self._linear.sum_of(side, at)
+                () if abs(value) == math.inf else self._linear.sum_of(side, at)
                 for side, value in zip(sides, fixed, strict=True)
             )
         except Undefined:
             return NO, YES
-        if any(map(math.isinf, fixed)):
+        if math.inf in map(abs, fixed):
             return YES if compare(comparison.operator, *map(Approximate, fixed)) else NO, NO
         return self.compared(comparison.operator, left, right), NO
 

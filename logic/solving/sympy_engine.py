@@ -23,4 +23,4 @@ def _decider(circuit: Circuit, outputs: Sequence[Literal], _: Stop) -> Decider:
 
 
 _ENGINE = GroundingEngine(_decider)
-evaluate, solutions = _ENGINE.evaluate, _ENGINE.solutions
+evaluate, solutions, values = _ENGINE.evaluate, _ENGINE.solutions, _ENGINE.values

@@ -37,4 +37,4 @@ def _decider(circuit: Circuit, outputs: Sequence[Literal], stop: Stop) -> Decide
 
 
 _ENGINE = GroundingEngine(_decider)
-evaluate, solutions = _ENGINE.evaluate, _ENGINE.solutions
+evaluate, solutions, values = _ENGINE.evaluate, _ENGINE.solutions, _ENGINE.values

@@ -24,7 +24,7 @@ from limitlaw.logic.counting import counting_cost, exact_probability
 from limitlaw.logic.counting.bounds import can_bound
 from limitlaw.logic.counting.job import CensusJob, Workforce
 from limitlaw.logic.counting.pruning import settled_if_it_pays
-from limitlaw.logic.language.syntax import Count
+from limitlaw.logic.language.syntax import count_of
 from limitlaw.logic.language.vocabulary import Predicate
 from limitlaw.logic.semantics.evaluation import evaluate, solutions
 from limitlaw.runtime.stop import Stop
@@ -134,7 +134,7 @@ def test_random_sentences_agree_with_the_plain_evaluator(text, largest, rng):
 @given(generators)
 def test_random_counts_of_kept_elements_agree_with_the_plain_evaluator(text, size, rng):
     formulas = Formulas(rng, as_model(text).signature)
-    term = Count(("x", "y"), formulas.formula(("x", "y"), 1, 2))
+    term = count_of(("x", "y"), formulas.formula(("x", "y"), 1, 2))
     where = f"x = x and ({formulas.formula(('x',), 2, 2)})"
     expected = by_brute_force(term, text, size, where=where)
     assert distribution(term, text, size, where=where) == expected
@@ -150,7 +150,7 @@ def totals(census):
 def test_settling_a_beginning_changes_no_total(seed):
     rng = random.Random(seed)
     formulas, orders = Formulas(rng, ORDER.signature), EdgeOrders(5, rng.choice([0, 1, 2, 10]))
-    counted = Count(("x", "y"), formulas.formula(("x", "y"), 2, 2))
+    counted = count_of(("x", "y"), formulas.formula(("x", "y"), 2, 2))
     trees = (formulas.sentence(4), formulas.sentence(4), counted)
     condition, *measures = (as_question(tree, ORDER.signature) for tree in trees)
     job = CensusJob(

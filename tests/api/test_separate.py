@@ -48,7 +48,7 @@ def least_rank_by_brute_force(first, second):
 def assert_separates(result, first, second):
     tree = ll.parse(result.sentence)
     assert quantifier_rank(tree) == result.rank
-    beyond = s.Counting | s.Path | s.Count | s.Number | s.Arithmetic
+    beyond = s.Counting | s.Path | s.Aggregate | s.Number | s.Arithmetic
     assert not any(isinstance(part, beyond) for part in s.subnodes(tree))
     assert [ll.holds(tree, each, engine="plain") for each in (first, second)] == [True, False]
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from limitlaw.logic.language.syntax import Argument, Formula, Node
 from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.logic.semantics.rounding import Approximate
 from limitlaw.runtime.emitter import INTEGER, Block, Emitter, Value
 from limitlaw.structures.table import Access, Handle
 
@@ -94,6 +95,14 @@ class Translator(ABC):
     @abstractmethod
     def key(self, term: Node, context: Context) -> Value:
         """The term's value, in the form in which it is compared."""
+
+    @abstractmethod
+    def number(self, term: Node, context: Context) -> Approximate:
+        """The term's value with its error bound."""
+
+    @abstractmethod
+    def operand(self, term: Node, context: Context) -> Approximate:
+        """The same as it enters arithmetic."""
 
     @abstractmethod
     def hoisting(self, trees: tuple[Node, ...], variable: str, context: Context) -> Context:

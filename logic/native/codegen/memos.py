@@ -41,6 +41,8 @@ class _Row:
     known: Value
     values: Value
     words: Value
+    #: The error bounds of a sum.
+    errors: Value | None
 
     def is_current(self, emit: Emitter) -> Value:
         same = (emit.compare("=", emit.read(self.header, i), v) for i, v in enumerate(self.stamp))
@@ -68,7 +70,9 @@ def _row(translator: Translator, number: int, leading: list[Value]) -> _Row:
 
     values = array("values", INTEGER, 1) if kind == BIT else array("values", kind, WORD)
     header = array("header", INTEGER, 0, len(stamp))
-    return _Row(header, stamp, array("known", INTEGER, 1), values, words)
+    rounds = isinstance(memo.body, p.Total) and memo.body.rounds
+    errors = array("errors", REAL, WORD) if rounds else None
+    return _Row(header, stamp, array("known", INTEGER, 1), values, words, errors)
 
 
 def _leading(translator: Translator, recall: p.Recall, context: Context) -> list[Value]:
@@ -97,6 +101,16 @@ def recall(translator: Translator, tree: p.Recall, context: Context) -> Value:
     with emit.if_then(emit.not_(known)):
         emit.call(fill, [emit.frame, *leading, column])
     return emit.test_bit(row.values, column) if is_bit else emit.read(row.values, column)
+
+
+def error_bound(translator: Translator, tree: p.Recall, context: Context) -> Value:
+    """That of a sum which has just been recalled."""
+    emit, keyed = translator.emit, translator.plan.memos[tree.memo].keyed
+    errors = _row(translator, tree.memo, _leading(translator, tree, context)).errors
+    if context.word is not None and context.in_lanes(tree):
+        start = emit.shl(context.word.index, INTEGER(6))
+        return emit.read_lanes(errors, start, translator.target.lanes)
+    return emit.read(errors, context.element(tree.arguments[-1]) if keyed else 0)
 
 
 def possibly(translator: Translator, tree: p.Possibly, context: Context) -> Value:
@@ -128,6 +142,10 @@ def _filler(caller: Translator, number: int) -> Any:
         _flood(translator, memo.body, number, row, context)
     elif isinstance(memo.body, Formula):
         emit.write_bit(row.values, column, translator.truth(memo.body, context))
+    elif row.errors is not None:
+        summed = translator.number(memo.body, context)
+        for array, part in zip((row.values, row.errors), summed, strict=True):
+            emit.store(part.llvm, emit.at(array, column))
     else:
         emit.store(translator.key(memo.body, context), emit.at(row.values, column))
     emit.write_bit(row.known, column, BIT(1))

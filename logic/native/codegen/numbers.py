@@ -1,92 +1,97 @@
-"""`logic.arithmetic` in LLVM, on single reals or lanes of them. An undefined result is NaN."""
+"""LLVM's reals, singly or in lanes, with Python's operators, so that `rounding` can run on them."""
 
-import math
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
 
-from limitlaw.logic.semantics.arithmetic import READING, ROUNDING
-from limitlaw.runtime.emitter import REAL, Emitter, Value
+from llvmlite import ir
 
+from limitlaw.logic.semantics import rounding
+from limitlaw.logic.semantics.rounding import Approximate
+from limitlaw.runtime.emitter import BIT, INTEGER, REAL, Emitter, Value
 
-class Approximate(NamedTuple):
-    value: Value
-    error: Value
-
-
-class _Real:
-    """A real in LLVM with Python's operators, so that the rules read as they do in Python."""
-
-    def __init__(self, emit: Emitter, value: Value) -> None:
-        self.emit, self.value = emit, value
-
-    def _with(self, other: "_Real | float") -> list[Value]:
-        return self.emit.alike(self.value, other.value if isinstance(other, _Real) else REAL(other))
-
-    def __add__(self, other: "_Real") -> "_Real":
-        return _Real(self.emit, self.emit.fadd(*self._with(other)))
-
-    def __sub__(self, other: "_Real") -> "_Real":
-        return _Real(self.emit, self.emit.fsub(*self._with(other)))
-
-    def __mul__(self, other: "_Real | float") -> "_Real":
-        return _Real(self.emit, self.emit.fmul(*self._with(other)))
-
-    def __truediv__(self, other: "_Real") -> "_Real":
-        return _Real(self.emit, self.emit.fdiv(*self._with(other)))
-
-    def __neg__(self) -> "_Real":
-        return _Real(self.emit, self.emit.fneg(self.value))
-
-    def __abs__(self) -> "_Real":
-        return self.applied("fabs")
-
-    def applied(self, function: str, *others: "_Real") -> "_Real":
-        arguments = self.emit.alike(self.value, *(other.value for other in others))
-        return _Real(self.emit, self.emit.intrinsic(function, arguments[0].type, *arguments))
-
-    def is_(self, operator: str, other: "_Real | float") -> Value:
-        return self.emit.compare(operator, *self._with(other))
-
-    def unless(self, condition: Value, instead: float) -> "_Real":
-        return _Real(self.emit, self.emit.choose(condition, REAL(instead), self.value))
-
-    def at_least_zero(self) -> "_Real":
-        return self.unless(self.is_("<", 0.0), 0.0)
+#: The slot that is set once a number has been met whose error bound is vague.
+DOUBT = ("number", "doubt")
+#: How far a count may be off, relatively, once it is too long for a float.
+_COUNT_ERROR = 2.0**-44
 
 
-def _finite_error(value: _Real, error: _Real) -> Approximate:
-    finite = error.emit.choose(error.is_("<", math.inf), error.value, REAL(0.0))
-    return Approximate(value.value, finite)
+def _operator(method: str, *first: str, reflected: bool = False) -> Callable[..., Any]:
+    def apply(self: "Real", *others: Any) -> "Real":
+        operands = Reals(self.emit).alike(self, *others)
+        emitted = getattr(self.emit, method)(*first, *(operands[::-1] if reflected else operands))
+        return Real(self.emit, emitted)
+
+    return apply
 
 
-def as_operand(emit: Emitter, number: Approximate) -> Approximate:
-    value, error = (_Real(emit, part) for part in number)
-    return _finite_error(value, error + abs(value) * READING)
+@dataclass(frozen=True, eq=False)
+class Real:
+    """A real, or the truth of a comparison of reals."""
+
+    emit: Emitter
+    llvm: Value
+    #: It cannot be infinite, unless it overflows.
+    finite: bool = False
+
+    __add__ = __radd__ = _operator("fadd")
+    __mul__ = __rmul__ = _operator("fmul")
+    __sub__, __rsub__ = _operator("fsub"), _operator("fsub", reflected=True)
+    __neg__ = _operator("fneg")
+    __lt__, __le__ = _operator("fcmp_ordered", "<"), _operator("fcmp_ordered", "<=")
+    __gt__, __ge__ = _operator("fcmp_ordered", ">"), _operator("fcmp_ordered", ">=")
+    __eq__, __ne__ = _operator("fcmp_ordered", "=="), _operator("fcmp_unordered", "!=")
+    __and__ = __rand__ = _operator("and_")
+    __or__ = __ror__ = _operator("or_")
+
+    def __abs__(self) -> "Real":
+        return Reals(self.emit).apply("fabs", self)
 
 
-def calculate(emit: Emitter, operator: str, *operands: Approximate) -> Approximate:
-    a, error_a, b, error_b = (_Real(emit, part) for part in (*operands[0], *operands[-1]))
-    match operator:
-        case "-" if len(operands) == 1:
-            return Approximate((-a).value, error_a.value)
-        case "+" | "-":
-            value, error = a + b if operator == "+" else a - b, error_a + error_b
-        case "*":
-            value, error = a * b, abs(a) * error_b + abs(b) * error_a
-        case "/":
-            value = (a / b).unless(abs(b).is_("<=", error_b), math.nan)
-            error = (error_a + abs(value) * error_b) / abs(b)
-        case "sqrt":
-            value = a.at_least_zero().applied("sqrt").unless(a.is_("<", -error_a), math.nan)
-            highest, lowest = a.at_least_zero() + error_a, (a - error_a).at_least_zero()
-            error = highest.applied("sqrt") - lowest.applied("sqrt")
-        case "log":
-            value, error = a.applied("log").unless(a.is_("<=", error_a), math.nan), error_a / a
-        case _:
-            zero = a.is_("=", 0.0)
-            # C's pow gives 1 for 1^NaN and NaN^0.
-            undefined = emit.fcmp_unordered("uno", a.value, b.value)
-            undefined = emit.or_(undefined, emit.and_(zero, b.is_("<", 0.0)))
-            value = a.applied("pow", b).unless(undefined, math.nan)
-            relative = abs(b) * error_a / abs(a) + abs(abs(a).applied("log")) * error_b
-            error = (abs(value) * relative).unless(zero, 0.0)
-    return _finite_error(value, error + abs(value) * ROUNDING)
+@dataclass(frozen=True)
+class Reals:
+    emit: Emitter
+
+    def alike(self, *numbers: Real | float) -> list[Value]:
+        return self.emit.alike(
+            *(
+                x.llvm if isinstance(x, Real) else (BIT if isinstance(x, bool) else REAL)(x)
+                for x in numbers
+            )
+        )
+
+    def where(self, condition: Any, if_true: Real | float, if_false: Real | float) -> Real:
+        return Real(self.emit, self.emit.select(*self.alike(condition, if_true, if_false)))
+
+    def apply(self, function: str, *arguments: Real) -> Real:
+        emit, values = self.emit, self.alike(*arguments)
+        if function == "divide":
+            return Real(emit, emit.fdiv(*values))
+        return Real(emit, emit.intrinsic(function, values[0].type, *values))
+
+    def is_infinite(self, number: Real) -> Any:
+        return False if number.finite else abs(number) == float("inf")
+
+    def number(self, value: Value, error: Value = None, *, finite: bool = False) -> Approximate:
+        bound = REAL(0.0) if error is None else error
+        return Approximate(Real(self.emit, value, finite), Real(self.emit, bound))
+
+    def count(self, value: Value) -> Approximate:
+        count = Real(self.emit, value, finite=True)
+        return Approximate(count, self.where(count < rounding.WHOLE, 0.0, count * _COUNT_ERROR))
+
+    def calculate(self, operator: str, *operands: Approximate) -> Approximate:
+        value, error = rounding.calculate(self, operator, *operands)
+        return Approximate(replace(value, finite=all(x.value.finite for x in operands)), error)
+
+    def doubt_if(self, condition: Real) -> None:
+        emit, some = self.emit, condition.llvm
+        if isinstance(some.type, ir.VectorType):
+            some = emit.nonzero(emit.bitcast(some, ir.IntType(some.type.count)))
+        with emit.if_then(some, likely=False):
+            emit.store(INTEGER(1), emit.at(emit.frame, emit.unit.position(DOUBT)))
+
+    def watched(self, number: Approximate) -> Approximate:
+        """The number, as it is about to decide something. An undefined one raises no doubt."""
+        self.doubt_if(rounding.is_vague(number.error) & (number.value == number.value))
+        return number

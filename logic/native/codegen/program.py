@@ -1,22 +1,27 @@
 """A plan compiled to a kernel, and its binding to the tables of one structure."""
 
-from collections.abc import Hashable
+import ctypes
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import llvmlite.binding as llvm
 import numpy as np
+from llvmlite import ir
 from numpy.typing import NDArray
 
-from limitlaw.logic.language.syntax import Formula, Node, symbols_in
+from limitlaw.errors import Stopped
+from limitlaw.logic.language.syntax import FALSE, Formula, Node, symbols_in
 from limitlaw.logic.native.codegen import helpers, memos
 from limitlaw.logic.native.codegen.context import Context, Translator
+from limitlaw.logic.native.codegen.numbers import DOUBT, Reals
 from limitlaw.logic.native.codegen.translator import PlanTranslator
 from limitlaw.logic.native.planning.explain import explain
 from limitlaw.logic.native.planning.plan import Emit, Loop, Plan
+from limitlaw.logic.rewrite.derived import Bounded
 from limitlaw.logic.rewrite.paths import MINIMAX
-from limitlaw.runtime.emitter import INTEGER, RANK, Emitter, Module, Scratch, Value
+from limitlaw.runtime.emitter import INTEGER, RANK, REAL, Emitter, Module, Scratch, Value
 from limitlaw.runtime.kernels import CELL, FAILED, STOPPED, TRUE, Call
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
@@ -27,7 +32,13 @@ from limitlaw.structures.table import Table
 
 #: LLVM's optimiser takes seconds past these, and its code generator past twice the lines.
 _MOST_LINES, _DEEPEST_LOOPS = 5_000, 9
-_ROWS, _ROOM = ("output", "rows"), ("output", "room")
+_ROWS, _VALUES, _ROOM = (("output", what) for what in ("rows", "values", "room"))
+_REVIEW = ("review", "address")
+
+#: Called from the kernel when it failed or met a vague number, with its status. It gives the
+#: status to return instead, and perhaps a term's value.
+Review = Callable[[Structure, Stop, int], tuple[int, float | None]]
+_CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_int32)
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,9 @@ class _Output:
 
     def act(self, translator: Translator, action: Emit, context: Context) -> Value:
         emit = translator.emit
+        if action.term is not None:
+            value = _answer(translator, action.term, context)
+            emit.store(value, emit.at(emit.array(_VALUES, REAL), emit.load(self.length)))
         start = emit.mul(emit.increase(self.length), INTEGER(len(action.elements)))
         row = emit.at(emit.array(_ROWS, RANK), start)
         for position, element in enumerate(action.elements):
@@ -45,7 +59,13 @@ class _Output:
         return emit.compare("=", emit.load(self.length), emit.word(emit.unit.position(_ROOM)))
 
 
-def _translated(plan: Plan, numeric: bool) -> Module:
+def _answer(translator: Translator, term: Node, context: Context) -> Value:
+    if isinstance(term, Bounded) and not term.rounds:
+        term = term.value
+    return Reals(translator.emit).watched(translator.number(term, context)).value.llvm
+
+
+def _translated(plan: Plan, numeric: bool, reviewed: bool) -> Module:
     """A kernel that starts a new epoch, fills minimax tables, and calls the evaluation."""
     unit = Module()
     emit = Emitter(unit, RANK)
@@ -53,7 +73,7 @@ def _translated(plan: Plan, numeric: bool) -> Module:
     with emit.if_then(translator.truth(plan.failure, Context())):
         emit.ret(RANK(FAILED))
     if numeric:
-        emit.store(emit.bitcast(translator.key(plan.answer, Context()), INTEGER), cell)
+        emit.store(emit.bitcast(_answer(translator, plan.answer, Context()), INTEGER), cell)
         emit.ret(RANK(TRUE))
     else:
         assert isinstance(plan.answer, Formula)
@@ -73,6 +93,14 @@ def _translated(plan: Plan, numeric: bool) -> Module:
             access, table = PlanTranslator(plan, emit).table(name)
             access.begin(table)
     status = emit.call(evaluation, [emit.frame])
+    if reviewed and (DOUBT in unit.slots or plan.failure != FALSE):
+        doubt = emit.at(emit.frame, unit.position(DOUBT))
+        failed = emit.compare("=", status, RANK(FAILED))
+        with emit.if_then(emit.or_(failed, emit.nonzero(emit.load(doubt))), likely=False):
+            emit.store(INTEGER(0), doubt)
+            kind = ir.FunctionType(RANK, [emit.frame.type, RANK]).as_pointer()
+            review = emit.inttoptr(emit.word(unit.position(_REVIEW)), kind)
+            emit.ret(emit.call(review, [emit.frame, status]))
     emit.ret(emit.select(emit.is_stopped(), RANK(STOPPED), status))
     emit.finish()
     return unit
@@ -120,12 +148,27 @@ def _machine_code(text: str, plan: Plan) -> Any:
     return engine
 
 
+def _callback(review: Callable[[int], tuple[int, float | None]]) -> Any:
+    def call(frame: int, status: int) -> int:
+        try:
+            status, value = review(status)
+        except Stopped:
+            return STOPPED
+        except BaseException:  # it cannot cross native code; the caller evaluates again to raise it
+            return FAILED
+        if value is not None:
+            ctypes.c_double.from_address(frame + 8 * CELL).value = value
+        return status
+
+    return _CALLBACK(call)
+
+
 class Program:
     """Compiled code takes the size and the tables' addresses at run time, in its frame."""
 
-    def __init__(self, plan: Plan, numeric: bool) -> None:
-        self.plan = plan
-        unit = _translated(plan, numeric)
+    def __init__(self, plan: Plan, numeric: bool, review: Review | None) -> None:
+        self.plan, self._review = plan, review
+        unit = _translated(plan, numeric, review is not None)
         self._slots: dict[Any, Scratch | None] = unit.slots
         self._engine = _machine_code(str(unit.llvm), plan)
         self._address = self._engine.get_function_address("kernel")
@@ -149,14 +192,23 @@ class Program:
         assert all(table.access == access[name] for name, table in tables.items())
         return tables
 
-    def bind(self, structure: Structure, stop: Stop, rows: NDArray[np.int32] | None = None) -> Call:
-        """A call that evaluates whatever the structure's tables hold. A query fills `rows`."""
+    def bind(
+        self,
+        structure: Structure,
+        stop: Stop,
+        rows: NDArray[np.int32] | None = None,
+        values: NDArray[np.float64] | None = None,
+    ) -> Call:
+        """A call that evaluates whatever the structure's tables hold.
+
+        A query fills `rows`, and that of a term also `values`.
+        """
         size, target = structure.size, self.plan.target
         assert size <= target.capacity and (size > 0 or target.capacity == 0)
         require_memory(self.memory(structure), f"Evaluating this formula at n = {size:,}")
         tables = self._tables(structure)
         arrays = {key: s.allocate(size) for key, s in self._slots.items() if s is not None}
-        calls: dict[Hashable, Call] = {}
+        calls: dict[Hashable, Any] = {}
         for name in self._minimax:
             tables[name], calls[name] = tables[name.removeprefix(MINIMAX)].minimax(stop)
         for kind, key, *_ in self._slots:
@@ -182,8 +234,12 @@ class Program:
                     return calls[key].frame
                 case "output", what:
                     assert rows is not None and len(rows)
-                    return rows if what == "rows" else len(rows)
-            return 0 if slot == memos.EPOCH else arrays[slot]
+                    return {"rows": rows, "values": values, "room": len(rows)}[what]
+                case "review", _:
+                    assert self._review is not None
+                    calls[slot] = callback = _callback(partial(self._review, structure, stop))
+                    return ctypes.cast(callback, ctypes.c_void_p).value
+            return 0 if slot in (memos.EPOCH, DOUBT) else arrays[slot]
 
         return Call.of(
             self._address, size, stop, *map(argument, self._slots), owner=(self, calls, arguments)

@@ -9,8 +9,11 @@ from llvmlite import ir
 
 from limitlaw.logic.language.syntax import subnodes
 from limitlaw.logic.native.codegen.context import Context, Translator, Word
+from limitlaw.logic.native.codegen.numbers import Real, Reals
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.native.planning.costs import Costs
+from limitlaw.logic.semantics import rounding
+from limitlaw.logic.semantics.rounding import Approximate
 from limitlaw.runtime.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.structures.layouts import TOP_RANK
 
@@ -19,19 +22,40 @@ _TRIES_EACH, _MOST_TRIES = 4, 32
 
 @dataclass(frozen=True)
 class _Sum:
-    """Single elements are counted in an integer, and products, which may be huge, in a real."""
+    """Single elements are counted in an integer. The rest is added up in a real, and what each
+    addition rounds away in another, so that the order of the elements hardly matters.
+    """
 
     ones: Value
-    products: Value
+    reals: Value
+    lost: Value
+    errors: Value
     goal: int | None
 
-    def act(self, translator: Translator, add: p.Add, context: Context) -> Value:
-        emit = translator.emit
-        if not add.factors:
-            return self.add_ones(emit, INTEGER(1))
-        product = reduce(emit.fmul, (translator.key(factor, context) for factor in add.factors))
-        emit.store(emit.fadd(emit.load(self.products), product), self.products)
+    def act(self, translator: Translator, add: p.Add | p.Accrue, context: Context) -> Value:
+        emit, reals = translator.emit, Reals(translator.emit)
+        factors = [translator.key(factor, context) for factor in add.factors]
+        if isinstance(add, p.Add):
+            if not factors:
+                return self.add_ones(emit, INTEGER(1))
+            self.add(emit, Real(emit, reduce(emit.fmul, factors)))
+            return BIT(0)
+        times = reduce(emit.fmul, factors, REAL(1.0))
+        # The term need have no value where no tuple counts it.
+        with emit.if_then(emit.compare(">", times, REAL(0.0))):
+            term = translator.operand(add.term, context)
+            value, error = reals.calculate("*", term, reals.count(times)) if factors else term
+            self.add(emit, value)
+            emit.store(emit.fadd(emit.load(self.errors), error.llvm), self.errors)
         return BIT(0)
+
+    def add(self, emit: Emitter, value: Real) -> None:
+        """Knuth's two-sum."""
+        before, lost = (Real(emit, emit.load(cell)) for cell in (self.reals, self.lost))
+        after = before + value
+        added = after - before
+        emit.store(after.llvm, self.reals)
+        emit.store((lost + ((before - (after - added)) + (value - added))).llvm, self.lost)
 
     def add_ones(self, emit: Emitter, how_many: Value) -> Value:
         emit.increase(self.ones, how_many)
@@ -43,14 +67,22 @@ class _Sum:
 
 def _summed(translator: Translator, scope: p.Total | p.Enough, context: Context) -> _Sum:
     emit, goal = translator.emit, scope.number if isinstance(scope, p.Enough) else None
-    state = _Sum(emit.variable(INTEGER(0)), emit.variable(REAL(0.0)), goal)
+    reals, lost, errors = (emit.variable(REAL(0.0)) for _ in range(3))
+    state = _Sum(emit.variable(INTEGER(0)), reals, lost, errors, goal)
     translator.run(scope.body, replace(context, state=state))
     return state
 
 
-def total(translator: Translator, scope: p.Total, context: Context) -> Value:
+def total(translator: Translator, scope: p.Total, context: Context) -> Approximate:
     emit, state = translator.emit, _summed(translator, scope, context)
-    return emit.fadd(emit.sitofp(emit.load(state.ones), REAL), emit.load(state.products))
+    cells, reals = (state.reals, state.lost, state.errors), Reals(emit)
+    value, lost, errors = (Real(emit, emit.load(cell)) for cell in cells)
+    if scope.rounds:
+        return rounding.total(reals, value + reals.where(lost == lost, lost, 0.0), errors)
+    count = value + lost + Real(emit, emit.sitofp(emit.load(state.ones), REAL))
+    if any(isinstance(part, p.Add) and part.factors for part in subnodes(scope)):
+        reals.doubt_if(count >= rounding.WHOLE)
+    return reals.count(count.llvm)
 
 
 def enough(translator: Translator, scope: p.Enough, context: Context) -> Value:

@@ -4,6 +4,7 @@ A formula becomes a branch for one element, or a mask for a word of them. A term
 or a lane of keys if it has the word's variable.
 """
 
+import math
 from dataclasses import replace
 
 from llvmlite import ir
@@ -23,12 +24,16 @@ from limitlaw.logic.language.syntax import (
     Or,
     Size,
     Truth,
+    unknown,
 )
-from limitlaw.logic.native.codegen import loops, memos, numbers, scopes, tables
+from limitlaw.logic.native.codegen import loops, memos, scopes, tables
 from limitlaw.logic.native.codegen.context import Context, Translator
-from limitlaw.logic.native.codegen.numbers import Approximate
+from limitlaw.logic.native.codegen.numbers import Reals
 from limitlaw.logic.native.planning import plan as p
-from limitlaw.logic.rewrite.derived import Code, Edge, Fails, Ordered
+from limitlaw.logic.rewrite.derived import Bounded, Code, Edge, Fails, Ordered, Unsure
+from limitlaw.logic.semantics import rounding
+from limitlaw.logic.semantics.arithmetic import PI
+from limitlaw.logic.semantics.rounding import Approximate
 from limitlaw.runtime.emitter import (
     ALL,
     BIT,
@@ -38,9 +43,11 @@ from limitlaw.runtime.emitter import (
     Block,
     Value,
 )
+from limitlaw.runtime.stack import deeply_recursive
 
 
 class PlanTranslator(Translator):
+    @deeply_recursive
     def branch(self, formula: Formula, context: Context, yes: Block, no: Block) -> None:
         emit = self.emit
         match formula:
@@ -72,7 +79,7 @@ class PlanTranslator(Translator):
             case Equal(left, right) | Ordered(left, right):
                 operator = "=" if isinstance(formula, Equal) else "<="
                 return emit.compare(operator, context.element(left), context.element(right))
-            case Compare() | Fails():
+            case Compare() | Fails() | Unsure():
                 return self._comparison(formula, context)
             case Iff(left, right):
                 return emit.not_(emit.xor(self.truth(left, context), self.truth(right, context)))
@@ -86,7 +93,8 @@ class PlanTranslator(Translator):
                 return scopes.enough(self, formula, context)
             case p.Action():
                 return context.state.act(self, formula, context)
-        assert isinstance(formula, Not | And | Or | p.Loop), formula
+        if not isinstance(formula, Not | And | Or | p.Loop):
+            raise unknown(formula)
         outcome, (yes, after) = emit.variable(BIT(0)), emit.blocks(2)
         self.branch(formula, context, yes, after)
         emit.position_at_end(yes)
@@ -110,7 +118,7 @@ class PlanTranslator(Translator):
                     return loops.from_element(emit, context.element(low), word.index)
                 past = emit.add(context.element(high), INTEGER(1))
                 return emit.not_(loops.from_element(emit, past, word.index))
-            case Compare() | Fails():
+            case Compare() | Fails() | Unsure():
                 lanes = self._comparison(formula, context)
                 return emit.zext(emit.bitcast(lanes, ir.IntType(self.target.lanes)), INTEGER)
             case Not(body):
@@ -134,22 +142,29 @@ class PlanTranslator(Translator):
                 return emit.not_(scopes.uncovered(self, formula, context))
             case p.Sieve():
                 return scopes.uncovered(self, formula, context)
-        raise TypeError(f"no mask for {formula!r}")
+        raise unknown(formula)
 
-    def _comparison(self, formula: Compare | Fails, context: Context) -> Value:
-        if isinstance(formula, Fails):
-            value = self.key(formula.term, context)
-            return self.emit.fcmp_unordered("uno", value, value)
-        sides = self.key(formula.left, context), self.key(formula.right, context)
-        return self.emit.compare(formula.operator, *sides)
+    def _comparison(self, formula: Compare | Fails | Unsure, context: Context) -> Value:
+        if isinstance(formula, Compare):
+            sides = self.key(formula.left, context), self.key(formula.right, context)
+            return self.emit.compare(formula.operator, *sides)
+        numbers = [self.number(term, context) for term in formula.children]
+        if isinstance(formula, Unsure):
+            test = rounding.is_undecided if len(numbers) == 2 else rounding.is_blurred
+            return test(*numbers).llvm
+        value, error = numbers[0]
+        return ((value != value) | (error != error) | (error == math.inf)).llvm
 
     def key(self, term: Node, context: Context) -> Value:
         emit = self.emit
         if not context.in_lanes(term):
             context = replace(context, word=None)
         match term:
+            case Arithmetic() | Bounded() | p.Total():
+                return self.number(term, context).value.llvm
             case _ if term in context.hoisted:
-                return context.hoisted[term]
+                known = context.hoisted[term]
+                return known.value.llvm if isinstance(known, Approximate) else known
             case Entry():
                 return tables.read(self, term, context)
             case Number(text):
@@ -158,33 +173,59 @@ class PlanTranslator(Translator):
                 return RANK(number)
             case Size():
                 return emit.sitofp(emit.size, REAL)
-            case Arithmetic():
-                return self._approximate(term, context).value
             case Edge(inner, upper):
-                move = emit.fadd if upper else emit.fsub
-                return move(*emit.alike(*self._approximate(inner, context)))
+                value, error = number = self.number(inner, context)
+                if not isinstance(inner, Entry):
+                    Reals(emit).watched(number)
+                return (value + error if upper else value - error).llvm
             case p.Recall():
                 return memos.recall(self, term, context)
             case p.SoFar():
                 return context.state.so_far(emit)
-            case p.Total():
-                return scopes.total(self, term, context)
             case p.Best():
                 return scopes.best(self, term, context)
-        raise TypeError(f"no key for {term!r}")
+        raise unknown(term)
 
-    def _approximate(self, term: Node, context: Context) -> Approximate:
-        if isinstance(term, Arithmetic):
-            operands = []
-            for operand in term.operands:
-                number = self._approximate(operand, context)
-                given = not isinstance(operand, Arithmetic)
-                operands.append(numbers.as_operand(self.emit, number) if given else number)
-            return numbers.calculate(self.emit, term.operator, *operands)
+    def number(self, term: Node, context: Context) -> Approximate:
+        reals = Reals(self.emit)
+        if not context.in_lanes(term):
+            context = replace(context, word=None)
+        match term:
+            case _ if isinstance(context.hoisted.get(term), Approximate):
+                return context.hoisted[term]
+            case Arithmetic("pi", _):
+                return reals.number(*map(REAL, PI), finite=True)
+            case Arithmetic(operator, operands):
+                return reals.calculate(operator, *(self.operand(x, context) for x in operands))
+            case Bounded():
+                value, edge = (self.number(part, context).value for part in term.children)
+                return Approximate(value, reals.where(value == edge, 0.0, abs(edge - value)))
+            case p.Total():
+                return scopes.total(self, term, context)
         key = self.key(term, context)
-        if isinstance(term, Entry) and self.target.signature[term.name].inexact:
-            return Approximate(key, tables.error_bound(self, term, key, context))
-        return Approximate(key, REAL(0.0))
+        match term, self._remembered(term):
+            case Entry(name), _:
+                symbol = self.target.signature[name]
+                bound = tables.error_bound(self, term, key, context) if symbol.inexact else None
+                return reals.number(key, bound, finite=not symbol.unbounded)
+            case Number(text), _:
+                bound = REAL(abs(float(text)) * rounding.ROUNDING if term.is_computed else 0.0)
+                return reals.number(key, bound, finite=math.isfinite(float(text)))
+            case p.Recall(), p.Total(rounds=True):
+                return reals.number(key, memos.error_bound(self, term, context))
+            case (Size(), _) | (_, p.Total()):
+                return reals.count(key)
+        return reals.number(self.emit.sitofp(key, REAL) if key.type == RANK else key)
+
+    def operand(self, term: Node, context: Context) -> Approximate:
+        number, own = self.number(term, context), self._remembered(term)
+        computed = isinstance(own, Arithmetic | p.Total) or (
+            isinstance(own, Bounded) and own.rounds
+        )
+        return number if computed else rounding.as_operand(Reals(self.emit), number)
+
+    def _remembered(self, term: Node) -> Node:
+        return self.plan.memos[term.memo].body if isinstance(term, p.Recall) else term
 
     def hoisting(self, trees: tuple[Node, ...], variable: str, context: Context) -> Context:
         hoisted = dict(context.hoisted)
@@ -192,8 +233,10 @@ class PlanTranslator(Translator):
         def visit(tree: Node, as_formula: bool) -> None:
             steady = variable not in tree.free and p.is_pure(tree)
             # Arithmetic is left to LLVM, because its error bound is wanted too.
-            if steady and not isinstance(tree, Arithmetic) and tree not in hoisted:
-                hoisted[tree] = (self.truth if as_formula else self.key)(tree, context)  # type: ignore[arg-type]
+            if steady and not isinstance(tree, Arithmetic | Bounded) and tree not in hoisted:
+                summed = isinstance(self._remembered(tree), p.Total)
+                translate = self.truth if as_formula else self.number if summed else self.key
+                hoisted[tree] = translate(tree, context)  # type: ignore[arg-type]
             elif tree not in hoisted and not isinstance(tree, p.Scope | p.Possibly):
                 for child in tree.children:
                     visit(child, isinstance(tree, Not | And | Or | Iff))

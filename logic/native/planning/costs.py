@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
     Arithmetic,
     Atom,
     Compare,
-    Count,
     Counting,
     Entry,
     Equal,
@@ -23,11 +23,13 @@ from limitlaw.logic.language.syntax import (
     Truth,
 )
 from limitlaw.logic.native.planning.plan import Action, SoFar, Target, Unvisited
-from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails
+from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails, Unsure
 from limitlaw.logic.rewrite.normal_form import Parts, Variables
 from limitlaw.structures.signature import Signature, Sort
 
-QUANTIFIED = (Exists, Counting, Path, Count, Extremum, Component)
+#: These operations are slow, and have no form for a whole word.
+LIBRARY_CALLS = ("^", "log", "exp")
+QUANTIFIED = (Exists, Counting, Path, Aggregate, Extremum, Component)
 
 
 def is_real(term: Node, signature: Signature) -> bool:
@@ -61,7 +63,7 @@ class Costs:
         match formula:
             case Truth(value):
                 return float(value)
-            case Action() | Fails():
+            case Action() | Fails() | Unsure():
                 return 0.0
             case Atom(name):
                 return self.target.density[name]
@@ -106,13 +108,13 @@ class Costs:
                 if arguments.count(lane) > 1 or not in_a_row:
                     return None
                 return self.target.access[name].word_cost(self.target.lanes)
-            case Arithmetic("^" | "log", _):
+            case Arithmetic(operator, _) if operator in LIBRARY_CALLS:
                 return None
             case Path(_, _, _, start, end):
                 return 4.0 if end == lane != start and lane not in step_context(tree) else None
             case Component(_, _, _, element):
                 return 4 + vectors if element == lane and lane not in step_context(tree) else None
-            case Count() | Extremum():
+            case Aggregate() | Extremum():
                 return 4 + vectors if tree.free == (lane,) else None
             case Exists() | Counting():
                 return None

@@ -49,8 +49,11 @@ def _lines(tree: Node) -> Iterator[str]:
             yield from _under(f"a breadth-first search, for {found}; from each {tail}", [body])
         case p.Visit(element):
             yield f"visit {element}"
-        case p.Emit(elements):
-            yield f"output {', '.join(map(str, elements))}"
+        case p.Emit(elements, term):
+            heading = f"output {', '.join(map(str, elements))}"
+            yield from [heading] if term is None else _under(f"{heading} and", [term])
+        case p.Accrue(term, factors):
+            yield from _under("add the product of" if factors else "add", [term, *factors])
         case p.Add(factors):
             yield from _under("add the product of", factors) if factors else ["add 1"]
         case p.Offer(terms):

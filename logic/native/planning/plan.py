@@ -7,7 +7,15 @@ else is a search whose last test is an action, which does some work and says whe
 from dataclasses import dataclass
 from functools import cached_property
 
-from limitlaw.logic.language.syntax import Argument, Count, Exists, Formula, Node, Term, node
+from limitlaw.logic.language.syntax import (
+    Aggregate,
+    Argument,
+    Exists,
+    Formula,
+    Node,
+    Term,
+    node,
+)
 from limitlaw.structures.layouts import WORD
 from limitlaw.structures.signature import Signature
 from limitlaw.structures.table import Access
@@ -54,8 +62,8 @@ class Inner(Exists):
 
 
 @node
-class InnerCount(Count):
-    """A part of a count, not yet planned, whose variables are all linked."""
+class InnerSum(Aggregate):
+    """A part of a sum or count, not yet planned, whose variables are all linked."""
 
 
 @node
@@ -168,6 +176,8 @@ class Inverse(Scope):
 @node
 class Total(Scope, Term):
     body: Formula
+    #: It adds up terms, and has an error bound. Otherwise it is a count.
+    rounds: bool = False
 
 
 @node
@@ -183,6 +193,14 @@ class Add(Action):
     """Add the product of the factors to the total."""
 
     factors: tuple[Term, ...]
+
+
+@node
+class Accrue(Action):
+    """Add a term to the total, as many times as the product of the factors."""
+
+    term: Term
+    factors: tuple[Term, ...] = ()
 
 
 @node
@@ -269,6 +287,8 @@ class Emit(Action):
     """Write out a row of elements; stop when there is no room for more."""
 
     elements: tuple[Argument, ...]
+    #: A term whose value is written beside the row.
+    term: Term | None = None
     _arguments = ("elements",)
 
 

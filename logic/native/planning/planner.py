@@ -7,13 +7,15 @@ tested there, cheap and selective ones first; the rest fall into independent inn
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from limitlaw.logic.language.syntax import (
+    ONE,
+    Aggregate,
     And,
     Arithmetic,
     Atom,
     Compare,
-    Count,
     Counting,
     Entry,
     Exists,
@@ -22,16 +24,19 @@ from limitlaw.logic.language.syntax import (
     Or,
     Path,
     Size,
+    Term,
+    unknown,
 )
-from limitlaw.logic.native.planning.costs import Costs, Priced, is_real
+from limitlaw.logic.native.planning.costs import LIBRARY_CALLS, Costs, Priced, is_real
 from limitlaw.logic.native.planning.plan import (
+    Accrue,
     Add,
     Best,
     Emit,
     Enough,
     Flood,
     Inner,
-    InnerCount,
+    InnerSum,
     Offer,
     SoFar,
     Total,
@@ -43,6 +48,7 @@ from limitlaw.logic.native.planning.staging import in_order, plan_loop
 from limitlaw.logic.rewrite.derived import Component, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
 from limitlaw.logic.rewrite.symmetry import orderings
+from limitlaw.runtime.stack import deeply_recursive
 
 #: Searches over more variables than this choose their outer loop greedily.
 _EXHAUSTIVE = 5
@@ -53,9 +59,14 @@ class Planner:
     costs: Costs
     _known: dict[Node, Priced] = field(default_factory=dict)
 
-    def query(self, variables: Variables, body: Formula) -> Formula:
-        return self.search(variables, (*conjuncts(body), Emit(variables))).plan
+    def query(self, variables: Variables, body: Node) -> Formula:
+        """A search that emits the tuples that satisfy a formula, or all with a term's values."""
+        if isinstance(body, Formula):
+            return self.search(variables, (*conjuncts(body), Emit(variables))).plan
+        assert isinstance(body, Term)
+        return self.search(variables, (Emit(variables, body),)).plan
 
+    @deeply_recursive
     def plan(self, tree: Node) -> Priced:
         if tree not in self._known:
             self._known[tree] = self._plan(tree)
@@ -77,12 +88,12 @@ class Planner:
             case Counting(_, number, variable, body):
                 loop = plan_loop(self, variable, (*conjuncts(body), Add(())))
                 return Priced(Enough(number, loop.plan), loop.cost)
-            case InnerCount(variables, body):
-                loop = self._cheapest(variables, conjuncts(body), self._outer_count)
-                return Priced(Total(loop.plan), loop.cost)
-            case Count(variables, body):
-                summed = self._sequence(_summands(variables, conjuncts(body)))
-                return Priced(Total(summed.plan), summed.cost)
+            case InnerSum(_, variables, body, term):
+                loop = self._cheapest(variables, conjuncts(body), partial(self._outer_sum, term))
+                return Priced(Total(loop.plan, not tree.is_count), loop.cost)
+            case Aggregate("sum", variables, body, term):
+                summed = self._sequence(_summands(variables, conjuncts(body), term))
+                return Priced(Total(summed.plan, not tree.is_count), summed.cost)
             case Extremum():
                 return self._extremum(tree)
             case Path(tail, head, step) | Component(tail, head, step):
@@ -92,7 +103,9 @@ class Planner:
                 )
             case Atom(name) | Entry(name):
                 return Priced(tree, self.costs.target.access[name].read_cost)
-        own = 40 if isinstance(tree, Arithmetic) and tree.operator in ("^", "log") else 1
+        if tree.bound:
+            raise unknown(tree)
+        own = 40 if isinstance(tree, Arithmetic) and tree.operator in LIBRARY_CALLS else 1
         cost = own + sum(self.plan(child).cost for child in tree.children)
         return Priced(tree.with_children(lambda child: self.plan(child).plan), cost)
 
@@ -136,8 +149,8 @@ class Planner:
     def _outer_search(self, variable: str, rest: Variables, parts: Parts) -> Priced:
         return plan_loop(self, variable, _searches(rest, parts))
 
-    def _outer_count(self, variable: str, rest: Variables, parts: Parts) -> Priced:
-        return plan_loop(self, variable, _summands(rest, parts))
+    def _outer_sum(self, term: Term, variable: str, rest: Variables, parts: Parts) -> Priced:
+        return plan_loop(self, variable, _summands(rest, parts, term))
 
 
 def _split(variables: Variables, parts: Parts) -> tuple[Parts, list[tuple[Variables, Parts]]]:
@@ -151,9 +164,19 @@ def _searches(variables: Variables, parts: Parts) -> Parts:
     return outside + tuple(Inner(names, And(inner)) for names, inner in groups)
 
 
-def _summands(variables: Variables, parts: Parts) -> Parts:
-    """Conjuncts that add `count(variables. parts)` to the total."""
-    outside, groups = _split(variables, parts)
-    unused = len(variables) - sum(len(names) for names, _ in groups)
-    factors = [InnerCount(names, And(inner)) for names, inner in groups]
-    return (*outside, Add((*factors, *[Size()] * unused)))
+def _summands(variables: Variables, parts: Parts, term: Term) -> Parts:
+    """Conjuncts that add `sum(variables. term if parts)` to the total.
+
+    The variables that are not linked to the term only multiply it.
+    """
+    summand = Accrue(term)
+    outside, groups = _split(variables, (*parts, summand))
+    factors: list[Term] = [Size()] * (len(variables) - sum(len(names) for names, _ in groups))
+    for names, inner in reversed(groups):
+        body = And(tuple(part for part in inner if part != summand))
+        if summand in inner:
+            term = InnerSum("sum", names, body, term)
+        else:
+            factors.insert(0, InnerSum("sum", names, body, ONE))
+    tests = tuple(part for part in outside if part != summand)
+    return (*tests, Add(tuple(factors)) if term == ONE else Accrue(term, tuple(factors)))

@@ -126,7 +126,7 @@ def _ends(costs: Costs, variable: str, parts: Parts) -> Iterator[Source]:
     """If an inner search needs an entry of the variable's row, few rows may have one."""
     for part in parts:
         for inner in part.factors if isinstance(part, p.Add) else (part,):
-            if not isinstance(inner, Exists | Counting | p.InnerCount) or variable in inner.bound:
+            if not isinstance(inner, Exists | Counting | p.InnerSum) or variable in inner.bound:
                 continue
             needed = conjuncts(inner.body)
             for walk, share in (w for c in needed for w in _walks(costs, variable, c, needed)):

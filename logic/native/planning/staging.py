@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from limitlaw.logic.language.syntax import (
+    Aggregate,
     And,
     Compare,
-    Count,
     Equal,
     Exists,
     Formula,
@@ -134,7 +134,9 @@ class _Draft:
             cost = None if acts(part) else costs.word_cost(part, self.variable)
             inner = [tree for tree in quantified_parts(part) if self.variable in tree.free]
             # Filling a word's entries is wasted if they are read once and the loop exits early.
-            once = len(self.visible) == 1 and any(isinstance(t, Count | Extremum) for t in inner)
+            once = len(self.visible) == 1 and any(
+                isinstance(t, Aggregate | Extremum) for t in inner
+            )
             if cost is not None and not once:
                 ranked.append((bool(inner), cost / max(1 - costs.chance(part), 1e-6), cost, part))
         ranked.sort(key=lambda item: item[:2])

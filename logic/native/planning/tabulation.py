@@ -26,6 +26,7 @@ from limitlaw.logic.native.planning.plan import (
     Scope,
     Sieve,
     Target,
+    Total,
     Window,
     is_pure,
 )
@@ -86,6 +87,7 @@ class _Tabulator:
         key = shape(tree, positions, self.target.signature), keyed
         if key not in self.numbers:
             entry_bytes = 0.25 if isinstance(tree, Formula) else 8.125
+            entry_bytes += 8 if isinstance(tree, Total) and tree.rounds else 0
             needed = int(entry_bytes * self.target.capacity**2) if keyed == 2 else 0
             if keyed > 2 or needed > self.budget:
                 return None

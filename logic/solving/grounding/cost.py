@@ -3,8 +3,15 @@
 import math
 
 from limitlaw.errors import TooLarge
-from limitlaw.logic.language.syntax import Compare, Node, Path
-from limitlaw.logic.solving.grounding.nodes import Among, counts_in, is_whole_and_linear
+from limitlaw.logic.language.syntax import Aggregate, Compare, Node, Path, Term
+from limitlaw.logic.solving.grounding.nodes import (
+    Among,
+    counts_in,
+    is_constant,
+    is_whole_and_linear,
+    leaves,
+    magnitude,
+)
 
 MOST_STEPS = 5_000_000
 
@@ -14,9 +21,11 @@ def steps(tree: Node, size: int, visits: float = math.inf) -> int:
 
     A subformula is grounded once for each value of its free variables.
     """
+    if is_constant(tree) and isinstance(tree, Term):
+        return 0
     instances = int(min(visits, size ** len(tree.free)))
     inner = instances * size ** len(tree.bound)
-    own = inner * max(1, len(tree.children))
+    own = inner * (1 if isinstance(tree, Aggregate) else max(1, len(tree.children)))
     match tree:
         case Among(_, _, _, choices):
             lengths = list(map(len, choices.rows.values()))
@@ -26,12 +35,15 @@ def steps(tree: Node, size: int, visits: float = math.inf) -> int:
         case Path(tail, head, step):
             closures = min(instances, size ** len(set(step.free) - {tail, head}))
             inner, own = closures * size**2, instances + 2 * closures * size**3
-        case Compare() if counts := counts_in(tree):
-            values = [size ** len(count.variables) + 1 for count in counts]
-            cases = sum(values) if is_whole_and_linear(tree, size) else 2 * math.prod(values)
-            return instances * cases + sum(steps(count, size, instances) for count in counts)
         case Compare():
-            return instances
+            counts = counts_in(tree)
+            values = [int(min(magnitude(count, size), 1e30)) + 1 for count in counts]
+            cases = sum(values) if is_whole_and_linear(tree, size) else 2 * math.prod(values)
+            sums = [leaf for leaf in leaves(tree) if leaf.bound]
+            within = (
+                steps(leaf, size, instances) * (1 if leaf in counts else cases) for leaf in sums
+            )
+            return instances * (cases if counts else 1) + sum(within)
         case _ if getattr(tree, "distinct", False):
             own = inner = instances * math.perm(size, len(tree.bound))
     return own + sum(steps(child, size, inner) for child in tree.children)

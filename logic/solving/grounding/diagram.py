@@ -2,17 +2,20 @@
 
 The circuit depends only on the question and the size. The back end compares the entries and works
 out every connective, quantifier and path. What is defined by floating point (arithmetic on entries,
-and the tolerance of computed distances) or is text enters as a measured fact.
+maxima and sums of them, and the tolerance of computed distances) or is text enters as a measured
+fact.
 """
 
 import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from typing import NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import LimitlawError
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics import plain_engine
@@ -73,6 +76,8 @@ class _Diagram(Grounder):
     def _is_exact(self, comparison: s.Compare) -> bool:
         sides = comparison.left, comparison.right
         symbols = [self.symbols[side.name] for side in sides if isinstance(side, s.Entry)]
+        if any(side.bound for side in sides):
+            return False
         if comparison.has_arithmetic or any(symbol.sort is Sort.TEXT for symbol in symbols):
             return False
         one_scale = len(symbols) == 2 and symbols[0].scale == symbols[1].scale
@@ -80,7 +85,7 @@ class _Diagram(Grounder):
 
     def _side(self, term: s.Term, at: Assignment) -> Sum:
         if not isinstance(term, s.Entry):
-            return constant(_exact(self.constants.value(term, {}).value))
+            return constant(_exact(float(self.constants.value(term, {}).value)))
         total = term_entry(self.symbols[term.name], elements_at(term.arguments, at))
         self.entries.update(cell for cell, _ in total)
         return total
@@ -115,7 +120,7 @@ class GroundingEngine:
         truths, term = iter(self._truths(question, structure, stop)), question.body
         if not isinstance(term, s.Term):
             return next(truths)
-        for count in counts_in(term):
+        for count in _plain_counts(term):
             tuples = range(structure.size ** len(count.variables))
             term = with_count(term, count, sum(next(truths) for _ in tuples))
         return plain_engine.evaluate(question.about(term), structure, stop)
@@ -126,6 +131,9 @@ class GroundingEngine:
         shape = (structure.size,) * len(question.variables)
         truths = np.reshape(self._truths(question, structure, stop), shape)
         return np.argwhere(truths)[:most].astype(np.int32)
+
+    def values(self, question: Question, structure: Structure, stop: Stop) -> NoReturn:
+        raise LimitlawError("z3 and sympy cannot list a term's values. Use native or plain.")
 
     def _truths(self, question: Question, structure: Structure, stop: Stop) -> list[bool]:
         key = question.body, question.variables, structure.signature, structure.size
@@ -142,13 +150,17 @@ class GroundingEngine:
         return list(truths)
 
 
+def _plain_counts(term: s.Node) -> list[s.Aggregate]:
+    return [count for count in counts_in(term) if count.is_count]
+
+
 def _outputs(question: Question, diagram: _Diagram) -> list[Literal]:
     """Whether the question is undefined, and then its truth at each tuple that it ranges over."""
     body, size = question.body, diagram.size
     if isinstance(body, s.Formula):
         counts: Sequence[s.Aggregate] = [s.count_of(question.variables, body)]
     else:
-        counts = counts_in(body)
+        counts = _plain_counts(body)
     advice = "The z3 and sympy engines are for small structures; use the native one."
     require_groundable(sum(steps(count, size) for count in counts), size, advice)
     undefined = diagram.circuit.any(diagram.undefined(count, {}) for count in counts)

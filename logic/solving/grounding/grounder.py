@@ -213,11 +213,36 @@ class Grounder(ABC):
             return self._sum_compared(comparison.operator, weighted, 0), NO
         return self._by_cases(comparison, counts[0], at)
 
+    def extreme_compared(self, comparison: s.Compare, at: Assignment) -> Outcome | None:
+        """By quantifiers, if a side is a maximum or a minimum."""
+        relation, extreme, other = comparison.operator, comparison.left, comparison.right
+        if extreme.source is extreme:
+            relation, extreme, other = relation.translate(str.maketrans("<>", "><")), other, extreme
+        if not (isinstance(extreme, s.Aggregate) and extreme.is_extreme):
+            return None
+        taken = {*other.free, *extreme.free, *extreme.bound}
+        names = {name: s.fresh_name(name, taken.__contains__) for name in extreme.bound}
+        body, term = (s.substitute(part, names) for part in (extreme.body, extreme.term))
+        past, far_end = (">", "-inf") if extreme.operator == "max" else ("<", "inf")
+        passes, reaches, anyway = (
+            s.Exists((*names.values(),), s.And((body, s.Compare(past, term, other)))),
+            s.Exists((*names.values(),), s.And((body, s.Compare(past + "=", term, other)))),
+            s.Compare(past + "=", s.Number(far_end), other),
+        )
+        parts = reaches, anyway, s.Exists(extreme.variables, extreme.body)
+        short = -self.truth(s.Or((reaches, anyway)), at)
+        ends = (short, self.truth(passes, at))[:: 1 if past == ">" else -1]
+        doubt = self.circuit.any(self.undefined(part, at) for part in parts)
+        return self.circuit.ordered(relation, *ends), doubt
+
     def _summands(self, term: s.Term, factor: int, at: Assignment) -> Iterator[tuple[Literal, int]]:
         """A whole, linear term times `factor`, as weights on literals."""
         match term:
-            case s.Aggregate():
-                yield from ((literal, factor) for literal in self.instances(term, at))
+            case s.Aggregate(_, _, body, summed):
+                for inner in self.assignments(term, at):
+                    guard = self.truth(body, inner)
+                    for literal, weight in self._summands(summed, factor, inner):
+                        yield self.circuit.all((guard, literal)), weight
             case s.Arithmetic("*", operands):
                 other, fixed = sorted(operands, key=is_constant)
                 yield from self._summands(other, factor * int(value_at(fixed, self.size)), at)
@@ -236,17 +261,20 @@ class Grounder(ABC):
 
     def _by_cases(self, comparison: s.Compare, count: s.Aggregate, at: Assignment) -> Outcome:
         """Try each value of a count, so that any arithmetic on it rounds as it does elsewhere."""
-        circuit, ones = self.circuit, [(literal, 1) for literal in self.instances(count, at)]
+        circuit, weighted = self.circuit, list(self._summands(count, 1, at))
 
         def outcome_at(value: int) -> Outcome:
             self.stop.check()
             return self._outcome(with_count(comparison, count, value), at)
 
         truths, doubts = [], []
-        values = range(ones.count((YES, 1)), len(ones) - ones.count((NO, 1)) + 1)
+        sure = sum(weight for literal, weight in weighted if literal == YES)
+        possible = [weight for literal, weight in weighted if literal not in (YES, NO)]
+        least, most = (sure + sum(end(weight, 0) for weight in possible) for end in (min, max))
+        values = range(least, most + 1)
         for (truth, doubt), alike in groupby(values, outcome_at):
             run = list(alike)
-            inside = circuit.at_least(run[0], ones), -circuit.at_least(run[-1] + 1, ones)
+            inside = circuit.at_least(run[0], weighted), -circuit.at_least(run[-1] + 1, weighted)
             truths.append(circuit.all((*inside, truth)))
             doubts.append(circuit.all((*inside, doubt)))
         return circuit.any(truths), circuit.any(doubts)

@@ -4,9 +4,10 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import reduce
 
 from limitlaw.errors import LimitlawError
-from limitlaw.logic.language.syntax import Arithmetic, Entry, Term
+from limitlaw.logic.language.syntax import Aggregate, Arithmetic, Entry, Term, symbols_in
 from limitlaw.logic.semantics.arithmetic import Approximate, calculate
 from limitlaw.logic.semantics.chance import rational_at
 from limitlaw.logic.semantics.plain import Assignment, Plain
@@ -38,6 +39,8 @@ class Lineariser:
             return self.entry(term, at)
         if is_constant(term):
             return self._constant(term)
+        if isinstance(term, Aggregate):
+            return self._total(term, at)
         assert isinstance(term, Arithmetic)
         sums = [self.sum_of(operand, at) for operand in term.operands]
         left, right = sums[0], sums[-1]
@@ -60,15 +63,29 @@ class Lineariser:
             "and multiplied or divided by rational numbers and counts. Try estimate."
         )
 
+    def _total(self, term: Aggregate, at: Assignment) -> Sum:
+        sure = not symbols_in(term.body) and not term.body.has_arithmetic
+        if term.operator != "sum" or not sure:
+            raise LimitlawError(
+                f"{term} cannot be given to the solver. It takes max and min as a whole side of a "
+                "comparison, sums of counts, and sums of entries whose condition has only = and "
+                "!=. Try estimate, or count."
+            )
+        tuples = self.constants.assignments(term.variables, at)
+        parts = (self.sum_of(term.term, t) for t in tuples if self.constants.holds(term.body, t))
+        return reduce(added, parts, ())
+
     def _constant(self, term: Term) -> Sum:
         number = self.constants.value(term, {})
-        if math.isinf(number.value):
+        if abs(number.value) == math.inf:
             raise LimitlawError(
                 f"{term} is infinite, and the solver computes with real numbers only. "
                 "Compare with it directly, or use a finite number."
             )
-        if (exact := rational_at(term, self.constants.structure.size)) is not None:
-            return constant(exact)
+        whole = isinstance(number.value, int)
+        exact = number.value if whole else rational_at(term, self.constants.structure.size)
+        if exact is not None:
+            return constant(Fraction(exact))
         cell = Cell(f"value of {term}")
         self.irrationals[cell] = number
         return ((cell, 1),)

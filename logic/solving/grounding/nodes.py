@@ -1,5 +1,6 @@
 """What grounding adds to the syntax tree, and what it needs to know about terms."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,10 +17,11 @@ from limitlaw.logic.language.syntax import (
     Size,
     Term,
     node,
+    subnodes,
 )
 
-#: Whole numbers below this are compared exactly in floating point, rounding allowance and all.
-_EXACT = 2**30
+#: The solver's weights are 32-bit integers.
+_SMALL = 2**30
 
 
 class Rows(Protocol):
@@ -47,50 +49,59 @@ class Among(Formula):
     _binders = ("variables",)
 
 
-def _leaves(tree: Node) -> Iterator[Node]:
-    """The counts, entries and constants that a term or comparison is computed from."""
+def leaves(tree: Node) -> Iterator[Node]:
+    """The aggregates, entries and constants that a term or comparison is computed from."""
+    if isinstance(tree, Aggregate) and tree.operator == "mean":
+        tree = tree.quotient
     if isinstance(tree, Arithmetic | Compare):
         for child in tree.children:
-            yield from _leaves(child)
+            yield from leaves(child)
     else:
         yield tree
 
 
 @lru_cache(1024)
 def counts_in(tree: Node) -> tuple[Aggregate, ...]:
-    return tuple(dict.fromkeys(leaf for leaf in _leaves(tree) if isinstance(leaf, Aggregate)))
+    """Its counts, and its sums of whole multiples of counts. Those are weights on literals."""
+    sums = (leaf for leaf in leaves(tree) if isinstance(leaf, Aggregate))
+    return tuple(dict.fromkeys(leaf for leaf in sums if magnitude(leaf, 1) < math.inf))
 
 
 @lru_cache(1024)
 def is_constant(tree: Node) -> bool:
-    return all(isinstance(leaf, Number | Size) for leaf in _leaves(tree))
+    return all(isinstance(leaf, Number | Size) for leaf in leaves(tree))
 
 
 def with_count(tree: N, count: Aggregate, value: int) -> N:
     """A term or comparison with a number in place of one of its counts."""
     if tree == count:
         return Number(str(value))  # type: ignore[return-value]
+    if isinstance(tree, Aggregate) and tree.operator == "mean":
+        return with_count(tree.quotient, count, value)  # type: ignore[return-value]
     if isinstance(tree, Arithmetic | Compare):
         return tree.with_children(lambda child: with_count(child, count, value))  # type: ignore[return-value]
     return tree
 
 
+def magnitude(term: Term, size: int) -> float:
+    """A bound on a sum of whole multiples of counts. For any other term it is infinite."""
+    match term:
+        case Aggregate("sum", variables, _, inner):
+            guarded = (part for part in subnodes(inner) if isinstance(part, Formula))
+            if not any(part.has_arithmetic for part in guarded):
+                return math.prod([magnitude(inner, size), *[max(size, 1)] * len(variables)])
+        case Size():
+            return float(max(size, 1))
+        case Number(text) if isinstance(term.value, int):
+            return max(abs(float(text)), 1.0)
+        case Arithmetic("+" | "-", operands):
+            return sum(magnitude(operand, size) for operand in operands)
+        case Arithmetic("*", (left, right)) if is_constant(left) or is_constant(right):
+            return magnitude(left, size) * magnitude(right, size)
+    return math.inf
+
+
 @lru_cache(1024)
 def is_whole_and_linear(comparison: Compare, size: int) -> bool:
-    """Whether it only adds up small whole multiples of counts, so that rounding plays no part."""
-
-    def magnitude(term: Term) -> float:
-        match term:
-            case Aggregate(_, variables):
-                return min(max(size, 1) ** len(variables), _EXACT)
-            case Size():
-                return max(size, 1)
-            case Number(text) if text.isdigit():
-                return max(float(text), 1)
-            case Arithmetic("+" | "-", operands):
-                return sum(map(magnitude, operands))
-            case Arithmetic("*", (left, right)) if is_constant(left) or is_constant(right):
-                return magnitude(left) * magnitude(right)
-        return _EXACT
-
-    return magnitude(comparison.left) + magnitude(comparison.right) < _EXACT
+    """Whether it only adds up small whole multiples of counts."""
+    return magnitude(comparison.left, size) + magnitude(comparison.right, size) < _SMALL

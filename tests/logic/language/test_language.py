@@ -107,7 +107,7 @@ def test_a_formula_has_no_truth_value():
         ("let p(x) := p(x); true", "p", "use path"),
         ("let p(x) := nearest(x,y); exists y. p(y)", "y", "only its parameters"),
         ("let p(x) = true; true", "=", ":="),
-        ("exists x. abs(d(x,x)) > 0", "abs", "sqrt and log"),
+        ("exists x. sin(d(x,x)) > 0", "sin", "abs and floor"),
         ("count(x | true)", "count", "then a dot"),
         ("forall x, y. path(x,y)", "path", "path[u, v."),
         ("n > c", "c", "--set c="),
