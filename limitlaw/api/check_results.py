@@ -3,7 +3,7 @@
 import json
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from limitlaw.api.nulls import Null
 from limitlaw.api.result import NOT_IN_JSON, Report, Result
@@ -152,15 +152,21 @@ class Checks(Result):
 
 @dataclass(frozen=True, kw_only=True)
 class Query(OnData):
-    """The labels that satisfy a formula, in the data's order. `rows` is None if it was stopped."""
+    """The labels that satisfy a formula, or each tuple's labels and then a term's value there.
+
+    `rows` is None if it was stopped.
+    """
 
     formula: str
     variables: tuple[str, ...]
-    rows: Rows | None = None
+    rows: tuple[tuple[Any, ...], ...] | None = None
+    is_numeric: bool = field(default=False, metadata=NOT_IN_JSON)
 
     def report(self) -> Report:
         facts = self._facts({"rows": None if self.rows is None else len(self.rows)})
         columns = () if self.rows is None else self.variables
+        if columns and self.is_numeric:
+            columns += ("(value)" if "value" in columns else "value",)
         return Report(self.formula, facts, columns, self.rows or (), self._notes())
 
 

@@ -61,7 +61,9 @@ def text_of(sentence: str) -> str:
 
 def as_parameters(parameters: Parameters) -> dict[str, Term]:
     """Each value, a number or text such as "1/3", as a term."""
-    for name in parameters or {}:
+    for name, value in (parameters or {}).items():
+        if isinstance(value, str) and ".." in value:
+            raise LimitlawError(f"{name} takes one value here; estimate and count take a range.")
         if not is_name(name) or name == "n":
             raise LimitlawError(f"{name!r} cannot name a parameter; use a letter such as c.")
     return {name: numeric_term(str(value)) for name, value in (parameters or {}).items()}

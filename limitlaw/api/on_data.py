@@ -5,6 +5,7 @@ A result is filled in step by step, so that a timeout keeps what was finished.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike, fspath
 from typing import Any, TypeVar
 
@@ -25,7 +26,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node
 from limitlaw.logic.language.vocabulary import Definition, Predicate
 from limitlaw.logic.sampling.significance import Observed, rounding_error
-from limitlaw.logic.semantics.evaluation import engine_named, evaluate, solutions
+from limitlaw.logic.semantics.evaluation import engine_named, evaluate, solutions, values
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.free_relations import find_relations, with_free
 from limitlaw.runtime.ending import until_stopped
@@ -103,26 +104,52 @@ def _labelled(rows: NDArray[Any], structure: Structure) -> Rows:
     return tuple(map(tuple, np.array(structure.labels, object)[rows].tolist()))
 
 
-def queried(tree: Node, data: Data, setting: Setting, stop: Stop) -> Query:
+def queried(tree: Node, data: Data, setting: Setting, top: int | None, stop: Stop) -> Query:
     result = Query(formula=str(tree), variables=tree.free, **setting.inputs(data))
     with until_stopped(stop) as ending:
         result, kept = setting.kept(result, setting.read(data), stop)
         question = as_question(tree, kept, setting.predicates, setting.parameters, allow_free=True)
-        if question.is_numeric:
-            raise LimitlawError(f"{tree} is a number, and query needs a formula. Compare it.")
+        if top is not None and not question.is_numeric:
+            raise LimitlawError(f"--top ranks the values of a term, and {tree} is a formula.")
         if not question.variables:
             raise LimitlawError(f"{tree} has no free variable to list. Use check.")
         notes = logic_notes(question) + result.notes
         result = replace(result, variables=question.variables, notes=notes)
+        result = replace(result, is_numeric=question.is_numeric)
         result, prepared = setting.prepared(result, question, kept, stop)
-        found = stop.run(lambda: solutions(question, prepared, stop, setting.engine, MOST_ROWS + 1))
-        if len(found) > MOST_ROWS:
-            raise TooLarge(
-                f"The answer has more than {MOST_ROWS:,} rows. Narrow the formula, or check "
-                f"count({', '.join(question.variables)}. ...) for their number."
-            )
-        result = replace(result, rows=_labelled(found, kept), evidence="exact")
+        listed = partial(_valued_rows, top=top) if question.is_numeric else _satisfying_rows
+        rows = stop.run(lambda: listed(question, prepared, setting.engine, stop))
+        result = replace(result, rows=rows, evidence="exact")
     return replace(result, stopped=ending.reason)
+
+
+def _satisfying_rows(question: Question, structure: Structure, engine: str, stop: Stop) -> Rows:
+    found = solutions(question, structure, stop, engine, MOST_ROWS + 1)
+    if len(found) > MOST_ROWS:
+        raise TooLarge(
+            f"The answer has more than {MOST_ROWS:,} rows. Narrow the formula, or check "
+            f"count({', '.join(question.variables)}. ...) for their number."
+        )
+    return _labelled(found, structure)
+
+
+def _valued_rows(
+    question: Question, structure: Structure, engine: str, stop: Stop, top: int | None
+) -> tuple[tuple[Any, ...], ...]:
+    """Every tuple in the data's order, or the `top` greatest, with ties in that order."""
+    tuples = structure.size ** len(question.variables)
+    if min(tuples, top or tuples) > MOST_ROWS:
+        raise TooLarge(f"The answer has more than {MOST_ROWS:,} rows. Ask for fewer with --top.")
+    table = values(question, structure, stop, engine)
+    flat = table.ravel()
+    if top is None or not tuples:
+        chosen = np.arange(tuples)
+    else:
+        least = np.partition(flat, -min(top, tuples))[-min(top, tuples)]
+        chosen = np.flatnonzero(flat >= least)
+        chosen = chosen[np.argsort(-flat[chosen], kind="stable")[:top]]
+    labels = _labelled(np.transpose(np.unravel_index(chosen, table.shape)), structure)
+    return tuple((*row, value) for row, value in zip(labels, flat[chosen].tolist(), strict=True))
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""`query`: the tuples of the user's own data that satisfy a formula."""
+"""`query`: the tuples of the user's own data that satisfy a formula, or a term's values."""
 
 from typing import Any
 
@@ -10,6 +10,7 @@ from limitlaw.api.inputs import (
     as_tree,
 )
 from limitlaw.api.on_data import Data, Setting, queried
+from limitlaw.errors import require_integer
 from limitlaw.files.reading import Reading, with_table_from_columns
 from limitlaw.runtime.stop import Stop
 
@@ -18,6 +19,7 @@ def query(
     formula: Sentence,
     data: Data,
     *,
+    top: int | None = None,
     where: Sentence | None = None,
     predicates: Predicates = (),
     parameters: Parameters = None,
@@ -26,11 +28,15 @@ def query(
     timeout: float | None = None,
     **reading: Any,
 ) -> Query:
-    """The values of a formula's free variables that make it true, as rows of labels."""
+    """The values of a formula's free variables that make it true, as rows of labels.
+
+    For a term, each tuple's labels and then its value; with `top`, only that many of the greatest.
+    """
+    top = None if top is None else require_integer("top", top, 1)
     tree, predicates = as_tree(formula), tuple(predicates)
     where = None if where is None else as_tree(where)
     setting = Setting(
         Reading.of(with_table_from_columns(reading)), where, predicates, parameters, engine, explain
     )
     with Stop(timeout) as stop:
-        return queried(tree, data, setting, stop)
+        return queried(tree, data, setting, top, stop)

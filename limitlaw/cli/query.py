@@ -11,8 +11,11 @@ from limitlaw.cli.output import emit
 
 @options.reads_files()
 def query_command(
-    formula: Annotated[str, typer.Argument(help="A formula with free variables, or @FILE.")],
+    formula: Annotated[str, typer.Argument(help="A formula or term with free variables.")],
     file: options.File,
+    top: Annotated[
+        int | None, typer.Option(metavar="K", help="Of a term, list only the K greatest values.")
+    ] = None,
     where: options.Where = None,
     settings: options.Settings = None,
     engine: options.Engine = "native",
@@ -23,13 +26,14 @@ def query_command(
     as_latex: options.Latex = False,
     **reading: Any,
 ) -> None:
-    """List the elements, pairs or tuples of your data that satisfy a formula.
+    """List the elements, pairs or tuples of your data that satisfy a formula, or a term's values.
 
     Example: limitlaw query 'nearest(x,y) and nearest(y,x)' towns.csv
     """
     result = query(
         formula,
         file,
+        top=top,
         where=where,
         parameters=options.single_settings(settings),
         engine=engine,

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Compare, Entry, Node, Term
+from limitlaw.logic.language.syntax import Aggregate, Compare, Entry, Node, Term
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.spaces import MOST_FORMS, Space
 from limitlaw.structures.models.model import Model
@@ -50,8 +50,10 @@ def enumerable(model: Model, questions: Sequence[Question]) -> Model:
 
 def _value_used(tree: Node) -> str | None:
     match tree:
-        case Compare(_, Entry(), Entry()):
-            return None
+        case Compare(_, left, right) if all(isinstance(x.source, Entry) for x in (left, right)):
+            # Only the conditions of maxima and minima are left to look at.
+            parts = (part for side in (left, right) for part in _conditions(side))
+            return next(filter(None, map(_value_used, parts)), None)
         case Entry():
             return str(tree)
     return next(filter(None, map(_value_used, tree.children)), None)
@@ -63,6 +65,10 @@ def _value_aggregated(tree: Node) -> str | None:
         return str(tree)
     terms = (child for child in tree.children if isinstance(child, Term))
     return next(filter(None, map(_value_aggregated, terms)), None)
+
+
+def _conditions(term: Term) -> list[Node]:
+    return [term.body, *_conditions(term.term)] if isinstance(term, Aggregate) else []
 
 
 def asked_of(question: Question, model: Model) -> Question:

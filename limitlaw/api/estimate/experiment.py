@@ -2,9 +2,11 @@
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -15,10 +17,11 @@ from limitlaw.api.where import where_model
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.checkpoint import Setting
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Node, Number
+from limitlaw.logic.language.syntax import Node, Number, Size, subnodes
 from limitlaw.logic.language.vocabulary import Definition, Predicate
 from limitlaw.logic.sampling import Property, SamplingJob
 from limitlaw.logic.sampling.stepwise import name_of
+from limitlaw.logic.semantics.chance import numeric_term, rational_at, value_at
 from limitlaw.logic.semantics.filters import Filtered
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.models.resampling import subject_of
@@ -37,16 +40,49 @@ def sweep_of(parameters: Parameters) -> dict[str, tuple[float | str, ...]]:
     for name, given in (parameters or {}).items():
         listed = given.tolist() if isinstance(given, np.ndarray) else given
         many = listed if isinstance(listed, Iterable) and not isinstance(listed, str) else [listed]
-        values = list(itertools.islice(many, MOST_SIZES + 1))
+        spread = itertools.chain.from_iterable(_spread(name, value) for value in many)
+        values = list(itertools.islice(spread, MOST_SIZES + 1))
         if not values:
             raise LimitlawError(f"No value was given for {name}.")
         sweep[name] = tuple(dict.fromkeys(_canonical(name, value) for value in values))
     return sweep
 
 
+def _spread(name: str, value: object) -> Iterable[object]:
+    """The values of a range, exactly. Anything else is one value.
+
+    >>> [*_spread("c", "0..1:4")], [*_spread("c", "0.5..1:3")], [*_spread("k", "2..4")]
+    (['0', '1/3', '2/3', '1'], ['0.5', '0.75', '1'], ['2', '3', '4'])
+    """
+    if not isinstance(value, str) or not (".." in value or ":" in value):
+        return [value]
+    form = f"Write {name}=0.5..3:11 for 11 evenly spaced values, or {name}=1..5 for whole numbers."
+    problem = LimitlawError(f"Cannot read the range {name}={value}. {form}")
+    if not (found := re.fullmatch(r"([^:]+?)\.\.([^:.][^:]*)(?::\s*([0-9]{1,9})\s*)?", value)):
+        raise problem
+    ends = [numeric_term(end) for end in found.group(1, 2)]
+    for end in ends:
+        value_at(end, 1)  # names a division by zero
+    first, last = (rational_at(end, 1) for end in ends)
+    if first is None or last is None or any(Size() in subnodes(end) for end in ends):
+        raise LimitlawError(f"The ends of {name}={value} must be decimals or fractions.")
+    if found[3] is None and not (first.denominator == last.denominator == 1 and first <= last):
+        raise problem
+    if (number := int(found[3] or last - first + 1)) < 1 + (first != last):
+        raise LimitlawError(f"The range {name}={value} needs at least 2 values, one for each end.")
+    if number > MOST_SIZES:
+        raise TooLarge(f"{name}={value} has {number:,} values; the limit is {MOST_SIZES:,}.")
+    step = (last - first) / max(number - 1, 1)
+    return (_as_text(first + step * position) for position in range(number))
+
+
+def _as_text(number: Fraction) -> str:
+    """A decimal where there is a short one, so that a range shares the rows of a list."""
+    decimal = Decimal(number.numerator) / number.denominator
+    return str(decimal if decimal == number else number)
+
+
 def _canonical(name: str, value: object) -> float | str:
-    if isinstance(value, str) and (".." in value or ":" in value):
-        raise LimitlawError(f"{name} is {value}. List each value, as in --set {name}=1,2,3.")
     term = as_parameters({name: value})[name]
     with suppress(ValueError):
         number = float(text := str(term))
