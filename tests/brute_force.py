@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import combinations, permutations, product
 
+import networkx as nx
 import numpy as np
 
 from limitlaw.structures.layouts import table_of
@@ -31,6 +32,20 @@ def _tables(model, size):
         for coins in product((0, 1), repeat=len(pairs)):
             back = _filled(size, 2, pairs, [1 - coin for coin in coins]).T
             yield {"E": _filled(size, 2, pairs, coins) + back}, None
+    elif model.name == "permutation":
+        for values in permutations(range(size)):
+            yield {"position": np.arange(size), "value": np.array(values, int)}, None
+    elif model.name == "mapping":
+        for images in product(range(size), repeat=size):
+            yield {"E": np.eye(size)[list(images)]}, None
+    elif model.name == "ordered":
+        for tables, chance in _tables(model.of, size):
+            yield {**tables, "position": np.arange(size)}, chance
+    elif model.independent is None:
+        for coins in product((0, 1), repeat=len(pairs)):
+            upper = _filled(size, 2, pairs, coins)
+            if _is_allowed(model, nx.from_numpy_array(upper + upper.T)):
+                yield {"E": upper + upper.T}, None
     elif model.name == "graph":
         for coins, chance in _tosses(len(pairs), model.p.value):
             upper = _filled(size, 2, pairs, coins)
@@ -41,6 +56,14 @@ def _tables(model, size):
             parts = np.split(np.array(coins), np.cumsum(lengths)[:-1])
             named = zip(model.arities, parts, strict=True)
             yield {name: part.reshape((size,) * arity) for (name, arity), part in named}, chance
+
+
+def _is_allowed(model, graph):
+    if model.name == "tree":
+        return nx.is_tree(graph)
+    if model.name == "regular":
+        return all(degree == model.degree for _, degree in graph.degree)
+    return len(graph.edges) == model.m.at(len(graph))
 
 
 def _tosses(number, p):

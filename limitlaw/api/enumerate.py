@@ -3,10 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import combinations, islice
+from itertools import islice
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from limitlaw.api.constructors import reduct
 from limitlaw.api.count import unfinished_note
@@ -22,6 +20,7 @@ from limitlaw.api.inputs import (
     vocabulary_with,
 )
 from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.api.one_line import in_one_line
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import as_structure
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
@@ -122,27 +121,6 @@ class Enumeration(Result):
             title += f" under {', '.join(self.using)}" if self.using else ""
             title += f", given {self.given}" if self.given else ""
         return plotted(partial(draw_gallery, panels, title), ax, path)
-
-
-def in_one_line(structure: Structure) -> str:
-    """An enumerated structure: its bars, its edges shortest first, or the tuples that hold."""
-    pairs = combinations(range(structure.size), 2)
-    match structure.kind:
-        case "barcode":
-            text = " ".join(f"[{birth},{death})" for birth, death in structure.to_numpy())
-        case "distances":
-            text = " < ".join(f"{x}-{y}" for x, y in sorted(pairs, key=structure["d"].item))
-        case "graph":
-            text = " ".join(f"{x}-{y}" for x, y in pairs if structure["E"][x, y])
-        case "tournament":
-            text = " ".join(f"{x}>{y}" for x, y in np.argwhere(structure["E"]))
-        case _:
-            text = " ".join(
-                f"{name}({','.join(map(str, elements))})"
-                for name in structure.signature.names
-                for elements in np.argwhere(structure[name])
-            )
-    return text or "(none)"
 
 
 def enumerate(

@@ -1,6 +1,6 @@
 """Models from text such as `graph(p=2/n)`. The text is parsed, never evaluated."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
 from typing import Any
 
@@ -16,7 +16,7 @@ from limitlaw.logic.semantics.chance import (
     rational_at,
     value_at,
 )
-from limitlaw.structures.models.chance import Chance
+from limitlaw.structures.models.chance import Amount, Chance
 from limitlaw.structures.models.functions import FunctionModel
 from limitlaw.structures.models.model import Arities, Model
 from limitlaw.structures.models.table import MODELS
@@ -27,7 +27,6 @@ from limitlaw.structures.structure import Structure
 #: Text, a model, or the user's own function of `(n, rng)`.
 ModelLike = str | Model | Callable[..., Structure]
 
-_FAMILIES = {family.name: family for family in MODELS}
 _FROM_DATA = ("shuffle", "subsample", "gaussian")
 _DEEPEST = 10
 
@@ -59,6 +58,17 @@ def as_model(
     return _Reader(as_parameters(parameters), data, leave_unset, dict(matched or {})).model(model)
 
 
+def _chosen(families: Sequence[Any], text: ModelText) -> type[Model]:
+    """Of the families with one name, the first that takes the text's arguments."""
+    names = [[field.name for field in fields(family)] for family in families]
+    for family, own in zip(families, names, strict=True):
+        if len(text.positional) <= len(own) and text.keywords.keys() <= set(own):
+            return family
+    choices = " or ".join(", ".join(own) or "no arguments" for own in names)
+    given = " and ".join([*text.positional, *text.keywords])
+    raise LimitlawError(f"{families[0].name} takes {choices}, not {given}.")
+
+
 @dataclass
 class _Reader:
     """Reads each argument of a model as the type of the field that it fills."""
@@ -79,13 +89,14 @@ class _Reader:
             from limitlaw.api.resampling import resampling_model
 
             return resampling_model(name, text.positional, text.keywords, self.data)
-        if name not in _FAMILIES:
-            known = [*_FAMILIES, *_FROM_DATA]
+        if not (named := [family for family in MODELS if family.name == name]):
+            known = [*dict.fromkeys(family.name for family in MODELS), *_FROM_DATA]
             raise LimitlawError(
                 f"There is no model {text.name!r}.{suggestion(name, known)} "
                 f"The models are {', '.join(known)}."
             )
-        return _FAMILIES[name](**self._arguments(_FAMILIES[name], text))
+        family = named[0] if len(named) == 1 else _chosen(named, text)
+        return family(**self._arguments(family, text))
 
     def _arguments(self, family: Any, text: ModelText) -> dict[str, Any]:
         types = {field.name: field.type for field in fields(family)}
@@ -122,6 +133,7 @@ class _Reader:
             int: lambda: self._whole(name, written),
             str: written.lower,
             Chance: lambda: chance_of(written, self.parameters, self.leave_unset),
+            Amount: lambda: TermInSize(numeric_term(written, self.parameters)),
             Metric: lambda: metric_named(written),
             Model: lambda: self.model(written),
         }

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import combinations, pairwise
 from typing import TYPE_CHECKING
 
 from limitlaw.api.inputs import (
@@ -16,6 +15,7 @@ from limitlaw.api.inputs import (
     vocabulary_with,
 )
 from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.api.one_line import as_a_set, described
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes, shown
 from limitlaw.errors import LimitlawError, Stopped
@@ -28,7 +28,7 @@ from limitlaw.logic.solving.verification import Problem, any_member, negated
 from limitlaw.plots.canvas import literal, plotted
 from limitlaw.runtime.stop import INTERRUPT, Stop
 from limitlaw.structures.layouts import empty_table
-from limitlaw.structures.signature import Sort, Symbol, applied
+from limitlaw.structures.signature import applied
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
@@ -40,7 +40,6 @@ VALID, REFUTED, UNKNOWN = "valid", "refuted", "unknown"
 ALL = "all"
 #: No search for a proof is sure to end, so `-n all` gives up after this long by default.
 _SECONDS_FOR_ALL = 20
-_LONGEST_DESCRIPTION = 600
 _SPECIMEN_SIZE = 4
 
 
@@ -101,7 +100,7 @@ class Verification(Result):
         def draw(axes: "Axes") -> None:
             draw_structure(structure, axes)
             chosen = (s for s in structure.signature.symbols if s.name in self.free)
-            lines = (literal(_relation(structure, symbol), 60) for symbol in chosen)
+            lines = (literal(as_a_set(structure, symbol), 60) for symbol in chosen)
             axes.set_title("\n".join([f"A counterexample at n = {structure.size}", *lines]))
 
         return plotted(draw, ax, path)
@@ -295,37 +294,3 @@ def _decided(
     with suppress(Stopped):
         elements = stop.run(lambda: witness(question, False, found, stop, "plain"))
     return Verdict(size, covers, REFUTED, found, {x: str(at) for x, at in elements.items()})
-
-
-def described(structure: Structure) -> str:
-    """A small structure in one line."""
-    if structure.size == 0:
-        return "no elements"
-    parts = [
-        _relation(structure, s) for s in structure.signature.symbols if s.sort is Sort.RELATION
-    ]
-    if structure.kind == "barcode":
-        bars = structure.to_numpy().tolist()
-        parts.insert(0, ", ".join(f"{x}: [{a}, {b})" for x, (a, b) in enumerate(bars)))
-    elif structure.kind == "distances":
-        parts.insert(0, _distances(structure))
-    text = "; ".join(parts)
-    return text if len(text) <= _LONGEST_DESCRIPTION else "too long to show; use --save or --json"
-
-
-def _relation(structure: Structure, symbol: Symbol) -> str:
-    rows = structure.tables[symbol.name].tuples().tolist()
-    joint = "-" if symbol.symmetric else ">" if symbol.arity == 2 else ":"
-    listed = (joint.join(map(str, row)) for row in rows if not symbol.symmetric or row[0] < row[1])
-    return f"{symbol.name} = {{{', '.join(listed)}}}"
-
-
-def _distances(structure: Structure) -> str:
-    d = structure["d"].tolist()
-    edges = sorted((d[x][y], f"{x}-{y}") for x, y in combinations(range(structure.size), 2))
-    if not edges:
-        return "one element"
-    if structure.signature["d"].sort is Sort.VALUE:
-        return ", ".join(f"{edge}: {length!r}" for length, edge in edges)
-    links = (f" {'=' if a == b else '<'} {edge}" for (a, _), (b, edge) in pairwise(edges))
-    return "0 = " * (edges[0][0] == 0) + edges[0][1] + "".join(links)

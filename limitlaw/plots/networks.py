@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.plots.canvas import literal
-from limitlaw.structures.signature import Symbol
+from limitlaw.plots.forests import as_tree_or_function, draw_large, radial_places
+from limitlaw.structures.signature import POSITION, Symbol
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
@@ -31,10 +32,20 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
 
     unary = [symbol.name for symbol in symbols if symbol.arity == 1]
     binary = [symbol.name for symbol in symbols if symbol.arity == 2]
+    is_ordered = POSITION in structure.signature.symbols
+    forest = as_tree_or_function(structure, binary[0]) if len(binary) == 1 else None
+    if forest is not None and not is_ordered:
+        ax.set_aspect("equal", adjustable="datalim")
+        if structure.size > MOST_LABELLED:
+            draw_large(forest, radial_places(forest), ax)
+            return binary
+        _draw(structure, [forest], radial_places(forest), unary, ax)
+        _add_key([], unary, ax)
+        return binary + unary
     if structure.size > _MOST_VERTICES or not unary + binary:
         return []
     truths = [structure[name] for name in binary]
-    if len(truths) == 1 and not structure.signature.traits.symbols:
+    if len(truths) == 1 and not is_ordered and not structure.signature.traits.symbols:
         covers = _covers(truths[0])
         if covers is not None and covers.sum() <= _MOST_EDGES:
             diagram = nx.from_numpy_array(covers, create_using=nx.DiGraph)
@@ -52,11 +63,13 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
         return []
     union = nx.empty_graph(structure.size)
     union.add_edges_from((x, y) for graph in graphs for x, y in graph.edges if x != y)
-    if structure.size <= _MOST_ON_CIRCLE or not 0 < nx.density(union) < 0.4:
+    if is_ordered:
+        places = {x: (position, 0) for x, position in enumerate(structure[POSITION.name].tolist())}
+    elif structure.size <= _MOST_ON_CIRCLE or not 0 < nx.density(union) < 0.4:
         places = nx.circular_layout(union)
     else:
         places = nx.spring_layout(union, seed=0, iterations=100, method="energy")
-    _draw(structure, graphs, places, unary, ax)
+    _draw(structure, graphs, places, unary, ax, arched=is_ordered)
     ax.set_aspect("equal", adjustable="datalim")
     if not structure.signature.traits.symbols:
         _add_key(binary, unary, ax)
@@ -89,23 +102,37 @@ def _layers(diagram: Any) -> dict[int, tuple[float, float]]:
 
 
 def _draw(
-    structure: Structure, graphs: Sequence[Any], places: Any, unary: Sequence[str], ax: "Axes"
+    structure: Structure,
+    graphs: Sequence[Any],
+    places: Any,
+    unary: Sequence[str],
+    ax: "Axes",
+    arched: bool = False,
 ) -> None:
+    """`arched` is for elements in a line."""
     import networkx as nx
+    from matplotlib.transforms import offset_copy
 
     labelled = structure.size <= MOST_LABELLED
     area = 240 if labelled else max(8, 2500 // structure.size)
+    area = min(area, (240 / structure.size) ** 2) if arched else area
     spots = np.array([places[element] for element in range(structure.size)])
     x, y = spots.T
     ax.scatter(x, y, s=area, color="0.9" if labelled else "0.3", edgecolors="0.4", zorder=2)
     for turn, graph in enumerate(graphs):
         # Bends keep apart the two directions of a pair, and two relations on one pair.
-        bend = 0.08 * (turn + graph.is_directed())
+        bend = 0.08 * (turn + graph.is_directed()) - 0.5 * arched
         style = {"arrows": True, "connectionstyle": f"arc3,rad={bend}"} if bend else {}
         width = 1 if labelled else 0.5
+        edges, colour = [(a, b) for a, b in graph.edges if a != b], f"C{turn}"
         nx.draw_networkx_edges(
-            graph, places, ax=ax, edge_color=f"C{turn}", node_size=area, width=width, **style
+            graph, places, edges, ax=ax, edge_color=colour, node_size=area, width=width, **style
         )
+        # NetworkX sizes a loop by the picture's height, and so may hide it under its vertex.
+        looped, shift = list(nx.nodes_with_selfloops(graph)), (0.4 + 0.1 * turn) * area**0.5
+        beside = offset_copy(ax.transData, ax.get_figure(root=True), shift, shift, "points")
+        loop: dict[str, Any] = {"fillstyle": "none", "markersize": 0.7 * area**0.5, "zorder": 1}
+        ax.plot(x[looped], y[looped], "o", color=colour, transform=beside, **loop)
     for turn, name in enumerate(unary):
         ring = area * (1.3 + 0.35 * turn) ** 2
         held = structure[name]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
 from limitlaw.structures.layouts import Adjacency, Dense
-from limitlaw.structures.signature import Sort
+from limitlaw.structures.signature import PERMUTATION, POSITION, Sort
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
@@ -16,23 +16,35 @@ if TYPE_CHECKING:
 
 #: Up to this size, a matrix shows its entries.
 _MOST_PRINTED = 12
-#: Larger pictures are thinned to this many bars, or to this many cells a side.
-_MOST_BARS, _MOST_CELLS = 2_000, 500
+#: Larger pictures are thinned to this many bars, dots, or cells a side.
+_MOST_BARS, _MOST_DOTS, _MOST_CELLS = 2_000, 20_000, 500
 
 
 def draw_structure(structure: Structure, ax: "Axes") -> None:
     """Points as a scatter, distances as a matrix, a barcode as bars, relations as a graph."""
+    signature = structure.signature
+    is_ordered = POSITION in signature.symbols
     if structure.size == 0:
         ax.text(0.5, 0.5, "no elements", ha="center", va="center", transform=ax.transAxes)
         ax.set(xticks=[], yticks=[])
-    elif structure.signature.has_bars:
-        _draw_bars(structure, ax)
-    elif not structure.signature.has_distances:
+        return
+    if signature.own == PERMUTATION.symbols:
+        _draw_permutation(structure, ax)
+        return
+    if is_ordered:
+        structure = structure.restricted(np.argsort(structure[POSITION.name]))
+    if signature.has_bars:
+        _draw_bars(structure, ax, is_ordered)
+    elif is_ordered and signature.own and all(s.arity == 1 for s in signature.own):
+        _draw_word(structure, ax)
+    elif not signature.has_distances:
         _draw_relations(structure, ax)
     elif structure.coordinates is not None and structure.coordinates.shape[1] <= 2:
-        _draw_points(structure, structure.coordinates, ax)
+        _draw_points(structure, structure.coordinates, ax, is_ordered)
     else:
         _draw_distances(structure, ax)
+    if is_ordered and not ax.get_xlabel():
+        ax.set_xlabel("in order of position" if structure.coordinates is None else "")
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:
@@ -40,10 +52,15 @@ def _spread(size: int, most: int) -> NDArray[np.intp]:
     return np.linspace(0, size - 1, min(size, most)).round().astype(np.intp)
 
 
-def _draw_points(structure: Structure, rows: NDArray[np.float64], ax: "Axes") -> None:
+def _draw_points(
+    structure: Structure, rows: NDArray[np.float64], ax: "Axes", is_ordered: bool
+) -> None:
     flat = rows.shape[1] == 1
     places = np.column_stack([rows, np.zeros(len(rows))]) if flat else rows
-    ax.scatter(places[:, 0], places[:, 1], s=np.clip(3000 / len(rows), 2, 30), linewidths=0)
+    colours = np.arange(len(rows)) if is_ordered else None
+    dots = ax.scatter(*places.T, s=np.clip(3000 / len(rows), 2, 30), c=colours, linewidths=0)
+    if is_ordered:
+        ax.figure.colorbar(dots, ax=ax, label="position")
     if flat:
         ax.set_yticks([])
     else:
@@ -52,6 +69,30 @@ def _draw_points(structure: Structure, rows: NDArray[np.float64], ax: "Axes") ->
     if structure.size <= MOST_LABELLED:
         for label, place in zip(short_labels(structure), places, strict=True):
             ax.annotate(label, place, (3, 4), textcoords="offset points", fontsize=8)
+
+
+def _draw_permutation(structure: Structure, ax: "Axes") -> None:
+    shown, edge = _spread(structure.size, _MOST_DOTS), structure.size - 0.5
+    area = np.clip(3000 / len(shown), 0.5, 60)
+    ax.scatter(*structure.to_numpy()[shown].T, s=area, linewidths=0, zorder=2)
+    ax.axline((0, 0), slope=1, color="0.8", linewidth=1)  # the fixed points lie on it
+    part = f", {len(shown):,} of {structure.size:,}" if len(shown) < structure.size else ""
+    ax.set(xlim=(-0.5, edge), ylim=(-0.5, edge), xlabel=f"position{part}", ylabel="value")
+    ax.set_aspect("equal")
+    ax.locator_params(integer=True)
+
+
+def _draw_word(structure: Structure, ax: "Axes") -> None:
+    """A row for each unary relation. A cell is the share of its elements that have it."""
+    names, size = [symbol.name for symbol in structure.signature.own], structure.size
+    cells = np.arange(size) * min(size, _MOST_CELLS) // size
+    shares = [np.bincount(cells, structure[name]) / np.bincount(cells) for name in names]
+    extent = -0.5, size - 0.5, len(names) - 0.5, -0.5
+    ax.imshow(shares, "Greys", vmin=0, vmax=1, extent=extent, interpolation="nearest")
+    ax.set_aspect(min(size / 12, size / len(names)))
+    ax.set_yticks(range(len(names)), list(map(literal, names)))
+    ax.locator_params(axis="x", integer=True)
+    ax.set_xlabel("position; black where it holds")
 
 
 def _draw_distances(structure: Structure, ax: "Axes") -> None:
@@ -84,9 +125,9 @@ def _draw_matrix(
         ax.set_yticks(range(structure.size), labels, fontsize=7)
 
 
-def _draw_bars(structure: Structure, ax: "Axes") -> None:
+def _draw_bars(structure: Structure, ax: "Axes", is_ordered: bool) -> None:
     birth, death = structure["birth"], structure["death"]
-    order = np.lexsort((death, birth))
+    order = np.arange(structure.size) if is_ordered else np.lexsort((death, birth))
     # The longest bars are what a reader looks for, so thinning never drops them.
     longest = np.argsort(birth[order] - death[order], kind="stable")[: _MOST_BARS // 20]
     shown = order[np.union1d(_spread(structure.size, _MOST_BARS), longest)]
@@ -107,6 +148,8 @@ def _draw_bars(structure: Structure, ax: "Axes") -> None:
     else:
         part = f"{len(shown):,} of " if len(shown) < structure.size else ""
         ax.set(yticks=[], ylabel=f"{part}{structure.size:,} bars, by birth")
+    if is_ordered:
+        ax.set_ylabel(ax.get_ylabel().replace("birth", "position") or "by position")
 
 
 def _draw_relations(structure: Structure, ax: "Axes") -> None:

@@ -9,13 +9,15 @@ _HOMES = {
     "d": "distances, such as the models edge-order, iid-distances and points",
     "birth": "barcodes, such as the models barcode and rips",
     "death": "barcodes, such as the models barcode and rips",
-    "E": "graphs and tournaments",
+    "E": "graphs, tournaments and mappings",
+    "position": "the models permutation and ordered, such as ordered(graph)",
+    "value": "the model permutation",
     "R": "a model such as relations(R=2)",
 }
 #: For each scale of ranks, how to get numbers.
 _WITH_VALUES = {
     "d": "Use iid-distances, which has the same order with values.",
-    "time": "Use rips of points, or a barcode from a file.",
+    "time": "Use intervals, rips of points, or a barcode from a file.",
     "position": "Count the elements before it, as in count(y. position(y) < position(x)).",
 }
 _FORMS = {

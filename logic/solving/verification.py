@@ -100,8 +100,8 @@ def find_model(
 
 
 def any_member(within: StructureClass, size: int, stop: Stop) -> Structure:
-    """Some structure of the class, had it another size."""
-    encoding = Encoding(replace(within, size=size), (), stop)
+    """Some structure of the class's kind and symbols, at another size."""
+    encoding = Encoding(replace(within, size=size, sentences=()), (), stop)
     solution = InZ3(encoding.circuit).solve(encoding.axioms(), stop)
     assert solution is not None, "no class is empty"
     return encoding.structure(solution)

@@ -140,16 +140,19 @@ def extensions(signature: Signature, size: int, stop: Stop) -> Tosses:
 
 
 def classes(signature: Signature, size: int, stop: Stop) -> Tosses:
-    """One structure of each class, those with the fewest heads first."""
-    cases = extensions(signature, size, stop)
+    return merged_by_class(extensions(signature, size, stop), class_count(signature, size), stop)
+
+
+def merged_by_class(cases: Tosses, expected: int, stop: Stop) -> Tosses:
+    """One case of each class, those with the fewest heads first. There are about `expected`."""
     cursor = cases.cursor(stop)
     kernel, form = canonical_form(cursor.structure, stop)
-    taker = CensusTaker(cursor, [(Role.COMPUTE, kernel)], [form], class_count(signature, size))
+    taker = CensusTaker(cursor, [(Role.COMPUTE, kernel)], [form], expected)
     census = taker(range(cases.count))
     parent, added = np.divmod(census.first, 1 << cases.fresh)
     words = cases.parents[parent, 0] | added << cases.old
     order = np.lexsort((words, np.bitwise_count(words)))
-    return Tosses(signature, size, np.column_stack([words, census.weights])[order])
+    return Tosses(cases.signature, cases.size, np.column_stack([words, census.weights])[order])
 
 
 @dataclass(frozen=True)

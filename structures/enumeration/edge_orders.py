@@ -65,7 +65,7 @@ def write_rank(matrix: Any, state: Any, position: int, rank: int) -> None:
 
 
 @njit(inline="always")
-def _advance(sequence: Any) -> int:
+def advance(sequence: Any) -> int:
     """Step to the next permutation, and return the first position that changed."""
     pivot, last = len(sequence) - 2, len(sequence) - 1
     while sequence[pivot] > sequence[pivot + 1]:
@@ -81,7 +81,7 @@ def _advance(sequence: Any) -> int:
 
 
 @njit(inline="always")
-def _unrank(sequence: Any, fixed: int, number: int, total: int) -> None:
+def unrank(sequence: Any, fixed: int, number: int, total: int) -> None:
     """Make the ascending tail after `fixed` the `number`-th of its `total` permutations."""
     for position in range(fixed, len(sequence)):
         total //= len(sequence) - position
@@ -99,7 +99,7 @@ def _move(frame: Frame) -> int:
     table = array_argument(frame, 2, (frame[ARGUMENTS + 3], _EDGES + edges), np.int64)
     sequence, changed = state[SEQUENCE], 0
     if index == frame[_NEXT] and index < table[root + 1, START]:
-        changed = _advance(sequence)
+        changed = advance(sequence)
     else:
         while index < table[root, START]:
             root -= 1
@@ -108,7 +108,7 @@ def _move(frame: Frame) -> int:
         for position in range(edges):
             sequence[position] = table[root, _EDGES + position]
         start, end = table[root, START], table[root + 1, START]
-        _unrank(sequence, table[root, LENGTH], index - start, end - start)
+        unrank(sequence, table[root, LENGTH], index - start, end - start)
     frame[_NEXT], frame[ROOT] = index + 1, root
     for position in range(changed, edges):
         write_rank(matrix, state, position, state[RANKS, position])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError
 from limitlaw.runtime.kernels import (
     CELL,
     SIZE,
@@ -13,11 +14,15 @@ from limitlaw.runtime.kernels import (
     Frame,
     Kernel,
     array_argument,
+    float_argument,
+    is_set,
 )
 from limitlaw.runtime.memory import own_zeros
+from limitlaw.runtime.randomness import next_uniform, state_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.pairings import Pairings
 from limitlaw.structures.enumeration.spaces import Space
+from limitlaw.structures.models.chance import Amount
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.models.model import Axioms, Model, Sampler
 from limitlaw.structures.models.shuffling import fill_permutation
@@ -27,6 +32,9 @@ from limitlaw.structures.signature import (
     barcode_signature,
 )
 from limitlaw.structures.structure import blank_structure
+
+#: Beyond these lengths, floating point would blur the bars' ends.
+_SHORTEST, _LONGEST = 1e-12, 1e3
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,84 @@ class Barcode(Model):
             with_ties="every barcode with or without tied ends",
             distinct=True,
         )
+
+
+@dataclass(frozen=True)
+class Intervals(Model):
+    """Each bar runs between two independent uniform points of (0, 1). O(n) time and memory."""
+
+    name = "intervals"
+
+    @property
+    def signature(self) -> Signature:
+        return barcode_signature(Sort.VALUE)
+
+    @property
+    def independent(self) -> Independent:
+        return Independent(ascending=("birth", "death"))
+
+    @property
+    def without_values(self) -> Model:
+        return Barcode()
+
+    def sampler(self, size: int, stop: Stop) -> Sampler:
+        return _interval_sampler(self.signature, size, 0.0, stop)
+
+    @property
+    def axioms(self) -> Axioms:
+        return Axioms(
+            "every barcode with different ends strictly between 0 and 1",
+            distinct=True,
+            below_one=True,
+            with_ties="every barcode with ends from 0 to 1, with ties",
+        )
+
+
+@dataclass(frozen=True)
+class IntervalsOfLength(Model):
+    """Bars of one length, born at independent uniform points of (0, 1). O(n) time and memory."""
+
+    name = "intervals"
+
+    length: Amount
+
+    @property
+    def signature(self) -> Signature:
+        return barcode_signature(Sort.VALUE)
+
+    def require_size(self, size: int) -> None:
+        if size and not _SHORTEST <= (length := self.length.at(size)) <= _LONGEST:
+            raise LimitlawError(
+                f"length is {length:g} at n = {size:,}; it must be from {_SHORTEST:g} to "
+                f"{_LONGEST:g}."
+            )
+
+    def sampler(self, size: int, stop: Stop) -> Sampler:
+        self.require_size(size)
+        return _interval_sampler(self.signature, size, self.length.at(size) if size else 0.0, stop)
+
+
+def _interval_sampler(signature: Signature, size: int, length: float, stop: Stop) -> Sampler:
+    blank = blank_structure(signature, size)
+    buffers = blank.tables["birth"].buffers + blank.tables["death"].buffers
+    return Sampler(blank, (_intervals.bind(size, stop, *buffers, length),))
+
+
+@Kernel
+def _intervals(frame: Frame) -> int:
+    """Arguments: births, deaths, and the length, which is 0 for two uniform ends."""
+    size, state, length = frame[SIZE], state_of(frame[CELL]), float_argument(frame, 2)
+    birth = array_argument(frame, 0, size, np.float64)
+    death = array_argument(frame, 1, size, np.float64)
+    for x in range(size):
+        if is_set(frame[STOP]):
+            return STOPPED
+        state, one = next_uniform(state)
+        other = one + length
+        while other == one:
+            state, other = next_uniform(state)
+        birth[x], death[x] = min(one, other), max(one, other)
+    return TRUE
 
 
 @Kernel

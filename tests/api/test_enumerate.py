@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 
 import limitlaw as ll
-from limitlaw.api.enumerate import in_one_line
+from limitlaw.api.one_line import in_one_line
 from limitlaw.errors import TooLarge
 from limitlaw.logic.language.vocabulary import Definition, Predicate
 from limitlaw.structures.signature import Sort

@@ -28,8 +28,17 @@ SMALL = [
         ("relations(R=2)", 3),
         ("relations(P=1, R=2, Q=1)", 2),
         ("relations(T=3)", 2),
+        ("permutation", 4),
+        ("mapping", 4),
+        ("tree", 5),
+        ("regular(degree=2)", 5),
+        ("graph(m=n-1)", 4),
+        ("ordered(tournament)", 3),
+        ("ordered(tree)", 4),
+        ("ordered(barcode)", 3),
+        ("ordered(edge-order)", 3),
     ]
-    for size in range(largest + 1)
+    for size in filter(as_model(text).has_size, range(largest + 1))
 ]
 
 
@@ -51,17 +60,19 @@ def form_of(structure):
 def test_weights_add_up_to_each_class_of_labelled_structures(text, size):
     space = as_model(text).space(size)
     expected = Counter(least_relabelling(s) for s, _ in labelled_structures(as_model(text), size))
-    for distinct, count in ((False, space.case_count), (True, space.class_count)):
+    for distinct in (False, True):
         cases, found = pickle.loads(pickle.dumps(space.cases(Stop(), distinct))), Counter()
         cursor = cases.cursor(Stop())
         for index in range(cases.count):
             found[least_relabelling(cursor.case(index))] += cursor.report[WEIGHT]
+        count = space.class_count if distinct else space.case_count
         assert (found, cases.count) == (expected, count)
     assert (len(expected), expected.total()) == (space.class_count, space.labelled_count)
 
 
 @pytest.mark.parametrize(
-    ("text", "size"), [("edge-order", 6), ("barcode", 10), ("graph", 7), ("tournament", 7)]
+    ("text", "size"),
+    [("edge-order", 6), ("barcode", 10), ("graph", 7), ("tournament", 7), ("permutation", 9)],
 )
 def test_jumping_to_a_case_gives_the_same_as_stepping_there(text, size):
     cases = as_model(text).space(size).cases(Stop())
@@ -111,6 +122,21 @@ def test_canonical_forms_find_as_many_classes_as_burnside(text, size, classes):
     found = space.cases(Stop(), distinct=True)
     assert (found.count, space.class_count) == (classes, classes)
     assert found.parents[:, 1].sum() == space.labelled_count
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "classes", "labelled"),
+    [
+        ("tree", 14, 3_159, 14**12),
+        ("mapping", 10, 7_318, 10**10),
+        ("regular", 10, 21, 11_180_820),
+        ("regular(degree=4)", 9, 16, 1_024_380),
+        ("graph(m=n)", 9, 771, math.comb(36, 9)),
+    ],
+)
+def test_listed_classes_number_as_the_literature_says(text, size, classes, labelled):
+    space = as_model(text).space(size)
+    assert (space.class_count, space.labelled_count) == (classes, labelled)
 
 
 def test_canonical_forms_tell_apart_regular_graphs_and_survive_relabelling():

@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 
+import networkx as nx
 import numpy as np
 import pytest
 from scipy import stats
 from scipy.spatial.distance import cdist
 
 import limitlaw as ll
+from limitlaw.api.model_text import as_model
 from limitlaw.errors import Stopped, TooLarge
 from limitlaw.runtime.randomness import key_of, stream_of
 from limitlaw.runtime.stop import Stop
@@ -36,6 +38,16 @@ def fingerprint(structure):
         ("graph", 4, 64),
         ("tournament", 4, 64),
         ("relations(R=2, P=1, Q=1)", 2, 256),
+        ("permutation", 5, 120),
+        ("mapping", 4, 256),
+        ("tree", 5, 125),
+        ("regular(degree=2)", 7, 465),
+        ("regular(degree=3)", 6, 70),
+        ("graph(m=3)", 5, 120),
+        ("graph(m=8)", 5, 45),
+        ("ordered(graph)", 3, 8 * 6),
+        ("ordered(edge-order)", 3, 6 * 6),
+        ("ordered(relations(P=1))", 3, 8 * 6),
     ],
 )
 def test_every_labelled_structure_is_equally_likely(model, size, structures):
@@ -92,6 +104,69 @@ def test_a_sparse_graph_is_stored_as_sorted_lists():
         assert len(pairs) == pytest.approx(300_000, rel=0.02)
 
 
+@pytest.mark.parametrize("size", [6, 64, 66, 600])
+def test_lists_of_edges_are_stored_whole(size):
+    def last(model):
+        structure = list(samples(model, size, 2))[-1]
+        table = structure.tables["E"]
+        assert np.array_equal(table.tuples(), np.argwhere(structure["E"]))  # lists ascend
+        assert table.density == pytest.approx(ll.model(model).density(size))
+        return structure["E"]
+
+    assert nx.is_tree(nx.from_numpy_array(last("tree")))
+    assert (last("mapping").sum(axis=1) == 1).all()
+    for degree in (0, 3, size - 3, size - 1):
+        edges = last(f"regular({degree})")
+        assert np.array_equal(edges, edges.T & ~np.eye(size, dtype=bool))
+        assert (edges.sum(axis=1) == degree).all()
+    assert last("graph(m=2*n)").sum() == 4 * size
+    assert last("graph(m=n*(n-1)/2-1)").sum() == size * (size - 1) - 2
+
+
+def test_intervals_have_uniform_ends():
+    birth, death = next(samples("intervals", 2000, 1)).to_numpy().T
+    assert stats.kstest(birth, stats.beta(1, 2).cdf).pvalue > UNLIKELY
+    assert stats.kstest(birth / death, "uniform").pvalue > UNLIKELY
+    structure = next(samples("intervals(length=3/n)", 2000, 1))
+    assert stats.kstest(structure["birth"], "uniform").pvalue > UNLIKELY
+    assert ll.holds("forall x. death(x) - birth(x) = 3/n and death(x) = birth(x) + 3/n", structure)
+
+
+def test_a_model_that_draws_in_python_can_be_ordered():
+    bars = ll.sample("ordered(rips(dim=0))", 12, seed=1)
+    assert sorted(bars["position"]) == list(range(12))
+
+
+@pytest.mark.parametrize(
+    ("model", "size", "message"),
+    [
+        ("regular", 7, "no 3-regular graph on 7 vertices: n must be even and above 3"),
+        ("regular(degree=4)", 4, "n must be above 4"),
+        ("regular(degree=9)", 100, "exactly uniform 9-regular graph on 100 vertices would take"),
+        ("regular(degree=-1)", 4, "degree is -1"),
+        ("graph(m=2*n)", 4, "from 0 to 6 edges, and m is 8"),
+        ("graph(m=n/2)", 5, r"whole number. To round it down, write m=floor\(n/2\)"),
+        ("graph(p=1/2, m=3)", 5, "graph takes p or m, not p and m"),
+        ("tree", 0, "at least one vertex"),
+        ("intervals(length=0)", 5, "length is 0 at n = 5"),
+        ("ordered(permutation)", 5, "position.x. already"),
+        ("ordered", 5, "of is missing"),
+        ("graph(p=1/2", 5, "Cannot read the model"),
+        ("ordered(" * 20 + "graph" + ")" * 20, 5, "nested more than 10 deep"),
+    ],
+)
+def test_impossible_parameters_are_named(model, size, message):
+    with pytest.raises(ll.LimitlawError, match=message):
+        ll.sample(model, size)
+
+
+def test_a_parameter_may_be_left_unset_but_not_sampled():
+    model = as_model("graph(p=c/n^a)", {"a": 1}, leave_unset=True)
+    assert (model.independent.chance.unset, model.has_size(5)) == (("c",), True)
+    with pytest.raises(ll.LimitlawError, match="c has no value"):
+        model.draw(5, 0, Stop())
+
+
 def test_an_expression_in_n_is_capped_at_one():
     assert next(samples("graph(p=10/n)", 4, 1))["E"].sum() == 12
     with pytest.raises(ll.LimitlawError, match="negative at n = 4"):
@@ -122,7 +197,13 @@ def test_points_have_their_law_and_their_metric(arguments, law, p):
     assert np.allclose(structure["d"], cdist(rows, rows, "minkowski", p=p), rtol=1e-12)
 
 
-@pytest.mark.parametrize("text", ["edge-order", "points", "barcode", "graph(p=1/n)", "tournament"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("edge-order", "points", "barcode", "graph(p=1/n)", "tournament", "permutation"),
+        *("regular", "graph(m=n)", "graph(m=n^2/3)", "ordered(tree)", "mapping", "intervals"),
+    ],
+)
 def test_a_sample_depends_only_on_its_key(text):
     model = ll.model(text)
     reused = model.sampler(300, Stop())
