@@ -97,6 +97,9 @@ class Check(OnData):
     def _table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
         return _row_each([self])
 
+    def _latex_table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+        return (), ()
+
     def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
         """The model's answers as a histogram, with the data's marked."""
         from limitlaw.plots.null import draw_null

@@ -16,6 +16,7 @@ from limitlaw.api.inputs import (
     as_sizes,
     as_tree,
 )
+from limitlaw.api.latex import Exactly
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
@@ -76,7 +77,7 @@ class Count(Result):
         from limitlaw.logic.counting.digits import exact_text
 
         def record(exact: Exact | None, **what: str) -> dict[str, object]:
-            text = "undefined" if exact is None else exact_text(exact)
+            text = "undefined" if exact is None else Exactly(exact, exact_text(exact))
             heading = "exact" if self.is_numeric else "probability"
             method = row.route or f"{row.cases:,} case{'s' * (row.cases != 1)}"
             fixed = {"n": row.n, **what, heading: text, "decimal": _decimal(exact), "by": method}

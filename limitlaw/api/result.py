@@ -10,16 +10,19 @@ import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from html import escape
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from limitlaw.api import latex
+from limitlaw.api.report import Report, shown
 from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import write_text
 from limitlaw.logic.language.question import Question
+from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 from limitlaw.version import __version__
 
@@ -32,17 +35,6 @@ NOT_IN_JSON = {"json": False}
 _ROWS_IN_NOTEBOOK = 60
 
 
-@dataclass(frozen=True)
-class Report:
-    title: str
-    #: Short named lines above the table. One says whether it is proved, exact or sampled.
-    facts: Mapping[str, object] = field(default_factory=dict)
-    columns: Sequence[str] = ()
-    #: Cells are text, numbers or None. Floats are rounded for reading, but not in CSV or pandas.
-    rows: Sequence[Sequence[object]] = ()
-    notes: Sequence[str] = ()
-
-
 class Result(ABC):
     @abstractmethod
     def report(self) -> Report: ...
@@ -52,8 +44,13 @@ class Result(ABC):
         """ "timeout" or "interrupt" if the work was not finished: the field `stopped`, if any."""
         return getattr(self, "stopped", None)
 
+    @property
+    def depends_on_clock(self) -> bool:
+        """Whether the same call may get further, or less far, another time."""
+        return self.cut_short is not None
+
     def to_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
+        """What `--json` prints, but for the command that it records."""
         return {"format": JSON_FORMAT, "version": __version__, **jsonable(self)}
 
     def _table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
@@ -82,16 +79,16 @@ class Result(ABC):
         return text.getvalue()
 
     def to_latex(self) -> str:
-        """The table as a `tabular`, after comments that say what it is."""
-        report, (columns, rows) = self.report(), self._table()
-        comments = [f"% {line}" for line in (*_heading(report), *map(shown, report.notes))]
-        # The brace keeps a leading [ or * from being read as part of the \\ before it.
-        head, *body = ("{}" + " & ".join(map(_latex, row)) + r" \\" for row in (columns, *rows))
-        opening = (
-            r"\begin{tabular}{" + "".join("lr"[right] for right in _numeric(columns, rows)) + "}"
-        )
-        rule = r"\hline"
-        return "\n".join([*comments, opening, rule, head, rule, *body, rule, r"\end{tabular}"])
+        """A booktabs `tabular`, after comments that say all that is known of it."""
+        report = self.report()
+        is_formula = report.title in (getattr(self, key, None) for key in ("sentence", "formula"))
+        comments = [*_heading(report), *map(shown, report.notes)]
+        return latex.table(report, *self._latex_table(), comments, is_formula)
+
+    def _latex_table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+        """With no columns, the facts are listed."""
+        columns, rows = self._table()
+        return ((), ()) if list(columns) == list(self.report().facts) else (columns, rows)
 
     def __str__(self) -> str:
         report = self.report()
@@ -149,27 +146,13 @@ def structure_json(structure: Structure) -> dict[str, Any]:
     """Terms as nested lists, and relations as lists of the tuples of rows that hold."""
     terms, relations = {}, {}
     for name, table in structure.tables.items():
-        if hasattr(table, "tuples"):
+        if structure.signature[name].sort is Sort.RELATION:
             relations[name] = table.tuples().tolist()
         else:
             terms[name] = jsonable(structure[name])
     described = {"kind": structure.kind, "n": structure.size, "labels": list(structure.labels)}
     placed = {} if structure.coordinates is None else {"points": structure.coordinates.tolist()}
     return {**described, "terms": terms, "relations": relations, **placed}
-
-
-def shown(value: object) -> str:
-    """A cell or fact as one line of text with no control characters."""
-    if isinstance(value, bool | np.bool_):
-        return "true" if value else "false"
-    if isinstance(value, float):
-        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
-    text = "" if value is None else str(value)
-    return (
-        text
-        if text.isprintable()
-        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-    )
 
 
 def spreadsheet_cell(value: object) -> object:
@@ -219,9 +202,3 @@ def _aligned(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> list[s
         return space + text if right[position] else text + space
 
     return ["  ".join(padded(*cell) for cell in enumerate(row)).rstrip() for row in cells]
-
-
-def _latex(value: object) -> str:
-    named = {"\\": "backslash", "~": "asciitilde", "^": "asciicircum", "<": "less", ">": "greater"}
-    special = {c: rf"\text{name}{{}}" for c, name in {**named, "|": "bar"}.items()}
-    return "".join(special.get(c, "\\" + c if c in "#$%&_{}" else c) for c in shown(value))

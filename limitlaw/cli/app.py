@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from limitlaw.cli.output import BAD_INPUT, INTERRUPTED, complain, status_after
+from limitlaw.cli.record import recorded
 from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.version import __version__
 
@@ -30,6 +31,7 @@ COMMANDS = (
     "distance",
     "separate",
     "catalogue",
+    "rerun",
 )
 
 
@@ -50,7 +52,7 @@ def _root(
     """
 
 
-def _application(arguments: list[str]) -> typer.Typer:
+def application(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         no_args_is_help=True,
@@ -61,7 +63,7 @@ def _application(arguments: list[str]) -> typer.Typer:
     app.callback()(_root)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
         module = import_module(f"limitlaw.cli.{name}")
-        app.command(name)(getattr(module, f"{name}_command"))
+        app.command(name)(recorded(name, getattr(module, f"{name}_command")))
     return app
 
 
@@ -75,7 +77,7 @@ def main(arguments: list[str] | None = None) -> int:
     try:
         if len({"--json", "--csv", "--latex"}.intersection(arguments)) > 1:
             raise LimitlawError("Choose one of --json, --csv and --latex.")
-        _application(arguments)(arguments, prog_name="limitlaw")
+        application(arguments)(arguments, prog_name="limitlaw")
     except SystemExit as exit_:
         return int(exit_.code or 0)
     except LimitlawError as error:

@@ -9,6 +9,7 @@ from typing import Any
 import typer
 
 from limitlaw.api.result import Result
+from limitlaw.cli.record import Replayed, json_of, replaying
 from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.runtime.stop import INTERRUPT
 
@@ -32,8 +33,10 @@ def emit(
 
     A file that cannot be written costs neither the result nor the other files.
     """
+    if replaying.get():
+        raise Replayed(json_of(result))
     if as_json:
-        print(json.dumps(result.to_dict(), allow_nan=False))
+        print(json.dumps(json_of(result), allow_nan=False))
     elif as_csv:
         report = result.report()
         heading = [f"{name}: {value}" for name, value in report.facts.items()]

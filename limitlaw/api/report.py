@@ -1,0 +1,31 @@
+"""A result as plain text and numbers, which each format escapes in its own way."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    #: Short named lines above the table. One says whether it is proved, exact or sampled.
+    facts: Mapping[str, object] = field(default_factory=dict)
+    columns: Sequence[str] = ()
+    #: Cells are text, numbers or None. Floats are rounded for reading, but not in CSV or pandas.
+    rows: Sequence[Sequence[object]] = ()
+    notes: Sequence[str] = ()
+
+
+def shown(value: object) -> str:
+    """A cell or fact as one line of text with no control characters."""
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return f"{value:.0f}" if value.is_integer() and abs(value) < 1e15 else f"{value:.6g}"
+    text = "" if value is None else str(value)
+    return (
+        text
+        if text.isprintable()
+        else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    )
