@@ -120,14 +120,15 @@ def draw_large(graph: Any, places: Places, ax: "Axes") -> None:
     import networkx as nx
     from matplotlib.collections import LineCollection
 
-    spots: NDArray[np.float64] = np.array([places[x] for x in range(len(graph))])
+    spots: NDArray[np.float64] = np.array([places[vertex] for vertex in range(len(graph))])
     edges = np.array(graph.edges)
     ax.add_collection(LineCollection(list(spots[edges]), linewidths=0.5))
-    ax.scatter(*spots.T, s=min(8, 2500 / len(graph)), color="0.3", linewidths=0, zorder=2)
+    x, y = spots.T
+    ax.scatter(x, y, s=min(8, 2500 / len(graph)), color="0.3", linewidths=0, zorder=2)
     if graph.is_directed():
         cyclic = list(set().union(*nx.attracting_components(graph)))
         on_cycle = edges[np.isin(edges[:, 0], cyclic)]
         ax.add_collection(LineCollection(list(spots[on_cycle]), colors="C3", zorder=3))
-        ax.scatter(*spots[cyclic].T, s=6, color="C3", zorder=3)
+        ax.scatter(x[cyclic], y[cyclic], s=6, color="C3", zorder=3)
         ax.set_xlabel("The cycles are red, and every arrow leads towards one.")
     ax.set(xticks=[], yticks=[], frame_on=False)

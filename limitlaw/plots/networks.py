@@ -115,7 +115,7 @@ def _draw(
 
     labelled = structure.size <= MOST_LABELLED
     area = 240 if labelled else max(8, 2500 // structure.size)
-    area = min(area, (240 / structure.size) ** 2) if arched else area
+    area = min(area, 240**2 // structure.size**2 + 1) if arched else area
     spots = np.array([places[element] for element in range(structure.size)])
     x, y = spots.T
     ax.scatter(x, y, s=area, color="0.9" if labelled else "0.3", edgecolors="0.4", zorder=2)

@@ -58,7 +58,8 @@ def _draw_points(
     flat = rows.shape[1] == 1
     places = np.column_stack([rows, np.zeros(len(rows))]) if flat else rows
     colours = np.arange(len(rows)) if is_ordered else None
-    dots = ax.scatter(*places.T, s=np.clip(3000 / len(rows), 2, 30), c=colours, linewidths=0)
+    x, y = places.T
+    dots = ax.scatter(x, y, s=np.clip(3000 / len(rows), 2, 30), c=colours, linewidths=0)
     if is_ordered:
         ax.figure.colorbar(dots, ax=ax, label="position")
     if flat:
@@ -74,7 +75,8 @@ def _draw_points(
 def _draw_permutation(structure: Structure, ax: "Axes") -> None:
     shown, edge = _spread(structure.size, _MOST_DOTS), structure.size - 0.5
     area = np.clip(3000 / len(shown), 0.5, 60)
-    ax.scatter(*structure.to_numpy()[shown].T, s=area, linewidths=0, zorder=2)
+    position, value = structure.to_numpy()[shown].T
+    ax.scatter(position, value, s=area, linewidths=0, zorder=2)
     ax.axline((0, 0), slope=1, color="0.8", linewidth=1)  # the fixed points lie on it
     part = f", {len(shown):,} of {structure.size:,}" if len(shown) < structure.size else ""
     ax.set(xlim=(-0.5, edge), ylim=(-0.5, edge), xlabel=f"position{part}", ylabel="value")

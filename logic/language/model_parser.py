@@ -7,6 +7,7 @@ word, a file or another model.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 from lark import Lark, Token, UnexpectedInput
 
@@ -47,11 +48,12 @@ def parse_model(text: str) -> ModelText:
     if len(text) > LONGEST_MODEL:
         raise TooLarge(f"The model has {len(text):,} characters; the limit is {LONGEST_MODEL:,}.")
     try:
-        name, *arguments = _parser().parse(text).children
+        children: list[Any] = _parser().parse(text).children
     except UnexpectedInput:
         raise LimitlawError(
             f"Cannot read the model {text!r}. Write it like graph(p=1/2)."
         ) from None
+    name, *arguments = children
     positional, keywords = [], dict[str, str]()
     for argument in arguments:
         keyword, value = argument.children
