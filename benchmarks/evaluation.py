@@ -17,7 +17,7 @@ from benchmarks.peers import arrays, database, generators, solver, tuned
 from benchmarks.timing import duration, print_table, ratio, seconds
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.native.codegen.program import Program
-from limitlaw.logic.native.engine import plan_for, target_for
+from limitlaw.logic.native.planning.pipeline import plan_for, target_for
 
 PEERS = ("generators", "NumPy", "DuckDB", "z3")
 #: A peer takes further structures for this long, and is given up if its first takes far longer.

@@ -82,6 +82,10 @@ class Access(ABC):
         """The cost of `read_word`; None if it is not offered."""
         return None
 
+    def share_below(self, value: float) -> float | None:
+        """About what share of a term's entries are below the value, if that is known."""
+        return None
+
     def begin(self, table: Handle) -> None:  # noqa: B027
         """Runs at the start of each evaluation. A sampler may have changed the table."""
 
@@ -156,6 +160,10 @@ class Table(ABC):
     def working_memory(self) -> int:
         """The bytes that `arguments` allocates."""
         return 0
+
+    def materialised(self, stop: Stop) -> "Table":
+        """The same entries, stored. It is asked only of a table that is not."""
+        raise NotImplementedError
 
     def minimax(self, stop: Stop) -> "tuple[Table, Call]":
         """A blank table for a distance's minimax distances, and the kernel that fills it."""

@@ -102,7 +102,7 @@ def draw_sample(
     timeout: float | None = None,
     patience: float = PATIENCE,
 ) -> Sample:
-    """The first sample that `estimate` would take with this seed, unless by a shortcut."""
+    """The first sample that `estimate` would take with this seed, on a row that names no route."""
     size, seed, drawn = require_integer("n", n, 0), checked_seed(seed), 1
     checked_jobs(jobs)
     patience = checked_patience(patience)

@@ -11,9 +11,14 @@ from limitlaw.cli import options
 from limitlaw.cli.output import complain, emit
 from limitlaw.errors import LimitlawError
 from limitlaw.logic.sampling import PATIENCE
+from limitlaw.logic.sampling.routes import AUTO
 
 Patience = Annotated[
     float, typer.Option(help="Seconds before giving up on a --given that is almost never met.")
+]
+Route = Annotated[
+    str,
+    typer.Option(help="shuffle draws each sample whole; on-demand computes only what is read."),
 ]
 
 
@@ -45,6 +50,7 @@ def estimate_command(
     timeout: options.Timeout = None,
     patience: Patience = PATIENCE,
     engine: options.Engine = "native",
+    route: Route = AUTO,
     explain: options.Explain = False,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
@@ -69,6 +75,7 @@ def estimate_command(
             towards=towards,
             confidence=confidence,
             engine=engine,
+            route=route,
             explain=explain,
             out=out,
             jobs=jobs,

@@ -8,7 +8,8 @@ from itertools import takewhile
 
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Aggregate, Compare, Entry, Node, Term
+from limitlaw.logic.language.syntax import Entry, Node, Term
+from limitlaw.logic.semantics.order_only import value_used
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.spaces import MOST_FORMS, Space
 from limitlaw.structures.models.model import Model
@@ -40,23 +41,12 @@ def enumerable(model: Model, questions: Sequence[Question]) -> Model:
     for question in questions:
         # A function written for values may give other answers on ranks, whatever it declares.
         unsure = (p for p in question.predicates if p.needs_values or not p.kernel)
-        if culprit := next(map(str, unsure), None) or _value_used(question.body):
+        if culprit := next(map(str, unsure), None) or value_used(question.body):
             raise LimitlawError(
                 f"{model} is counted through the order of its entries, and {culprit} may depend on "
                 f"their values. Use estimate, or {ranked} if the order is all that matters."
             )
     return ranked
-
-
-def _value_used(tree: Node) -> str | None:
-    match tree:
-        case Compare(_, left, right) if all(isinstance(x.source, Entry) for x in (left, right)):
-            # Only the conditions of maxima and minima are left to look at.
-            parts = (part for side in (left, right) for part in _conditions(side))
-            return next(filter(None, map(_value_used, parts)), None)
-        case Entry():
-            return str(tree)
-    return next(filter(None, map(_value_used, tree.children)), None)
 
 
 def _value_aggregated(tree: Node) -> str | None:
@@ -65,10 +55,6 @@ def _value_aggregated(tree: Node) -> str | None:
         return str(tree)
     terms = (child for child in tree.children if isinstance(child, Term))
     return next(filter(None, map(_value_aggregated, terms)), None)
-
-
-def _conditions(term: Term) -> list[Node]:
-    return [term.body, *_conditions(term.term)] if isinstance(term, Aggregate) else []
 
 
 def asked_of(question: Question, model: Model) -> Question:

@@ -8,7 +8,7 @@ is one, the plain evaluator's exact arithmetic answers, or raises the error.
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NoReturn
 
@@ -34,18 +34,14 @@ from limitlaw.logic.language.syntax import (
     Truth,
     is_whole,
     substitute,
-    symbols_in,
 )
 from limitlaw.logic.native.codegen.program import Program
-from limitlaw.logic.native.planning.costs import Costs
-from limitlaw.logic.native.planning.plan import Plan, Target
-from limitlaw.logic.native.planning.planner import Planner
-from limitlaw.logic.native.planning.tabulation import tabulated
+from limitlaw.logic.native.planning.pipeline import plan_for, target_for
+from limitlaw.logic.native.planning.plan import Target
+from limitlaw.logic.native.storing import suited
 from limitlaw.logic.rewrite.definedness import failure
 from limitlaw.logic.rewrite.derived import Edge, Unsure
 from limitlaw.logic.rewrite.normal_form import Parts, pairwise_distinct
-from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax
-from limitlaw.logic.rewrite.pipeline import rewritten
 from limitlaw.logic.semantics import plain_engine
 from limitlaw.logic.semantics.arithmetic import (
     Approximate,
@@ -61,12 +57,9 @@ from limitlaw.logic.semantics.rounding import WHOLE
 from limitlaw.runtime import kernels
 from limitlaw.runtime.memory import available_memory, require_memory
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import table_bytes
-from limitlaw.structures.signature import Signature, Sort
+from limitlaw.structures.signature import Signature
 from limitlaw.structures.structure import Structure
 
-#: Memos with a row for each element may take this much, or as much as the structure if more.
-MEMO_BUDGET = 1 << 26
 #: What a listed element costs by the time it is sorted and labelled.
 _BYTES_PER_CELL = 100
 
@@ -78,43 +71,6 @@ _NEEDS_PLAIN = (
 )
 
 _compiling = threading.Lock()
-
-
-def target_for(
-    tree: Node, signature: Signature, structure: Structure, density: float | None = None
-) -> Target:
-    """Sizes and densities are rounded to powers of two, so that like structures share a plan."""
-    capacity = structure.size and max(8, 1 << (structure.size - 1).bit_length())
-    used = [signature[name] for name in sorted(symbols_in(tree))]
-    accesses = {symbol.name: structure.tables[symbol.name].access for symbol in used}
-    densities, own = [], 0
-    for symbol in used:
-        access = accesses[symbol.name]
-        if symbol.sort is Sort.RELATION:
-            share = structure.tables[symbol.name].density if density is None else density
-            rounded = 2.0 ** round(math.log2(max(share, 0.25 / max(capacity, 1))))
-            densities.append((symbol.name, min(rounded, 0.9)))
-        elif symbol.sort is Sort.RANK and access.real:
-            signature = signature.extended(replace(symbol, sort=Sort.VALUE))
-        if access.stored and not access.lists_rows:
-            own += table_bytes(symbol, capacity)
-    derived = {name: access.minimax for name, access in accesses.items() if access.minimax}
-    signature = with_minimax(signature, derived)
-    accesses |= {MINIMAX + name: derived[name] for name in derived if MINIMAX + name in signature}
-    budget = max(MEMO_BUDGET, own)
-    return Target(signature, capacity, tuple(accesses.items()), tuple(densities), budget)
-
-
-def plan_for(tree: Node, variables: tuple[str, ...], target: Target, total: bool = False) -> Plan:
-    """`variables` make it a query. A `total` tree is known to be defined."""
-    planner, signature = Planner(Costs(target)), target.signature
-    fails = FALSE if total else failure(tree, signature)
-    require_small(fails.length // 4)
-    fails = planner.plan(rewritten(Exists(variables, fails), signature)).plan
-    body = rewritten(tree, signature)
-    if variables:
-        return tabulated(fails, planner.query(variables, body), target)
-    return tabulated(fails, planner.plan(body).plan, target)
 
 
 @lru_cache(maxsize=256)
@@ -150,6 +106,7 @@ def evaluate(
 ) -> bool | float:
     if structure.size == 0:
         return plain_engine.evaluate(question, structure, stop)
+    structure = suited(question, structure, stop)
     call = compile_question(question, structure, total=total).bind(structure, stop)
     if (status := call()) == kernels.FAILED:
         return _exactly(question, structure, stop)
@@ -176,6 +133,7 @@ def values(question: Question, structure: Structure, stop: Stop) -> NDArray[Any]
     room = math.prod(shape)
     require_memory(room * (16 + 4 * len(shape)), f"A value for each of {room:,} tuples")
     rows, listed = np.empty((room, len(shape)), np.int32), np.empty(room)
+    structure = suited(question, structure, stop)
     failed = (
         compile_question(question, structure).bind(structure, stop, rows, listed)()
         == kernels.FAILED
@@ -203,6 +161,7 @@ def solutions(
         room = min(wanted, available_memory() // (_BYTES_PER_CELL * width))
     # Pages that no row reaches are never touched, so spare room is free.
     rows = np.empty((int(room), width), np.int32)
+    structure = suited(question, structure, stop)
     call = compile_question(question, structure, total=total).bind(structure, stop, rows)
     if call() == kernels.FAILED:
         if _is_within_reach(question, structure):

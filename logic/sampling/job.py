@@ -18,6 +18,7 @@ from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.native.engine import compile_question
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
+from limitlaw.logic.sampling.routes import on_demand
 from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
 from limitlaw.logic.semantics.shortcuts import Route, find_route
 from limitlaw.runtime.kernels import FAILED
@@ -48,6 +49,8 @@ class SamplingJob:
     seed: int
     given: Question | None = None
     engine: str = "native"
+    #: One of `routes.ROUTES`. With None, a key gives the sample that the model's `draw` gives.
+    route: str | None = None
 
     @cached_property
     def stream(self) -> np.uint64:
@@ -76,27 +79,42 @@ class SamplingJob:
         return own or not isinstance(self.asked, Question) or self.model.calls_user
 
     @cached_property
-    def route(self) -> Route | None:
+    def shortcut(self) -> Route | None:
         """A shortcut draws too little of a structure to test a condition on it."""
         if isinstance(self.asked, Question) and self.is_compiled and self.given is None:
             return find_route(self.asked, self.model, self.size, "sample")
         return None
 
     @cached_property
+    def source(self) -> Model:
+        """What samples are drawn from: the model, or its form that is computed on demand."""
+        if self.shortcut is not None:
+            return self.model
+        asked = self.questions if isinstance(self.asked, Question) else ()
+        return on_demand(asked, self.model, self.size, self.route) or self.model
+
+    @property
+    def route_name(self) -> str | None:
+        """With the seed, the model, n and an index, this determines a sample."""
+        if self.shortcut is not None:
+            return self.shortcut.shortcut.name
+        return None if self.source is self.model else self.model.on_demand_route
+
+    @cached_property
     def memory(self) -> int:
         """The bytes that one worker holds. Planning touches no buffer, and refuses a vast one."""
-        if self.route is not None:
-            cost = self.route.shortcut.memory
+        if self.shortcut is not None:
+            cost = self.shortcut.shortcut.memory
             return 0 if cost is None else cost(self.size)
-        self.model.require_fit(self.size)
+        self.source.require_fit(self.size)
         symbols = {q.signature[p.name] for q in self.questions for p in q.predicates}
-        tables = self.model.memory(self.size) + sum(table_bytes(s, self.size) for s in symbols)
+        tables = self.source.memory(self.size) + sum(table_bytes(s, self.size) for s in symbols)
         self._require(tables)
         return tables + self._scratch()
 
     def _scratch(self) -> int:
         stop, density = Stop(), self.model.density(self.size)
-        if self.engine != "native" or (sampler := self.model.sampler(self.size, stop)) is None:
+        if self.engine != "native" or (sampler := self.source.sampler(self.size, stop)) is None:
             return 0
         total = 0
         for question in self.questions:
@@ -114,15 +132,19 @@ class SamplingJob:
 
     def explain(self, stop: Stop) -> str:
         """How a sample is drawn and answered."""
-        if self.route is not None:
-            return f"The shortcut '{self.route.shortcut.name}' draws only what decides the answer."
+        if self.shortcut is not None:
+            return (
+                f"The shortcut '{self.shortcut.shortcut.name}' draws only what decides the answer."
+            )
         if self.engine != "native":
             return f"The {self.engine} engine answers each sample, with no plan."
         native = isinstance(self.asked, Question) and bool(
-            pipeline(self.asked, self.given, self.model, self.size, stop)
+            pipeline(self.asked, self.given, self.source, self.size, stop)
         )
         parts = ["Samples are taken in native batches." if native else "Python takes each sample."]
-        sample = self.model.draw(self.size, self.key(0), stop)
+        if self.source is not self.model:
+            parts.append("Distances are computed on demand.")
+        sample = self.source.draw(self.size, self.key(0), stop)
         for question in self.questions:
             checked = rechecked(question, sample.signature)
             program = compile_question(
@@ -172,16 +194,16 @@ class _Worker:
     def __init__(self, job: SamplingJob, stop: Stop) -> None:
         self._job, self._stop, self._numeric = job, stop, job.is_numeric
         self._pipeline: Pipeline | None = None
-        if job.route is not None and (sample := job.route.shortcut.sample) is not None:
-            answer = NEGATION if job.route.negated else TRUTH
+        if job.shortcut is not None and (sample := job.shortcut.shortcut.sample) is not None:
+            answer = NEGATION if job.shortcut.negated else TRUTH
             self._pipeline = Pipeline((sample(job.size, stop),), answer)
         elif isinstance(job.asked, Question) and job.is_compiled:
-            self._pipeline = pipeline(job.asked, job.given, job.model, job.size, stop)
+            self._pipeline = pipeline(job.asked, job.given, job.source, job.size, stop)
 
     @cached_property
     def _stepwise(self) -> Stepwise:
         job = self._job
-        return Stepwise(job.asked, job.given, job.model, job.size, job.engine, self._stop)
+        return Stepwise(job.asked, job.given, job.source, job.size, job.engine, self._stop)
 
     def __call__(self, batch: range) -> tuple[int, Batch]:
         outcomes, began = np.empty(len(batch)), time.perf_counter()
@@ -208,7 +230,7 @@ class _Worker:
 
     def _failure_at(self, index: int) -> Exception | None:
         """Native code says only that it failed. Doing that sample again from Python says why."""
-        if self._job.route is not None:
+        if self._job.shortcut is not None:
             return TooLarge("A sample outgrew its buffers. Run again with another seed.")
         finished, error = self._fill_stepwise(np.empty(1), index)
         return LimitlawError(f"Native code failed on draw {index:,}.") if finished else error

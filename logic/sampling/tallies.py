@@ -38,7 +38,7 @@ def checked_patience(patience: float) -> float:
 
 @dataclass
 class Tally:
-    #: The name of the shortcut that drew the samples, if one did.
+    #: How the samples were drawn, unless each was drawn whole.
     route: str | None = None
     numeric: bool = False
     #: The draws used up, rejected ones included. It is also the next index.
@@ -82,7 +82,7 @@ class Series:
     _prepared: bool = False
 
     def __post_init__(self) -> None:
-        self.tally.route = None if self.job.route is None else self.job.route.shortcut.name
+        self.tally.route = self.job.route_name
         self.tally.numeric |= self.job.is_numeric
         in_python = self.job.calls_user or not self.job.is_compiled
         if in_python and self.jobs is None and self.executor is None:

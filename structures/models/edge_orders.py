@@ -26,6 +26,7 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.edge_orders import EdgeOrders
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.layouts import TOP_RANK
+from limitlaw.structures.lazy.layout import SIZES, KeyedOrder
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.models.model import Axioms, Model, Sampler
 from limitlaw.structures.models.shuffling import fill_permutation
@@ -34,17 +35,26 @@ from limitlaw.structures.signature import (
     Sort,
     distance_signature,
 )
-from limitlaw.structures.structure import blank_structure
+from limitlaw.structures.structure import Structure, blank_structure
 
 _u64 = np.uint64
 _TILE = 16
+_ON_DEMAND = "edges on demand"
+
+
+def _keyed_sampler(signature: Signature, size: int, stop: Stop) -> Sampler | None:
+    if size not in SIZES:
+        return None
+    table, call = KeyedOrder.blank(size, signature["d"].sort is Sort.VALUE, stop)
+    return Sampler(Structure(signature, size, {"d": table}), (call,))
 
 
 @dataclass(frozen=True)
 class EdgeOrder(Model):
-    """A uniform linear order on the edges, as ranks from 1. O(n^2) time and memory."""
+    """A uniform linear order on the edges, as ranks from 1. O(n^2) time and memory, if whole."""
 
     name = "edge-order"
+    on_demand_route = _ON_DEMAND
 
     @property
     def signature(self) -> Signature:
@@ -57,11 +67,18 @@ class EdgeOrder(Model):
     def require_fit(self, size: int) -> None:
         super().require_fit(size)
         if math.comb(size, 2) >= TOP_RANK:
-            raise TooLarge("Ranks have 32 bits, so edge-order ends at n = 65,536.")
+            raise TooLarge(
+                "Stored ranks have 32 bits, so a whole edge order ends at n = 65,536. Up to "
+                f"n = {SIZES[-1]:,}, estimate can compute its edges on demand, unless the "
+                "sentence has a computed predicate or the route is shuffle."
+            )
 
     def sampler(self, size: int, stop: Stop) -> Sampler:
         blank = blank_structure(self.signature, size)
         return Sampler(blank, (_edge_order.bind(size, stop, *blank.tables["d"].buffers),))
+
+    def sampler_on_demand(self, size: int, stop: Stop) -> Sampler | None:
+        return _keyed_sampler(self.signature, size, stop)
 
     def space(self, size: int) -> Space:
         return EdgeOrders(size)
@@ -77,9 +94,10 @@ class EdgeOrder(Model):
 
 @dataclass(frozen=True)
 class IidDistances(Model):
-    """Independent uniform(0, 1) distances. O(n^2) time and memory."""
+    """Independent uniform(0, 1) distances. O(n^2) time and memory, if whole."""
 
     name = "iid-distances"
+    on_demand_route = _ON_DEMAND
 
     @property
     def signature(self) -> Signature:
@@ -93,6 +111,9 @@ class IidDistances(Model):
         blank = blank_structure(self.signature, size)
         call = _iid_distances.bind(size, stop, *blank.tables["d"].buffers)
         return Sampler(blank, (call,))
+
+    def sampler_on_demand(self, size: int, stop: Stop) -> Sampler | None:
+        return _keyed_sampler(self.signature, size, stop)
 
     @property
     def without_values(self) -> Model:

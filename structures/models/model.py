@@ -65,6 +65,8 @@ class Model(ABC):
 
     #: What its text begins with.
     name: ClassVar[str]
+    #: What a row calls `sampler_on_demand`, if one key gives it another sample than `sampler`.
+    on_demand_route: ClassVar[str | None] = None
 
     def __str__(self) -> str:
         given = ", ".join(f"{f.name}={getattr(self, f.name)}" for f in fields(self))  # type: ignore[arg-type]
@@ -141,6 +143,10 @@ class Model(ABC):
 
     def sampler(self, size: int, stop: Stop) -> Sampler | None:
         """Fresh buffers with the kernels that fill them; None if the model draws in Python."""
+        return None
+
+    def sampler_on_demand(self, size: int, stop: Stop) -> Sampler | None:
+        """A sampler whose tables compute their entries when they are read, if there is one."""
         return None
 
     def draw(self, size: int, key: int, stop: Stop) -> Structure:

@@ -148,7 +148,7 @@ def _listed(items: Sequence[object], between: str = ", ") -> str:
 def _route_notes(rows: Sequence[Row]) -> Iterator[str]:
     for route in dict.fromkeys(row.route for row in rows if row.route is not None):
         sizes = _listed([row.n for row in rows if row.route == route])
-        yield f"Sampled by the shortcut '{route}' at n = {sizes}."
+        yield f"Sampled by the route '{route}' at n = {sizes}."
 
 
 def _mean_notes(rows: Sequence[Row], confidence: float) -> Iterator[str]:

@@ -4,14 +4,15 @@ import hashlib
 import secrets
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from limitlaw.api.estimate.experiment import Experiment, meaning_of
 from limitlaw.errors import LimitlawError
 from limitlaw.files.checkpoint import Checkpoint, Record, Setting, write_checkpoint
 from limitlaw.files.saving import Destination
-from limitlaw.logic.sampling import Tally
+from limitlaw.logic.sampling import SamplingJob, Tally
+from limitlaw.logic.sampling.routes import AUTO, ON_DEMAND, SHUFFLE
 
 _SAVE_SECONDS = 1.0
 #: Saving a large tally takes no more than about this share of the time.
@@ -30,9 +31,22 @@ def require_same(path: Destination, saved: Checkpoint, fresh: Checkpoint) -> Non
         if old.parameters.keys() != saved.rows[0].parameters.keys():
             names = (", ".join(r.parameters) or None for r in (saved.rows[0], row))
             _refuse(path, "set of parameters", *names)
-        for field, name in (("model", "model"), ("route", "shortcut")):
-            if getattr(old, field) != getattr(row, field):
-                _refuse(path, f"{name} at n = {row.n:,}", getattr(old, field), getattr(row, field))
+        for field in ("model", "route"):
+            was, now = (getattr(record, field) or SHUFFLE for record in (old, row))
+            if was != now:
+                _refuse(path, f"{field} at n = {row.n:,}", was, now)
+
+
+def routed(
+    planned: Sequence[tuple[Setting, SamplingJob]], route: str, saved: Checkpoint | None
+) -> Iterator[tuple[Setting, SamplingJob]]:
+    """The jobs on the route asked for. Unless one is, a saved row keeps the one it began with."""
+    begun = {row.place: row.route for row in saved.rows} if saved and route == AUTO else {}
+    for setting, job in planned:
+        place, own = (job.size, frozenset(setting.items())), route
+        if place in begun and (name := job.model.on_demand_route) is not None:
+            own = ON_DEMAND if begun[place] == name else SHUFFLE
+        yield setting, replace(job, route=own)
 
 
 def fingerprint_of(experiment: Experiment, setting: Setting, size: int) -> str:

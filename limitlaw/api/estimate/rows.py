@@ -24,7 +24,7 @@ class _Row:
     parameters: Setting
     #: With the parameters filled in.
     model: str
-    #: The name of the shortcut that drew the samples, if one did.
+    #: How the samples were drawn, unless each was drawn whole.
     route: str | None
     #: The draws made, and those of them that met the condition.
     drawn: int

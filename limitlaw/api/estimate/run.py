@@ -23,6 +23,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
 from limitlaw.logic.sampling.intervals import UNBOUNDED, checked_confidence, term_bounds
 from limitlaw.logic.sampling.pilot import complete
+from limitlaw.logic.sampling.routes import AUTO, checked_route
 from limitlaw.logic.sampling.tallies import MOST_DRAWS, checked_patience
 from limitlaw.logic.semantics.evaluation import engine_named
 from limitlaw.runtime.ending import until_stopped
@@ -55,6 +56,7 @@ def estimate(
     towards: float | str | None = None,
     confidence: float = 0.95,
     engine: str = "native",
+    route: str = AUTO,
     explain: bool = False,
     out: Destination | None = None,
     name: str | None = None,
@@ -73,7 +75,8 @@ def estimate(
     `out` is a file to save to and resume from. A run that calls your own functions resumes only
     under a `name`, which is your word that they are the same: change it when you change them.
     `executor` is a dask client or its scheduler's address, or any `concurrent.futures` executor.
-    One seed gives the same counts however it runs.
+    `route` is "shuffle" to draw every sample whole, or "on-demand" to compute distances as they
+    are read. One seed and one route give the same counts however it runs.
 
     >>> estimate("mutual_pair", "edge-order", 10, samples=50, seed=1).rows[0].successes
     50
@@ -85,6 +88,7 @@ def estimate(
         raise LimitlawError("name is for a saved run. Give out as well.")
     checked_jobs(jobs)
     engine_named(engine)
+    checked_route(route)
     with ExitStack() as stack:
         stop = stack.enter_context(Stop(timeout))
         saved = None if out is None else stack.enter_context(sole_writer(out))
@@ -99,6 +103,7 @@ def estimate(
             name,
         )
         planned = _planned(experiment, settings_in(sweep, len(sizes)), sizes)
+        planned = list(resume.routed(planned, route, saved))
         first = planned[0][1]
         is_probability = isinstance(first.asked, Question) and not first.is_numeric
         limit = checked_towards(towards, [(job.size, s) for s, job in planned], is_probability)

@@ -1,0 +1,62 @@
+"""From a checked tree to its plan, for structures of one size and layout."""
+
+import math
+from dataclasses import replace
+
+from limitlaw.logic.language.limits import require_small
+from limitlaw.logic.language.syntax import (
+    FALSE,
+    Exists,
+    Node,
+    symbols_in,
+)
+from limitlaw.logic.native.planning.costs import Costs
+from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.logic.native.planning.planner import Planner
+from limitlaw.logic.native.planning.tabulation import tabulated
+from limitlaw.logic.rewrite.definedness import failure
+from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax
+from limitlaw.logic.rewrite.pipeline import rewritten
+from limitlaw.structures.layouts import table_bytes
+from limitlaw.structures.signature import Signature, Sort
+from limitlaw.structures.structure import Structure
+
+#: Memos with a row for each element may take this much, or as much as the structure if more.
+MEMO_BUDGET = 1 << 26
+
+
+def target_for(
+    tree: Node, signature: Signature, structure: Structure, density: float | None = None
+) -> Target:
+    """Sizes and densities are rounded to powers of two, so that like structures share a plan."""
+    capacity = structure.size and max(8, 1 << (structure.size - 1).bit_length())
+    used = [signature[name] for name in sorted(symbols_in(tree))]
+    accesses = {symbol.name: structure.tables[symbol.name].access for symbol in used}
+    densities, own = [], 0
+    for symbol in used:
+        access = accesses[symbol.name]
+        if symbol.sort is Sort.RELATION:
+            share = structure.tables[symbol.name].density if density is None else density
+            rounded = 2.0 ** round(math.log2(max(share, 0.25 / max(capacity, 1))))
+            densities.append((symbol.name, min(rounded, 0.9)))
+        elif symbol.sort is Sort.RANK and access.real:
+            signature = signature.extended(replace(symbol, sort=Sort.VALUE))
+        if access.stored and not access.lists_rows:
+            own += table_bytes(symbol, capacity)
+    derived = {name: access.minimax for name, access in accesses.items() if access.minimax}
+    signature = with_minimax(signature, derived)
+    accesses |= {MINIMAX + name: derived[name] for name in derived if MINIMAX + name in signature}
+    budget = max(MEMO_BUDGET, own)
+    return Target(signature, capacity, tuple(accesses.items()), tuple(densities), budget)
+
+
+def plan_for(tree: Node, variables: tuple[str, ...], target: Target, total: bool = False) -> Plan:
+    """`variables` make it a query. A `total` tree is known to be defined."""
+    planner, signature = Planner(Costs(target)), target.signature
+    fails = FALSE if total else failure(tree, signature)
+    require_small(fails.length // 4)
+    fails = planner.plan(rewritten(Exists(variables, fails), signature)).plan
+    body = rewritten(tree, signature)
+    if variables:
+        return tabulated(fails, planner.query(variables, body), target)
+    return tabulated(fails, planner.plan(body).plan, target)

@@ -1,0 +1,84 @@
+"""Choosing whether a sample is drawn whole, or computed on demand as the sentence reads it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.logic.language.question import Question
+from limitlaw.logic.native.storing import can_store, is_quicker_stored
+from limitlaw.logic.semantics.order_only import value_used
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import LARGEST_SIZE, Model, Sampler
+from limitlaw.structures.signature import Signature
+
+ROUTES = AUTO, SHUFFLE, ON_DEMAND = "auto", "shuffle", "on-demand"
+#: Past this size no table on pairs is stored, whatever the sentence.
+_LARGEST_STORED = 65_536
+
+
+def checked_route(route: str) -> str:
+    if route not in ROUTES:
+        raise LimitlawError(
+            f"There is no route {route!r}, only {', '.join(ROUTES)}."
+            + suggestion(str(route), ROUTES)
+        )
+    return route
+
+
+@dataclass(frozen=True)
+class OnDemand(Model):
+    """A model drawn by its `sampler_on_demand`."""
+
+    of: Model
+
+    def __str__(self) -> str:
+        return str(self.of)
+
+    @property
+    def signature(self) -> Signature:
+        return self.of.signature
+
+    def density(self, size: int) -> float | None:
+        return self.of.density(size)
+
+    def memory(self, size: int) -> int:
+        owners = (owner for call in self.sampler(size, Stop()).calls for owner in call.owners)
+        return sum(owner.nbytes for owner in owners if isinstance(owner, np.ndarray))
+
+    def sampler(self, size: int, stop: Stop) -> Sampler:
+        sampler = self.of.sampler_on_demand(size, stop)
+        assert sampler is not None
+        return sampler
+
+
+def on_demand(
+    questions: Sequence[Question], model: Model, size: int, route: str | None
+) -> OnDemand | None:
+    """The model to draw from, unless samples are to be drawn whole.
+
+    With no route asked for, a model is drawn on demand only if its samples stay the same.
+    """
+    changes_samples = model.on_demand_route is not None
+    if route == SHUFFLE or (route is None and changes_samples) or size > LARGEST_SIZE:
+        return None
+    if changes_samples and not any(value_used(question.body) for question in questions):
+        model = model.without_values
+    # Predicates' kernels and users' functions read whole tables.
+    compiled = questions and not any(question.predicates for question in questions)
+    if not compiled or (sampler := model.sampler_on_demand(size, Stop())) is None:
+        if route == ON_DEMAND:
+            raise LimitlawError(
+                f"This cannot be sampled on demand at n = {size:,}. That takes a sentence without "
+                "computed predicates, on edge-order or iid-distances from n = 128, or on points."
+            )
+        return None
+    storable = size <= _LARGEST_STORED if changes_samples else can_store(model.memory(size))
+    if route != ON_DEMAND and storable:
+        with suppress(TooLarge):  # another engine may answer what the planner refuses
+            if not is_quicker_stored(questions, sampler.structure):
+                return OnDemand(model)
+        return None
+    return OnDemand(model)
