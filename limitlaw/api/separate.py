@@ -22,10 +22,8 @@ from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic
 from limitlaw.structures.layouts import Table
-from limitlaw.structures.signature import Signature, Sort, Symbol
+from limitlaw.structures.signature import POSITION, Signature, Sort, Symbol
 from limitlaw.structures.structure import Structure
-
-_OWN_SYMBOLS = {"distances": ("d",), "barcode": ("birth", "death")}
 
 
 @dataclass(frozen=True)
@@ -120,9 +118,9 @@ def _shared_symbols(one: Structure, other: Structure) -> tuple[str, ...]:
 
 
 def _own_symbols(structure: Structure) -> tuple[str, ...]:
-    """Those of its kind, without the columns of its table."""
-    relations = (s.name for s in structure.signature.symbols if s.sort is Sort.RELATION)
-    return _OWN_SYMBOLS.get(structure.kind) or tuple(relations)
+    """Those of its kind and its order, without the columns of its table."""
+    signature = structure.signature
+    return tuple(s.name for s in signature.symbols if s in signature.own or s == POSITION)
 
 
 def _cut_down(

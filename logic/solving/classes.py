@@ -6,11 +6,16 @@ from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.syntax import Formula
+from limitlaw.logic.semantics.chance import numeric_term
+from limitlaw.logic.semantics.evaluation import evaluate
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.barcodes import Barcode
 from limitlaw.structures.models.chance import Chance, Constant
 from limitlaw.structures.models.edge_orders import EdgeOrder
-from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.model import Axioms, Model
 from limitlaw.structures.signature import Signature, Sort
+
+_TRIAL_SIZES, _TRIALS = range(1, 7), 5
 
 
 @dataclass(frozen=True)
@@ -46,16 +51,28 @@ def class_of(model: Model, size: int, ties: bool = False) -> StructureClass:
     if axioms.extremes and space and space.coins and independent and independent.chance:
         fixed = _certainty(independent.chance, size)
         covers = covers if fixed is None else axioms.extremes[fixed]
-    sentences = tuple(_axiom(text, model) for text in axioms.sentences)
+    sentences = _sentences(axioms, model)
     ties = ties or not axioms.distinct
     return StructureClass(model.signature, size, covers, ties, fixed, sentences, axioms.below_one)
 
 
-def _axiom(text: str, model: Model) -> Formula:
-    body = check(text, model.signature, CATALOGUE).body
-    if not isinstance(body, Formula):
-        raise LimitlawError(f"The axiom {text} of {model} is a number, and not a sentence.")
-    return body
+def _sentences(axioms: Axioms, model: Model) -> tuple[Formula, ...]:
+    """An axiom that is too strong would prove falsehoods, so a user's are tried on some samples."""
+    values = {name: numeric_term(str(value)) for name, value in axioms.parameters}
+    sizes = filter(model.has_size, _TRIAL_SIZES) if model.calls_user and axioms.sentences else ()
+    samples = [model.draw(size, key, Stop()) for size in sizes for key in range(_TRIALS)]
+    sentences = []
+    for text in axioms.sentences:
+        question = check(text, model.signature, CATALOGUE, parameters=values)
+        if not isinstance(question.body, Formula):
+            raise LimitlawError(f"The axiom {text} of {model} is a number, and not a sentence.")
+        for sample in samples:
+            if not evaluate(question, sample, Stop(), "plain"):
+                raise LimitlawError(
+                    f"The axiom {text} is false of a sample of {model} at n = {sample.size}."
+                )
+        sentences.append(question.body)
+    return tuple(sentences)
 
 
 def _certainty(p: Chance, size: int) -> bool | None:

@@ -102,7 +102,8 @@ class FunctionModel(Model):
             s.unbounded or s.inexact or s.sort is Sort.TEXT for s in self.signature.symbols
         ):
             return None
-        return Axioms(f"every structure that satisfies the axioms of {self}", self.sentences)
+        covers = f"every structure that satisfies the axioms of {self}"
+        return Axioms(covers, self.sentences, parameters=self.parameters)
 
     def space(self, size: int) -> Space | None:
         return None if self.structures is None else _UserSpace(size, self)

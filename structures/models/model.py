@@ -10,6 +10,7 @@ from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.layouts import table_bytes
+from limitlaw.structures.models.chance import Amount
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.signature import Signature
 from limitlaw.structures.structure import Structure
@@ -17,6 +18,8 @@ from limitlaw.structures.structure import Structure
 #: Elements are numbered in 32 bits, and so are a barcode's 2n endpoints.
 LARGEST_SIZE = 10**9
 LARGEST_ARITY = 8
+#: How far to look for a size that a model has.
+MOST_SKIPPED = 200
 
 #: A field of this type takes all the other keywords of a model's text, as in relations(R=2, P=1).
 Arities = tuple[tuple[str, int], ...]
@@ -46,6 +49,8 @@ class Axioms:
     covers: str
     #: They may speak of n.
     sentences: tuple[str, ...] = ()
+    #: The values of other names in the sentences.
+    parameters: tuple[tuple[str, Amount], ...] = ()
     #: No two entries of its terms are equal, and no distance is 0.
     distinct: bool = False
     #: Every entry that has a value lies between 0 and 1.
@@ -133,6 +138,10 @@ class Model(ABC):
     def density(self, size: int) -> float | None:
         """The chance that a relation holds of a tuple, if known: a hint for the planner."""
         return None
+
+    def size_from(self, size: int) -> int:
+        """The first size that it has from this one on, or this one if none is near."""
+        return next(filter(self.has_size, range(size, size + MOST_SKIPPED)), size)
 
     def require_fit(self, size: int) -> None:
         """Refuse a size that cannot be drawn, before anything is allocated."""

@@ -58,6 +58,17 @@ def test_it_is_verified_by_its_axioms():
     assert len(set(counterexample["red"])) == 1
 
 
+def test_its_axioms_take_its_parameters_and_are_tried_on_its_samples():
+    def regular(n, rng, d):
+        return ll.graph(nx.random_regular_graph(d, n, seed=1))
+
+    model = ll.model(regular, axioms="forall x. count(y. E(x,y)) = d")
+    assert ll.verify("connected", model, 6, parameters={"d": 3})
+    assert not ll.verify("connected", model, 6, parameters={"d": 2})
+    with pytest.raises(ll.LimitlawError, match="axiom triangle_free is false of a sample"):
+        ll.verify("triangle_free", ll.model(cubic, axioms="triangle_free"), 6)
+
+
 def test_it_is_enumerated():
     classes = list(ll.enumerate(MODEL, 3, parameters={"q": "1/3"}, jobs=1))
     assert [one.weight for one in classes] == [1, 3, 3, 1]
