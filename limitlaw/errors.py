@@ -3,10 +3,14 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
+from typing import Any
 
 
 class LimitlawError(ValueError):
     """Bad input. The command line prints the message and exits with status 2."""
+
+    def __str__(self) -> str:
+        return visible(super().__str__(), "\n")
 
 
 class TooLarge(LimitlawError):
@@ -35,6 +39,32 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
     ('1 bar', '1,200 classes')
     """
     return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """
+    >>> listed("abcd", 2)
+    'a, b and 2 more'
+    """
+    shown = [str(name)[:60] for name in names]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def visible(text: str, but: str = "") -> str:
+    """Text whose control characters are spelled out, so that a terminal does not obey them."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in but else ascii(c)[1:-1] for c in text)
+
+
+def first_true(flags: Any) -> int | None:
+    """Where in an array of flags the first fault is."""
+    return int(flags.argmax()) if flags.any() else None
 
 
 def require_integer(name: str, value: object, least: int, most: int | None = None) -> int:

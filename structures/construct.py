@@ -1,5 +1,6 @@
 """Structures from arrays and graphs. Each constructor checks the rules of its kind."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import LimitlawError, counted, first_true
+from limitlaw.runtime.memory import require_memory
 from limitlaw.structures.layouts import BitRows, Dense, Table, relation_of_tuples
 from limitlaw.structures.signature import (
     BOUND,
@@ -26,8 +28,8 @@ if TYPE_CHECKING:
 
 Labels = Iterable[object] | None
 
-#: Two entries that mirror each other may differ by this share, as 0.3 and 0.1 + 0.2 do.
-_SYMMETRY = 8 * 2.0**-52
+#: The share of a number that rounding may change, as between 0.3 and 0.1 + 0.2.
+_ROUNDING = 8 * 2.0**-52
 
 
 def checked_labels(labels: Labels, size: int) -> tuple[str, ...] | None:
@@ -60,11 +62,41 @@ def row_name(names: tuple[str, ...] | None, row: int) -> str:
     return str(row + 1) if names is None else repr(names[row])
 
 
+def rounding_in(distances: NDArray[np.float64]) -> float:
+    """What rounding leaves of a zero that was computed as 1 - similarity; none on a tiny scale."""
+    return _ROUNDING if (distances > 1e-9).any() else 0.0
+
+
+def condensed_size(length: int) -> int | None:
+    """The n for which there are this many pairs."""
+    size = (1 + math.isqrt(1 + 8 * length)) // 2
+    return size if math.comb(size, 2) == length else None
+
+
+def from_condensed(vector: NDArray[np.float64], *, lower: bool = False) -> NDArray[np.float64]:
+    """The square matrix of a vector in the order of SciPy's `pdist`, or of a `lower` triangle."""
+    if (size := condensed_size(len(vector))) is None:
+        raise LimitlawError(
+            f"A condensed vector has n(n-1)/2 entries, and this has {len(vector):,}."
+        )
+    half = np.tri(size, k=-1, dtype=bool)
+    return mirrored(vector, half if lower else half.T)
+
+
+def mirrored(values: NDArray[np.float64], half: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The symmetric matrix that has these values, row by row, where `half` is true."""
+    entries = np.zeros(half.shape)
+    entries[half] = values
+    return np.where(half, entries, entries.T)
+
+
 def distances(matrix: ArrayLike, labels: Labels = None) -> Structure:
     """A symmetric matrix with a zero diagonal. Ties stay ties; no triangle inequality is asked."""
     entries = real_array(matrix, "Distances")
     if entries.shape == (0,):
         entries = entries.reshape(0, 0)
+    elif entries.ndim == 1:
+        entries = from_condensed(entries)
     if entries.ndim != 2 or entries.shape[0] != entries.shape[1]:
         raise LimitlawError(f"A distance matrix is square, and this has shape {entries.shape}.")
     names = checked_labels(labels, len(entries))
@@ -83,13 +115,16 @@ def distances(matrix: ArrayLike, labels: Labels = None) -> Structure:
             "Convert it to distances first, for example as 1 - similarity."
         )
     refuse(np.isinf(entries), "is infinite; use a large finite distance.")
-    refuse(entries < 0, "is negative: {entry!r}.")
-    refuse(np.diagflat(np.diagonal(entries) != 0), "is {entry!r}, and the diagonal must be 0.")
+    rounding = rounding_in(entries)
+    refuse(entries < -rounding, "is negative: {entry!r}.")
+    refuse(np.diagflat(entries.diagonal() > rounding), "is {entry!r}, and the diagonal must be 0.")
     smaller = np.minimum(entries, entries.T)
-    refuse(
-        entries - smaller > _SYMMETRY * smaller,
-        "is {entry!r}, but its mirror image is {mirror!r}. Distances must be symmetric.",
-    )
+    if not np.array_equal(entries, smaller):
+        refuse(
+            entries - smaller > np.maximum(_ROUNDING * smaller, rounding),
+            "is {entry!r}, but its mirror image is {mirror!r}. Distances must be symmetric.",
+        )
+    np.fill_diagonal(np.maximum(smaller, 0, out=smaller), 0)
     signature = distance_signature(Sort.VALUE, unbounded=bool(smaller.max(initial=0) > BOUND))
     return Structure(signature, len(entries), {"d": Dense.of(smaller, Sort.VALUE)}, names)
 
@@ -105,7 +140,7 @@ def barcode(pairs: ArrayLike, labels: Labels = None) -> Structure:
     birth, death = bars.T
     for bad, fault in [
         (np.isnan(bars).any(axis=1), "has a missing birth or death"),
-        (np.isinf(birth), "has an infinite birth"),
+        (birth == np.inf, "is born at infinity"),
         (death < birth, "dies before its birth"),
     ]:
         if bad.any():
@@ -118,7 +153,7 @@ def barcode(pairs: ArrayLike, labels: Labels = None) -> Structure:
     structure = Structure(signature, len(bars), tables, names)
     if empty := int((birth == death).sum()):
         kept = structure.restricted(np.flatnonzero(birth < death))
-        return kept.noted(f"Left out {empty:,} bar{'s' * (empty > 1)} of length zero.")
+        return kept.noted(f"Left out {counted(empty, 'bar')} of length zero.")
     return structure
 
 
@@ -130,15 +165,27 @@ def graph(source: "nx.Graph | ArrayLike", labels: Labels = None) -> Structure:
             f"There is an edge from {row_name(names, pair[0])} to {row_name(names, pair[1])} but "
             "none back, and a graph is undirected. Use tournament or relations for directed edges."
         )
-    return Structure(GRAPH, size, {"E": relation_of_tuples(size, 2, pairs)}, names)
+    return of_edges("graph", size, pairs, names)
 
 
 def tournament(source: "nx.DiGraph | ArrayLike", labels: Labels = None) -> Structure:
     """One directed edge between every two elements, from NetworkX or an adjacency matrix."""
     names, size, pairs = _edges(source, labels)
+    return of_edges("tournament", size, pairs, names)
+
+
+def of_edges(
+    kind: str, size: int, pairs: NDArray[np.int64], names: tuple[str, ...] | None
+) -> Structure:
+    """A graph or a tournament, from pairs of different elements."""
+    if kind == "graph":
+        both_ways = np.concatenate([pairs, pairs[:, ::-1]])
+        return Structure(GRAPH, size, {"E": relation_of_tuples(size, 2, both_ways)}, names)
+    require_memory(4 * size**2, f"A tournament on {size:,} elements")
     table = relation_of_tuples(size, 2, pairs)
     truth = table.to_numpy()
-    for x, y in np.argwhere(np.triu(truth == truth.T, 1))[:1]:
+    if (pair := first_true(np.triu(truth == truth.T, 1))) is not None:
+        x, y = divmod(pair, size)
         raise LimitlawError(
             f"A tournament has exactly one edge between {row_name(names, x)} and "
             f"{row_name(names, y)}, and this has {'both' if truth[x, y] else 'neither'}."
@@ -147,7 +194,7 @@ def tournament(source: "nx.DiGraph | ArrayLike", labels: Labels = None) -> Struc
 
 
 def relations(tables: "Mapping[str, nx.Graph | ArrayLike]", labels: Labels = None) -> Structure:
-    """Named relations: Boolean arrays with an axis for each argument, or NetworkX graphs."""
+    """Named relations: Boolean arrays, dense or sparse, or NetworkX graphs."""
     if not isinstance(tables, Mapping) or not tables:
         raise LimitlawError("Give the relations by name, such as {'R': matrix}.")
     nodes = next((list(table) for table in tables.values() if _is_networkx(table)), None)
@@ -158,6 +205,9 @@ def relations(tables: "Mapping[str, nx.Graph | ArrayLike]", labels: Labels = Non
         if nodes is not None and _is_networkx(source):
             pairs = _networkx_pairs(source, nodes)
             built[name], shape = relation_of_tuples(len(nodes), 2, pairs), (len(nodes),) * 2
+        elif _is_sparse(source):
+            pairs, shape = _sparse_pairs(source, f"The relation {name}"), source.shape
+            built[name] = relation_of_tuples(shape[0], len(shape), pairs)
         else:
             truth = _truth_array(source, f"The relation {name}")
             built[name], shape = BitRows.of(truth), truth.shape
@@ -174,13 +224,25 @@ def _is_networkx(source: object) -> bool:
     return hasattr(source, "is_directed")
 
 
+def _is_sparse(source: object) -> bool:
+    return hasattr(source, "tocoo")
+
+
+def _sparse_pairs(source: Any, what: str) -> NDArray[np.int64]:
+    if len(set(source.shape)) != 1:
+        raise LimitlawError(f"{what} needs axes of one length, and has shape {source.shape}.")
+    entries = source.tocoo(copy=True)
+    entries.sum_duplicates()
+    return np.column_stack(entries.coords).astype(np.int64)[_truth_array(entries.data, what)]
+
+
 def _truth_array(source: Any, what: str) -> NDArray[np.bool_]:
     boolean = isinstance(source, np.ndarray) and source.dtype == bool
     array = source if boolean else real_array(source, what)
     if array.ndim == 0 or len(set(array.shape)) != 1:
         raise LimitlawError(f"{what} needs axes of one length, and has shape {array.shape}.")
     if not boolean and not np.isin(array, (0, 1)).all():
-        raise LimitlawError(f"{what} must hold only 0 and 1, or False and True.")
+        raise LimitlawError(f"{what} must hold only 0 and 1, or False and True; try matrix != 0.")
     return array.astype(bool, copy=False)
 
 
@@ -196,6 +258,8 @@ def _edges(source: Any, labels: Labels) -> tuple[tuple[str, ...] | None, int, ND
     if _is_networkx(source):
         size, pairs = len(source), _networkx_pairs(source, list(source))
         labels = list(source) if labels is None else labels
+    elif _is_sparse(source) and source.ndim == 2:
+        size, pairs = source.shape[0], _sparse_pairs(source, "An adjacency matrix")
     else:
         truth = _truth_array(source, "An adjacency matrix")
         if truth.ndim != 2:

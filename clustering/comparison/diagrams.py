@@ -1,7 +1,7 @@
 """The Wasserstein and bottleneck distances between barcodes, given as rows (birth, death).
 
 A matching pairs some bars of one with bars of the other, and sends the rest to the diagonal. Each
-move is measured in the `norm`. Infinite bars match only each other, and move by their births.
+move is measured in the `norm`. Infinite bars match only their like, and move by the finite end.
 """
 
 import math
@@ -18,6 +18,8 @@ from limitlaw.structures.persistence.diagrams import Bars
 from limitlaw.structures.tolerance import Floats
 
 Positions = NDArray[np.intp]
+#: Bars by their dimension, or under None if they have none.
+Graded = dict[float | None, Bars]
 
 #: A total that is a smaller share than this of the cost of matching nothing may be rounding.
 _DOUBTFUL = 1e-4
@@ -35,13 +37,10 @@ def wasserstein(first: Bars, second: Bars, order: float, norm: float, stop: Stop
     >>> wasserstein(np.array([[0.0, 2], [0, 4]]), np.zeros((0, 2)), 1, math.inf, Stop())
     3.0
     """
-    (first, births), (second, other_births) = (
-        _finite_and_endless(first),
-        _finite_and_endless(second),
-    )
-    if len(births) != len(other_births):
+    (first, ends), (second, other_ends) = _finite_and_endless(first), _finite_and_endless(second)
+    if list(map(len, ends)) != list(map(len, other_ends)):
         return math.inf
-    shifts = np.abs(births - other_births)
+    shifts = np.abs(np.concatenate(ends) - np.concatenate(other_ends)) if ends else np.zeros(0)
     job = f"Matching {len(first):,} bars with {len(second):,}"
     require_memory(32 * len(first) * len(second), job, _ADVICE)
     between = _moves_between(first, second, float(norm), stop.flag.ctypes.data)
@@ -52,10 +51,27 @@ def wasserstein(first: Bars, second: Bars, order: float, norm: float, stop: Stop
     return _norm(np.concatenate([_best_moves(between, left, right, order, stop), shifts]), order)
 
 
-def _finite_and_endless(bars: Bars) -> tuple[Bars, Floats]:
-    """The finite bars, and the births of the others in ascending order."""
-    endless = np.isinf(bars[:, 1])
-    return (bars[~endless], np.sort(bars[endless, 0])) if endless.any() else (bars, np.zeros(0))
+def over_dimensions(first: Graded, second: Graded, order: float, norm: float, stop: Stop) -> float:
+    """As `wasserstein`, where bars match only within their dimension."""
+    none = np.zeros((0, 2))
+    pairs = ((first.get(dim, none), second.get(dim, none)) for dim in first | second)
+    distances = [wasserstein(*pair, order, norm, stop) for pair in pairs]
+    if len(distances) == 1 or math.inf in (order, *distances):
+        return max(distances, default=0.0)
+    return _norm(np.array(distances), order)
+
+
+def _finite_and_endless(bars: Bars) -> tuple[Bars, list[Floats]]:
+    """The finite bars; and for each way of being infinite, the finite ends in ascending order."""
+    if not (infinite := np.isinf(bars)).any():
+        return bars, []
+    early, late = infinite.T
+    both = np.zeros(np.count_nonzero(early & late))
+    return bars[~early & ~late], [
+        np.sort(bars[late & ~early, 0]),
+        np.sort(bars[early & ~late, 1]),
+        both,
+    ]
 
 
 def _norm(moves: Floats, order: float) -> float:

@@ -28,6 +28,7 @@ from limitlaw.structures.persistence.diagrams import (
     barcode_of,
     rips_diagrams,
     tied_scale,
+    with_dimensions,
 )
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
@@ -133,16 +134,26 @@ class Persistence(_Filtration):
         plain = dataclasses.replace(self.source, tolerance=None)
         return Result.to_latex(dataclasses.replace(self, source=plain))
 
-    def structure(self, dim: int, *, cut_off: str | None = None) -> Structure:
-        """The bars of one dimension, for `check`, `query`, `reduct` and `distance_between`.
+    def structure(self, dim: int | str, *, cut_off: str | None = None) -> Structure:
+        """The bars of one dimension, or of "all" with `dim(x)`, for `check`, `query` and the rest.
 
         Bars that were cut off are refused, unless `cut_off` says to "end" them or to "drop" them.
         """
-        barcode = barcode_of(self._settled(dim, cut_off), self.source)
-        return barcode.noted(*self._provenance(cut_off), f"The dimension is {dim}.")
+        dim = require_integer("dim", dim, 0) if dim != "all" else dim
+        each = [self._settled(k, cut_off) for k in self._dims(dim)]
+        barcode = barcode_of(np.concatenate(each), self.source).noted(*self._provenance(cut_off))
+        if dim != "all":
+            return barcode.noted(f"The dimension is {dim}.")
+        dims = np.repeat(self._dims(dim), [len(bars) for bars in each])
+        return with_dimensions(barcode, dims).noted(f"The dimensions are 0 to {self.max_dim}.")
+
+    def _dims(self, dim: int | str | None) -> Sequence[int]:
+        if dim in (None, "all"):
+            return range(self.max_dim + 1)
+        return [require_integer("dim", dim, 0, self.max_dim)]
 
     def save(
-        self, path: Destination, dim: int | None = None, *, cut_off: str | None = None
+        self, path: Destination, dim: int | str | None = None, *, cut_off: str | None = None
     ) -> None:
         """Write one dimension, or all, for `read`: a `dim,birth,death` table, or a .json structure.
 
@@ -154,7 +165,7 @@ class Persistence(_Filtration):
             return
         if self._ranked:
             raise LimitlawError("A table would turn ranks into values. Save a dimension as .json.")
-        dims = range(self.max_dim + 1) if dim is None else [dim]
+        dims = self._dims(dim)
         rows = [(d, *bar) for d in dims for bar in self._settled(d, cut_off).tolist()]
         columns, cells = self._with_error_bounds(rows, np.reshape(rows, (-1, 3))[:, 1:])
         delimiter = DELIMITERS[suffix_of(path)]
@@ -190,7 +201,6 @@ class Persistence(_Filtration):
     def _settled(self, dim: int, cut_off: str | None) -> Bars:
         """The bars of a dimension, each with a true death or the one that the user chose."""
         require_cut_off_rule(cut_off)
-        require_integer("dim", dim, 0, self.max_dim)
         if dim >= len(self.diagrams.bars):
             raise Stopped(self.stopped)
         bars, cut = self.diagrams.bars[dim].copy(), self.diagrams.cut_off(dim)
@@ -217,11 +227,11 @@ class Persistence(_Filtration):
         return [f"Vietoris-Rips over Z/{self.field}.", *[cut] * (not self.complete)]
 
 
-def require_barcode_file(path: Destination, dim: int | None) -> None:
+def require_barcode_file(path: Destination, dim: int | str | None) -> None:
     if suffix_of(path) not in DELIMITERS and (suffix_of(path) != ".json" or dim is None):
         raise LimitlawError(
             f"Cannot save bars as {path}: end the name with .csv, .tsv or .txt, "
-            "or choose one dimension (--dim) and .json."
+            "or give --dim, a number or all, and .json."
         )
 
 

@@ -16,9 +16,9 @@ from limitlaw.api.inputs import (
 )
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.on_data import Checker, Data, Setting
-from limitlaw.api.read import as_structure
+from limitlaw.api.read import as_structure, with_table_from_columns
 from limitlaw.errors import LimitlawError, Stopped, require_integer
-from limitlaw.files.reading import Reading, with_table_from_columns
+from limitlaw.files.reading import Reading
 from limitlaw.logic.sampling.significance import require_tail
 from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.logic.solving.free_relations import parse_free

@@ -1,23 +1,27 @@
 """Structures from what Python users hold: arrays, DataFrames, diagrams and NetworkX graphs."""
 
-import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
-from limitlaw.files import diagrams, matrices, readers
+from limitlaw.errors import LimitlawError
+from limitlaw.files import bar_files, matrices, readers
 from limitlaw.files.cells import Role, role_of
-from limitlaw.files.frames import is_frame, sheet_of_frame
+from limitlaw.files.frames import is_frame, sheet_of_array, sheet_of_frame
+from limitlaw.files.headers import named
 from limitlaw.files.point_tables import read_points
+from limitlaw.files.reading import Reading
+from limitlaw.files.sheet import Sheet
 from limitlaw.logic.semantics import reduct as reducts
-from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures import construct
 from limitlaw.structures.construct import Labels, checked_labels, real_array
+from limitlaw.structures.persistence.given import bars_of_python
 from limitlaw.structures.points import coordinates
 from limitlaw.structures.points.coordinates import Metric
-from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.structure import Structure
 
 
@@ -41,49 +45,78 @@ def distances(matrix: Any, labels: Labels = None) -> Structure:
         matrix, labels = matrix.data, matrix.ids if labels is None else labels
     entries = real_array(matrix, "Distances")
     labels = None if labels is None else list(labels)
-    if entries.ndim == 1 and (len(entries) or labels):
-        entries = matrices.from_condensed(entries)
+    if entries.shape == (0,) and labels:  # one element has no pairs
+        entries = construct.from_condensed(entries)
     return construct.distances(entries, labels)
 
 
-def points(array: Any, metric: str | Metric = "euclidean", labels: Labels = None) -> Structure:
+def points(
+    array: Any, metric: str | Metric = "euclidean", labels: Labels = None, **reading: Any
+) -> Structure:
     """The distances between rows of coordinates. A flat array is points on a line.
 
     A DataFrame is read as a point table: its ids label the points and its text columns come along.
+    `reading` may have `id`, `coordinates` and `columns`, as in `read`.
     """
-    if not is_frame(array):
-        return coordinates.points(array, metric_named(metric), labels)
-    names = None if labels is None else list(map(str, labels))
-    return read_points(sheet_of_frame(array), metric_named(metric), names)
+    with _options({**reading, "metric": metric}, "metric", "id", "coordinates", "columns") as asked:
+        if not (is_frame(array) or asked.given("id", "coordinates", "columns")):
+            return coordinates.points(array, asked.measure, labels)
+        names = None if labels is None else list(map(str, labels))
+        return read_points(_sheet(array, asked), asked, names)
 
 
-def barcode(pairs: Any, labels: Labels = None, *, dim: int | None = None) -> Structure:
+def barcode(pairs: Any, labels: Labels = None, **reading: Any) -> Structure:
     """A barcode from (birth, death) rows, a DataFrame, or diagrams as ripser and GUDHI give them.
 
-    `dim` chooses among several dimensions.
+    `reading` may have `dim`, `superlevel`, `cut_off`, `id` and `columns`, as in `read`.
 
     >>> barcode([(1, (0.5, 0.75)), (0, (0, float("inf")))], dim=1).to_numpy().tolist()
     [[0.5, 0.75]]
     """
-    if is_frame(pairs):
-        found = diagrams.diagrams_of_sheet(sheet_of_frame(pairs))
-    else:
-        found = diagrams.diagrams_of_python(pairs)
-    return found.barcode(dim, "dim=", labels)
+    with _options(reading, "dim", "superlevel", "cut_off", "id", "columns") as asked:
+        if is_frame(pairs) or asked.given("id", "columns"):
+            found = bar_files.bars_of_sheet(_sheet(pairs, asked), asked)
+        else:
+            found = bars_of_python(pairs)
+        return found.barcode(*asked.of_bars, labels)
+
+
+@contextmanager
+def _options(reading: Mapping[str, Any], *allowed: str) -> Iterator[Reading]:
+    """The options, which a message then spells as keywords."""
+    if others := sorted(reading.keys() - allowed):
+        raise LimitlawError(f"There is no option {others[0]} here, only {', '.join(allowed)}.")
+    try:
+        yield Reading.of(reading)
+    except LimitlawError as error:
+        text = (
+            str(error).replace("--superlevel", "superlevel=True").replace("--cut-off", "--cut_off")
+        )
+        text = re.sub(r"--(\w+) (all|drop|keep|\S+,\S*\w|\S+(?= if it))", r'\1="\2"', text)
+        raise type(error)(
+            re.sub(r"--(id|coordinates|columns|dim|cut_off)( (?=SCALE))?", r"\1=", text)
+        ) from None
+
+
+def _sheet(table: Any, reading: Reading) -> Sheet:
+    sheet = sheet_of_frame(table) if is_frame(table) else sheet_of_array(real_array(table, "Rows"))
+    if not reading.columns:
+        return sheet
+    return named(sheet, ["", *reading.columns] if sheet.indexed else reading.columns)
 
 
 def graph(source: Any, labels: Labels = None) -> Structure:
     """An undirected graph, from NetworkX, an adjacency matrix, or a DataFrame of either form."""
     if is_frame(source):
         return _labelled(_of_frame(source, "graph"), labels)
-    return construct.graph(_dense(source), labels)
+    return construct.graph(source, labels)
 
 
 def tournament(source: Any, labels: Labels = None) -> Structure:
     """One directed edge between every two elements, from the sources that `graph` takes."""
     if is_frame(source):
         return _labelled(_of_frame(source, "tournament"), labels)
-    return construct.tournament(_dense(source), labels)
+    return construct.tournament(source, labels)
 
 
 def relations(tables: Mapping[str, Any], labels: Labels = None) -> Structure:
@@ -106,14 +139,6 @@ def reduct(
     return reducts.reduct(structure, as_names(using), vocabulary_with(predicates), stop)
 
 
-def _dense(source: Any) -> Any:
-    """A SciPy sparse matrix as an array; anything else as it is."""
-    if not hasattr(source, "toarray"):
-        return source
-    require_memory(16 * math.prod(source.shape), "A dense copy", "Give a NetworkX graph.")
-    return source.toarray()
-
-
 def _is_stacked(source: Any) -> bool:
     """One column of pandas under an index of pairs, which would pass for a condensed vector."""
     pairs = getattr(getattr(source, "index", None), "nlevels", 1) == 2
@@ -122,12 +147,12 @@ def _is_stacked(source: Any) -> bool:
 
 def _is_numeric_square(frame: Any) -> bool:
     numeric = all(dtype.kind in "biuf" for dtype in frame.dtypes)
-    named = {role_of(str(name)) for name in frame.columns} & {
+    roles = {role_of(str(name)) for name in frame.columns} & {
         Role.SOURCE,
         Role.WINNER,
         Role.DISTANCE,
     }
-    listing = named and frame.shape[1] <= 3 and set(frame.columns) != set(frame.index)
+    listing = roles and frame.shape[1] <= 3 and set(frame.columns) != set(frame.index)
     return numeric and frame.shape[0] == frame.shape[1] and not listing
 
 
@@ -138,9 +163,7 @@ def _square_frame(frame: Any) -> tuple[Any, Sequence[str], tuple[str, ...]]:
 
 def _of_frame(frame: Any, kind: str) -> Structure:
     numeric = frame.astype(float) if all(dtype.kind == "b" for dtype in frame.dtypes) else frame
-    found = readers.of_sheet(sheet_of_frame(numeric), readers.Wanted(kind))
-    assert isinstance(found, Structure)
-    return found
+    return readers.of_sheet(sheet_of_frame(numeric), Reading(kind, skip=0))
 
 
 def _labelled(structure: Structure, labels: Labels) -> Structure:

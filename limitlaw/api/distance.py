@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
@@ -15,10 +15,10 @@ from limitlaw.api.barcode import Persistence
 from limitlaw.api.constructors import barcode
 from limitlaw.api.measures import BOUNDS, EXACT, SAMPLED, Measure, Measurement, measure_named
 from limitlaw.api.progress import progress_bar
-from limitlaw.api.read import Source, as_structure, write_matrix
+from limitlaw.api.read import Source, as_structure, save
 from limitlaw.api.result import Report, Result, data_summary, shown
 from limitlaw.errors import LimitlawError, Stopped
-from limitlaw.files.reading import OPTIONS, Reading
+from limitlaw.files.reading import FOR_BARCODES, OPTIONS, Reading
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.structures import draw_structure
@@ -145,7 +145,7 @@ class DistanceMatrix(_Comparison):
     def save(self, path: Destination, *, bound: str | None = None) -> None:
         """Write `structure` as a labelled matrix, after a comment that says what it holds."""
         structure = self.structure(bound=bound)
-        write_matrix(path, structure["d"], self.labels, comment=structure.notes[-1])
+        save(replace(structure, notes=()), path, comment=structure.notes[-1])
 
     def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
         """The matrix as a heat map."""
@@ -287,5 +287,6 @@ def _structure(item: Comparable, reading: Reading) -> Structure:
             "with ll.barcode, ll.graph, ll.distances or ll.points."
         )
     # Looking for the other forms that bars come in would add a fifth to a small matching.
-    plain = dim is None and isinstance(item, np.ndarray) and item.shape[1:] == (2,)
-    return construct.barcode(item) if plain else barcode(item, dim=dim)
+    options = {name: getattr(reading, name) for name in (*FOR_BARCODES, "id", "columns")}
+    plain = not reading.given(*options) and isinstance(item, np.ndarray) and item.shape[1:] == (2,)
+    return construct.barcode(item) if plain else barcode(item, **options)

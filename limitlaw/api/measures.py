@@ -15,7 +15,7 @@ from limitlaw.clustering.comparison import diagrams, edit, patterns
 from limitlaw.errors import LimitlawError, TooLarge, require_integer, suggestion
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.persistence.diagrams import Bars
+from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.signature import Signature, Sort
 from limitlaw.structures.structure import Structure
 
@@ -74,18 +74,25 @@ class Bottleneck(Measure):
                 raise LimitlawError(
                     f"The bars of {label} have an order but no values. Use edit or pattern."
                 )
-        return [_summable(label, structure.to_numpy()) for label, structure in structures.items()]
+        if len({DIM in structure.signature.symbols for structure in structures.values()}) > 1:
+            raise LimitlawError(
+                "Only some of these barcodes have all dimensions. Choose one: --dim."
+            )
+        return [_by_dimension(label, structure) for label, structure in structures.items()]
 
     def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
-        return exactly(diagrams.bottleneck(first, second, self.norm, stop))
+        return exactly(diagrams.over_dimensions(first, second, math.inf, self.norm, stop))
 
 
-def _summable(label: str, bars: Bars) -> Bars:
-    if np.abs(bars).max(initial=0, where=bars < math.inf) > 1e300:
+def _by_dimension(label: str, structure: Structure) -> diagrams.Graded:
+    bars = structure.to_numpy()
+    if np.abs(bars).max(initial=0, where=np.isfinite(bars)) > 1e300:
         raise LimitlawError(
             f"A bar of {label} reaches beyond 1e300. Write an endless death as inf."
         )
-    return bars
+    if DIM not in structure.signature.symbols:
+        return {None: bars}
+    return {dim: bars[structure["dim"] == dim] for dim in np.unique(structure["dim"]).tolist()}
 
 
 @dataclass
@@ -97,7 +104,7 @@ class Wasserstein(Bottleneck):
         self.order = require_real("The order", self.order, 1)
 
     def between(self, first: Any, second: Any, stop: Stop) -> Measurement:
-        return exactly(diagrams.wasserstein(first, second, self.order, self.norm, stop))
+        return exactly(diagrams.over_dimensions(first, second, self.order, self.norm, stop))
 
 
 @dataclass

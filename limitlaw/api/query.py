@@ -10,8 +10,9 @@ from limitlaw.api.inputs import (
     as_tree,
 )
 from limitlaw.api.on_data import Data, Setting, queried
+from limitlaw.api.read import with_table_from_columns
 from limitlaw.errors import require_integer
-from limitlaw.files.reading import Reading, with_table_from_columns
+from limitlaw.files.reading import Reading
 from limitlaw.runtime.stop import Stop
 
 

@@ -1,59 +1,78 @@
 """Reading structures and tables from files, and saving them."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from os import PathLike
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
 
-from limitlaw.errors import LimitlawError
-from limitlaw.files.cells import Floats, listed
+from limitlaw.errors import LimitlawError, listed
+from limitlaw.files import source
 from limitlaw.files.columns import attached, joined
-from limitlaw.files.delimited import lines_of, sheet_of, with_decimals_settled
-from limitlaw.files.diagrams import Diagrams
+from limitlaw.files.delimited import sheet_of, with_decimals_settled
 from limitlaw.files.frames import is_frame, sheet_of_frame, sheet_of_mapping
-from limitlaw.files.readers import Wanted, parsed
-from limitlaw.files.reading import Reading
+from limitlaw.files.readers import structures_in, workbook_sheet
+from limitlaw.files.reading import FOR_BARCODES, FOR_TABLES, Reading
 from limitlaw.files.saving import Destination, replacing, require_writable
-from limitlaw.files.source import Source, decoded, naming, read_bytes, suffix_of
-from limitlaw.files.writers import SUFFIXES, is_placed, rendered
-from limitlaw.structures import construct
-from limitlaw.structures.persistence.diagrams import require_distances
+from limitlaw.files.source import Source, naming, suffix_of
+from limitlaw.files.structure_file import is_placed
+from limitlaw.files.writers import SUFFIXES, rendered
+from limitlaw.structures.persistence.diagrams import DIM, require_distances
 from limitlaw.structures.points import coordinates
-from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
 
 def read(path: Source, kind: str | None = None, **reading: Any) -> Structure:
-    """The structure in a file. Its `notes` say how the file was read.
+    """The structure in a file, or on standard input for "-". Its `notes` say how it was read.
 
-    `kind` is distances, points, barcode, graph or tournament; it is needed only when more than one
-    reading fits. `dim` chooses among a barcode file's dimensions, and `metric` measures points.
+    Every function that takes a file takes these options. A message says when one is needed.
+
+    - `kind`: distances, points, barcode, graph or tournament.
+    - `id`, `coordinates`: the column of labels, and those of coordinates, such as "a,c..f".
+    - `columns`: names for a table's columns, with "_" for one to leave out.
+    - `skip`: how many lines stand above the table. `sheet`: which sheet of a workbook.
+    - `metric`: the distance between points.
+    - `dim`: a barcode's dimension, or "all". `superlevel`: its bars are born high and die low.
+    - `cut_off`: for bars that a threshold cut off, "end", "drop", "keep" or the threshold.
+    - `table`: columns to join, as in `with_columns`.
     """
     _require_path(path)
     return as_structure(path, Reading.of({**reading, "kind": kind}))
 
 
-def _read(path: Source, wanted: Wanted) -> Structure:
-    _require_path(path)
-    with naming(path):
-        found = parsed(read_bytes(path), suffix_of(path), wanted)
-        structure = found.barcode(wanted.dim) if isinstance(found, Diagrams) else found
-        return _as_wanted(structure, wanted)
-
-
 def as_structure(data: Structure | Source, reading: Reading) -> Structure:
     """The structure in a file, or a structure itself, whose points a metric measures afresh."""
-    wanted = Wanted(reading.kind, reading.dim, reading.metric, reading.among)
-    structure = _as_wanted(data, wanted) if isinstance(data, Structure) else _read(data, wanted)
-    return structure if reading.table is None else with_columns(structure, reading.table)
+    found = list(islice(each_structure(data, reading), 2))
+    if len(found) != 1:
+        many = "several graphs; give a file with one, or use check" if found else "no graph"
+        raise LimitlawError(f"{data}: It has {many}.")
+    return found[0]
 
 
 def as_distances(data: Structure | Source, purpose: str, options: Mapping[str, Any]) -> Structure:
     structure = as_structure(data, Reading.of(options, among=("distances", "points")))
     require_distances(structure.signature, purpose)
     return structure
+
+
+def each_structure(data: Structure | Source, reading: Reading) -> Iterator[Structure]:
+    """As `as_structure`, for a file that may hold any number of graphs."""
+    if isinstance(data, Structure):
+        reading.refuse([*FOR_TABLES, "superlevel"], "is for reading a file, not for a structure")
+        found = iter([_as_asked(data, reading)])
+    else:
+        found = _in_file(data, reading)
+    return found if reading.table is None else (with_columns(x, reading.table) for x in found)
+
+
+def _in_file(path: Source, reading: Reading) -> Iterator[Structure]:
+    _require_path(path)
+    with naming(path):
+        for structure in structures_in(source.chunks_of(path), source.format_of(path), reading):
+            yield _as_asked(structure, reading)
 
 
 def _require_path(path: object) -> None:
@@ -65,33 +84,33 @@ def _require_path(path: object) -> None:
         )
 
 
-def _as_wanted(structure: Structure, wanted: Wanted) -> Structure:
+def _as_asked(structure: Structure, reading: Reading) -> Structure:
     """The structure, once it is seen to be what the options speak of."""
-    placed = is_placed(structure)
-    if wanted.kind not in (None, structure.kind, "points" if placed else None):
-        raise LimitlawError(f"Its kind is {structure.kind}, so it cannot be read as {wanted.kind}.")
-    if wanted.dim is not None and structure.kind != "barcode":
-        raise LimitlawError(f"--dim chooses among bars, and the kind here is {structure.kind}.")
-    if wanted.metric is None or str(wanted.measure) == structure.metric:
+    kind, placed = structure.kind, is_placed(structure)
+    if reading.kind not in (None, kind, "points" if placed else None):
+        raise LimitlawError(f"Its kind is {kind}, so it cannot be read as {reading.kind}.")
+    if not structure.signature.has_bars:
+        reading.refuse(FOR_BARCODES, f"chooses among bars, and the kind here is {kind}")
+    elif isinstance(reading.dim, int) and DIM in structure.signature.symbols:
+        return structure.restricted(np.flatnonzero(structure["dim"] == reading.dim))
+    if reading.metric is None or str(reading.measure) == structure.metric:
         return structure
     if structure.coordinates is None or not placed:
-        raise LimitlawError(f"--metric measures points, and the kind here is {structure.kind}.")
-    measured = coordinates.points(structure.coordinates, wanted.measure, structure.names)
+        raise LimitlawError(f"--metric measures points, and the kind here is {kind}.")
+    measured = coordinates.points(structure.coordinates, reading.measure, structure.names)
     columns = {symbol: structure.tables[symbol.name] for symbol in structure.signature.symbols[1:]}
     return replace(measured.extended(columns), notes=structure.notes)
 
 
-def read_diagrams(path: Source) -> dict[int | None, Floats]:
-    """A barcode file's (birth, death) rows by dimension, or under None if it gives none."""
-    _require_path(path)
-    wanted = Wanted("barcode")
-    with naming(path):
-        found = parsed(read_bytes(path), suffix_of(path), wanted)
-        if isinstance(found, Diagrams):
-            return dict(found.bars)
-        if _as_wanted(found, wanted).signature["birth"].sort is Sort.RANK:
-            raise LimitlawError("Its bars have an order but no values, so they make no diagram.")
-        return {None: found.to_numpy()}
+def with_table_from_columns(options: Mapping[str, Any]) -> dict[str, Any]:
+    """In `check` and `query`, `columns` may be the table to join as well as a list of names."""
+    columns = options.get("columns")
+    names = isinstance(columns, list | tuple) or (
+        isinstance(columns, str) and "," in columns and not os.path.exists(columns)
+    )
+    if columns is None or names or options.get("table") is not None:
+        return dict(options)
+    return {**options, "columns": None, "table": columns}
 
 
 def with_columns(structure: Structure, table: Source | Mapping[str, Any] | Any) -> Structure:
@@ -110,7 +129,11 @@ def with_columns(structure: Structure, table: Source | Mapping[str, Any] | Any) 
             f"A table is a path, a DataFrame or a mapping, not of type {type(table).__name__}."
         )
     with naming(table):
-        sheet = sheet_of(lines_of(decoded(read_bytes(table))), headed=True)
+        content = source.read_bytes(table)
+        if source.format_of(table) in source.WORKBOOKS:
+            sheet = workbook_sheet(content, Reading(), headed=True)
+        else:
+            sheet = sheet_of(source.decoded(content), Reading(), headed=True)
         return joined(structure, with_decimals_settled(sheet, or_text=True))
 
 
@@ -135,12 +158,3 @@ def save(structure: Structure, path: Destination, *, comment: str | None = None)
         content = rendered(structure, suffix_of(path), comment)
     with replacing(path) as file:
         file.write(content)
-
-
-def write_matrix(
-    path: Destination, matrix: ArrayLike, labels: Iterable[object], *, comment: str | None = None
-) -> None:
-    """Write a labelled distance matrix that `read` takes."""
-    with naming(path):
-        structure = construct.distances(matrix, labels)
-    save(structure, path, comment=comment)

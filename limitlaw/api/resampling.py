@@ -10,7 +10,7 @@ from limitlaw.structures.models.resampling import Resampling, Shuffle, Subsample
 from limitlaw.structures.structure import Structure
 
 #: The keyword of `read` for each option, which is spelled as on the command line.
-_READING = {option.metadata["flag"][2:].replace("-", "_"): name for name, option in OPTIONS.items()}
+_READING = {option[2:].replace("-", "_"): name for name, option in OPTIONS.items()}
 #: The order in which a model prints them, on which its random stream depends.
 _FIRST = ("with", "as", "dim", "metric")
 _KEYWORDS = (*_READING, "digest")

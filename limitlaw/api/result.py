@@ -4,8 +4,6 @@ A result is a frozen dataclass whose fields are its JSON keys. It describes itse
 `Report` of plain text, and each format escapes that text in its own way.
 """
 
-import csv
-import io
 import math
 import re
 from abc import ABC, abstractmethod
@@ -19,10 +17,9 @@ import numpy as np
 
 from limitlaw.api import latex
 from limitlaw.api.report import Report, shown
-from limitlaw.errors import LimitlawError
-from limitlaw.files.saving import write_text
+from limitlaw.errors import LimitlawError, visible
+from limitlaw.files.saving import csv_text, without_formula, write_text
 from limitlaw.logic.language.question import Question
-from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 from limitlaw.version import __version__
 
@@ -33,6 +30,7 @@ JSON_FORMAT = 1
 #: Metadata for a field that JSON leaves out: `field(metadata=NOT_IN_JSON)`.
 NOT_IN_JSON = {"json": False}
 _ROWS_IN_NOTEBOOK = 60
+_CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Result(ABC):
@@ -70,13 +68,10 @@ class Result(ABC):
     def to_csv(self, path: str | PathLike[str] | None = None) -> str:
         """The table as CSV, also saved if a path is given."""
         columns, rows = self._table()
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(
-            map(spreadsheet_cell, row) for row in (columns, *rows)
-        )
+        text = csv_text(map(_csv_cell, row) for row in (columns, *rows))
         if path is not None:
-            write_text(path, text.getvalue())
-        return text.getvalue()
+            write_text(path, text)
+        return text
 
     def to_latex(self) -> str:
         """A booktabs `tabular`, after comments that say all that is known of it."""
@@ -131,6 +126,8 @@ def jsonable(value: Any) -> Any:
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, Structure):
+        from limitlaw.files.structure_file import structure_json
+
         return structure_json(value)
     if isinstance(value, Mapping):
         return {str(key): jsonable(item) for key, item in value.items()}
@@ -142,26 +139,11 @@ def jsonable(value: Any) -> Any:
     return str(value)
 
 
-def structure_json(structure: Structure) -> dict[str, Any]:
-    """Terms as nested lists, and relations as lists of the tuples of rows that hold."""
-    terms, relations = {}, {}
-    for name, table in structure.tables.items():
-        if structure.signature[name].sort is Sort.RELATION:
-            relations[name] = table.tuples().tolist()
-        else:
-            terms[name] = jsonable(structure[name])
-    described = {"kind": structure.kind, "n": structure.size, "labels": list(structure.labels)}
-    placed = {} if structure.coordinates is None else {"points": structure.coordinates.tolist()}
-    return {**described, "terms": terms, "relations": relations, **placed}
-
-
-def spreadsheet_cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    if isinstance(value, bool | np.bool_):
-        return shown(value)
-    if isinstance(value, str) and re.match(r"\s*[-=+@]|[\t\r]", value):
-        return value if re.fullmatch(r"[-+]?[0-9./]+", value) else f"'{value}"
-    return value
+def _csv_cell(value: object) -> object:
+    """Text is made safe for a spreadsheet and for a terminal. Quotes take care of line breaks."""
+    if isinstance(value, str):
+        return without_formula(_CONTROL.sub(lambda found: visible(found[0]), value))
+    return shown(value) if isinstance(value, bool | np.bool_) else value
 
 
 def logic_notes(*questions: Question | None) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from limitlaw.api.complexes import rips_complex
 from limitlaw.cli import options
 from limitlaw.cli.output import emit
 from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.files.reading import Reading
 from limitlaw.files.saving import require_writable
 from limitlaw.plots.canvas import require_plottable
 
@@ -25,7 +26,7 @@ def barcode_command(
     save: Annotated[
         Path | None, typer.Option(help="Write the bars for check and distance.")
     ] = None,
-    dim: Annotated[int | None, typer.Option(help="Save only this dimension.")] = None,
+    dim: Annotated[str | None, typer.Option(help="Save only this dimension, or all.")] = None,
     cut_off: Annotated[
         str | None, typer.Option(help="In the saved file, end or drop the bars that are cut off.")
     ] = None,
@@ -48,8 +49,8 @@ def barcode_command(
     require_cut_off_rule(cut_off)
     if save is not None:
         require_barcode_file(save, dim)
-    if dim is not None:
-        require_integer("With this --max-dim, --dim", dim, 0, max_dim)
+    if (chosen := Reading.of({"dim": dim}).dim) not in (None, "all"):
+        require_integer("With this --max-dim, --dim", chosen, 0, max_dim)
     if diagram is not None:
         require_plottable(diagram)
     for path in filter(None, (save, plot, diagram)):
@@ -63,7 +64,7 @@ def barcode_command(
     )
     result = barcode.betti_curve() if betti else barcode
     writers = [
-        (save, lambda path: barcode.save(path, dim, cut_off=cut_off)),
+        (save, lambda path: barcode.save(path, chosen, cut_off=cut_off)),
         (plot, lambda path: result.plot(path=path)),
         (diagram, lambda path: barcode.plot_diagram(path=path)),
     ]

@@ -60,6 +60,25 @@ MinPoints = Annotated[
 FixedSeed = Annotated[int | None, typer.Option(help="Default 0.")]
 
 
+#: For each field of `Reading`: what its value is called, if it takes one, and its help.
+_READING = {
+    "kind": ("KIND", "The file's kind: distances, points, barcode, graph or tournament."),
+    "id": ("COLUMN", "The column of labels, by name or by number from 1."),
+    "coordinates": ("A,B", "The columns of coordinates. A..Z is a range."),
+    "columns": ("NAMES", "Name the columns, as in birth,death,dim. _ leaves one out."),
+    "skip": ("K", "The table starts after this many lines."),
+    "sheet": ("NAME", "Which sheet of a workbook."),
+    "metric": (
+        "METRIC",
+        "Between points: euclidean (the default), manhattan, chebyshev, 'minkowski(3)', "
+        "correlation or mahalanobis.",
+    ),
+    "dim": ("K", "Which dimension of a barcode file; all keeps every one, with dim(x)."),
+    "superlevel": (None, "Bars are born high and die low. Both ends are negated."),
+    "cut_off": ("RULE", "For bars that a threshold cut off: end, drop, keep, or the threshold."),
+    "table": ("TABLE", "Join its columns by label."),
+}
+
 Command = Callable[..., None]
 
 
@@ -69,17 +88,17 @@ def reads_files(*, barcodes: bool = True) -> Callable[[Command], Command]:
 
     def with_options(command: Command) -> Command:
         *parameters, _ = inspect.signature(command).parameters.values()
-        for name, option in OPTIONS.items():
+        for name, flag in OPTIONS.items():
             if name in command.__annotations__ or (name in FOR_BARCODES and not barcodes):
                 continue
-            flag, value, text = (option.metadata[key] for key in ("flag", "value", "help"))
+            value, text = _READING[name]
             about = typer.Option(flag, metavar=value, help=text)
-            annotation: Any = Annotated[str | None, about] if value else Annotated[bool, about]
+            annotation: Any = (
+                Annotated[str | None, about] if value else Annotated[bool | None, about]
+            )
             command.__annotations__[name] = annotation
             keyword = inspect.Parameter.KEYWORD_ONLY
-            parameters.append(
-                inspect.Parameter(name, keyword, default=option.default, annotation=annotation)
-            )
+            parameters.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         return command
 

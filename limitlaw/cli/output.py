@@ -10,7 +10,7 @@ import typer
 
 from limitlaw.api.result import Result
 from limitlaw.cli.record import Replayed, json_of, replaying
-from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.errors import LimitlawError, Stopped, visible
 from limitlaw.runtime.stop import INTERRUPT
 
 BAD_INPUT, TIMED_OUT, INTERRUPTED = 2, 3, 130
@@ -67,5 +67,4 @@ def _is_refused(path: Path, write: Callable[[Path], object]) -> bool:
 
 def complain(message: str) -> None:
     """Print to standard error, with any control character from a user's file made visible."""
-    visible = (c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
-    print("".join(visible), file=sys.stderr)
+    print(visible(message, "\n"), file=sys.stderr)

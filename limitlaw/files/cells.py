@@ -9,15 +9,18 @@ from enum import Enum
 import numpy as np
 from numpy.typing import NDArray
 
+from limitlaw.errors import listed, quoted
+
 Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 #: No value, in any column.
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 #: No value among numbers, though a fair category among words.
 NO_NUMBER = (*MISSING, "na", "NAN", "None", "none", "-", "?", ".")
-
-# The apostrophe that keeps a spreadsheet from running a cell, or this reader from skipping it.
-_ESCAPE = re.compile(r"'(?='*[-=+@#%`\s])")
+NUMBER = r"[-+−]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?|(?i:inf|infinity)|∞)"
+#: What a number may be written with, and the plain spelling.
+SPELLINGS = {",": ".", "−": "-", "∞": "inf"}
 
 
 class Role(Enum):
@@ -25,7 +28,7 @@ class Role(Enum):
 
     BIRTH = r"births?( .*)?"
     DEATH = r"deaths?( .*)?"
-    DIMENSION = r"(homology |homological |hom |h )?(dim|dimension|degree)|homology"
+    DIMENSION = r"(homology |homological |hom |h )?(dim|dimension|degree)|homology( group)?|h"
     DISTANCE = r"d|(.* )?(dist|distances?|dissimilarity)( .*)?"
     WINNER = r"winner"
     LOSER = r"loser"
@@ -42,30 +45,29 @@ class Role(Enum):
 
 def role_of(name: str) -> Role | None:
     """
-    >>> role_of("#SampleID").name, role_of("Birth time").name
-    ('ID', 'BIRTH')
+    >>> role_of("#SampleID").name, role_of("Birth time").name, role_of("x (mm)").name
+    ('ID', 'BIRTH', 'COORDINATE')
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name[:100])
+    spaced = re.sub(r"(?<=\w) *[(\[].*[)\]]$|(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name[:100])
     tidy = spaced.strip().casefold()
     return next((role for role in Role if re.fullmatch(role.value, tidy)), None)
 
 
-def number_in(cell: str) -> float:
-    """The number, with a decimal point or comma; NaN for anything else."""
-    try:
-        # float() alone would take the label 1_2 for twelve.
-        plain = cell.replace(",", ".").replace("−", "-").replace("∞", "inf")
-        return math.nan if "_" in cell else float(plain)
-    except ValueError:
-        return math.nan
-
-
 def is_number(cell: str) -> bool:
-    return not math.isnan(number_in(cell))
+    return re.fullmatch(NUMBER, cell) is not None
+
+
+def number_in(cell: str) -> float:
+    return float(cell.translate(str.maketrans(SPELLINGS))) if is_number(cell) else math.nan
 
 
 def is_word(cell: str) -> bool:
     return cell not in NO_NUMBER and not is_number(cell)
+
+
+def is_escaped(cell: str) -> bool:
+    """Whether an apostrophe keeps a spreadsheet from running it, or a reader from skipping it."""
+    return cell.startswith("'") and re.match(r"'+[-=+@#%`\s]", cell) is not None
 
 
 def label_in(cell: str) -> str:
@@ -73,8 +75,14 @@ def label_in(cell: str) -> str:
     return unicodedata.normalize("NFC", cell[1:] if is_escaped(cell) else cell)
 
 
-def is_escaped(cell: str) -> bool:
-    return cell.startswith("'") and _ESCAPE.match(cell) is not None
+def as_integers(labels: list[str]) -> list[str]:
+    """Whole numbers that were saved as floats lose their point: 1.0 is the label 1."""
+    if "." not in "".join(labels):
+        return labels
+    numbers = np.array([number_in(label) for label in labels if label])
+    if not is_whole(numbers) or (np.abs(numbers) > 2**53).any():
+        return labels
+    return [f"{number_in(label):.0f}" if "." in label else label for label in labels]
 
 
 def shape_of(label: str) -> str:
@@ -91,24 +99,6 @@ def counts_rows(numbers: Floats) -> bool:
     return any(np.array_equal(numbers, np.arange(len(numbers)) + first) for first in (0, 1))
 
 
-def quoted(cell: str) -> str:
-    """A cell as a message shows it."""
-    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
-
-
-def listed(names: Iterable[object], most: int = 8) -> str:
-    """
-    >>> listed("abcd", 2)
-    'a, b and 2 more'
-    """
-    shown = [str(name)[:60] for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most:,} more" * (len(shown) > most))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def left_out(columns: Sequence[str]) -> tuple[str, ...]:
     """The note that names columns which were not used."""
     return (f"Columns left out: {listed(columns)}.",) if columns else ()
@@ -117,7 +107,7 @@ def left_out(columns: Sequence[str]) -> tuple[str, ...]:
 def near_twins(words: Iterable[str], what: str) -> list[str]:
     """A note on the first two words that differ only as a slip in typing would make them."""
     spelling = dict[str, str]()
-    for word in dict.fromkeys(words):
+    for word in words:
         folded = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
         if (other := spelling.setdefault(folded, word)) != word:
             return [f"{quoted(other)} and {quoted(word)} are different {what}."]

@@ -3,12 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from limitlaw.errors import LimitlawError, TooLarge, require_integer
+from msgspec import Meta, convert
+
+from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.saving import Destination, require_writable, write_text
 from limitlaw.version import __version__
 
@@ -16,22 +18,23 @@ TYPE, FORMAT = "limitlaw-estimate", 1
 LARGEST_FILE = 1 << 29
 
 #: The value of each parameter: a number, or text such as "1/3".
-Setting = Mapping[str, float | str]
+Setting = Mapping[str, int | float | str]
+Count = Annotated[int, Meta(ge=0)]
 
 
 @dataclass(frozen=True)
 class Record:
     """The raw counts of one row."""
 
-    n: int
+    n: Count
     parameters: Setting
     #: With the parameters filled in. It names the random stream.
     model: str
     route: str | None
-    wanted: int
-    drawn: int
+    wanted: Count
+    drawn: Count
     #: Pairs of a value and how often it came, ascending. False is 0 and true is 1.
-    values: tuple[tuple[float, int], ...]
+    values: tuple[tuple[float, Count], ...]
     #: The least and greatest value that a term can have; None where unknown.
     bounds: tuple[float | None, float | None]
 
@@ -50,13 +53,13 @@ class Checkpoint:
     model: str
     given: str | None
     where: str | None
-    seed: int
+    seed: Count
     sampler_version: int
     #: A digest of what the texts above meant, for the first row.
     fingerprint: str
     numeric: bool
     notes: tuple[str, ...]
-    rows: tuple[Record, ...]
+    rows: Annotated[tuple[Record, ...], Meta(min_length=1)]
 
 
 def _checksum(content: Mapping[str, Any]) -> str:
@@ -71,25 +74,6 @@ def write_checkpoint(path: Destination, checkpoint: Checkpoint) -> None:
 
 
 def read_checkpoint(path: Destination) -> Checkpoint:
-    content = _json_in(path)
-    if not isinstance(content, dict) or content.get("type") != TYPE:
-        raise LimitlawError(f"{path} was not saved by estimate --out. Name another file.")
-    if content.get("format") != FORMAT:
-        raise LimitlawError(
-            f"{path} has format {content.get('format')!r}, and this release reads format "
-            f"{FORMAT}. Upgrade limitlaw, or name another file."
-        )
-    try:
-        if content.pop("checksum") == _checksum(content):
-            return _checkpoint_of(content)
-    except (KeyError, TypeError, ValueError, OverflowError):
-        pass
-    raise LimitlawError(
-        f"{path} is damaged: it has changed since it was saved. Restore it, or name another file."
-    )
-
-
-def _json_in(path: Destination) -> Any:
     file = Path(path).expanduser()
     try:
         if file.stat().st_size > LARGEST_FILE:
@@ -98,35 +82,24 @@ def _json_in(path: Destination) -> Any:
     except OSError as error:
         raise LimitlawError(f"Cannot read {path}: {error.strerror}.") from None
     try:
-        return json.loads(text)
+        content = json.loads(text)
     except (ValueError, RecursionError):
         raise LimitlawError(
             f"{path} is damaged, or was not saved by estimate --out: it is not whole JSON. "
             "Restore it, or name another file."
         ) from None
-
-
-def _checkpoint_of(content: dict[str, Any]) -> Checkpoint:
-    rows = tuple(_record_of(Record(**row)) for row in content["rows"])
-    if not rows:
-        raise ValueError("no rows")
-    fields = {name: content[name] for name in Checkpoint.__annotations__}
-    seed, notes = require_integer("seed", content["seed"], 0), tuple(content["notes"])
-    return Checkpoint(**{**fields, "seed": seed, "notes": notes, "rows": rows})
-
-
-def _record_of(raw: Record) -> Record:
-    values = tuple((float(value), require_integer("times", t, 1)) for value, t in raw.values)
-    low, high = (None if end is None else float(end) for end in raw.bounds)
-    return Record(
-        require_integer("n", raw.n, 0),
-        dict(raw.parameters),
-        raw.model,
-        raw.route,
-        require_integer("wanted", raw.wanted, 1),
-        require_integer("drawn", raw.drawn, sum(times for _, times in values)),
-        values,
-        (low, high),
+    if not isinstance(content, dict) or content.get("type") != TYPE:
+        raise LimitlawError(f"{path} was not saved by estimate --out. Name another file.")
+    if content.get("format") != FORMAT:
+        raise LimitlawError(
+            f"{path} has format {content.get('format')!r}, and this release reads format "
+            f"{FORMAT}. Upgrade limitlaw, or name another file."
+        )
+    with suppress(ValueError):
+        if content.pop("checksum", None) == _checksum(content):
+            return convert(content, Checkpoint)
+    raise LimitlawError(
+        f"{path} is damaged: it has changed since it was saved. Restore it, or name another file."
     )
 
 

@@ -7,17 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from limitlaw.clustering.predicates import ENTRIES
-from limitlaw.errors import LimitlawError, suggestion
-from limitlaw.files.cells import (
-    MISSING,
-    Role,
-    counted,
-    is_whole,
-    label_in,
-    listed,
-    near_twins,
-    quoted,
-)
+from limitlaw.errors import LimitlawError, counted, listed, quoted, suggestion
+from limitlaw.files.cells import MISSING, Role, as_integers, label_in, near_twins
 from limitlaw.files.sheet import Sheet
 from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.parser import is_name
@@ -36,14 +27,17 @@ def joined(structure: Structure, sheet: Sheet) -> Structure:
     sheet.require_rectangular()
     labels = [label_in(label).strip() for label in structure.labels]
     key, row_of = _key_column(sheet, set(labels)), dict[str, int]()
-    for row, label in enumerate(sheet.labels(key)):
+    keys = sheet.labels(key)
+    if not set(labels) <= set(keys) and len({*as_integers(labels)}) == len(labels):
+        labels, keys = as_integers(labels), as_integers(keys)
+    for row, label in enumerate(keys):
         if row_of.setdefault(label, row) != row and label:
             raise LimitlawError(
                 f"The label {quoted(label)} is repeated, in {sheet.place(row_of[label])} "
                 f"and {sheet.place(row)}."
             )
     if absent := [label for label in labels if label not in row_of]:
-        more = f", nor for {len(absent) - 1:,} more" * (len(absent) > 1)
+        more = f", nor for {len(absent) - 1:,} more" if len(absent) > 1 else ""
         advice = suggestion(absent[0], sorted(row_of.keys() - set(labels))[:10_000])
         if absent[0] == sheet.header[key]:
             advice = " The table's first row must be a header."
@@ -52,10 +46,9 @@ def joined(structure: Structure, sheet: Sheet) -> Structure:
             + advice
         )
     columns = [k for k in range(sheet.width) if k != key and sheet.header[k]]
-    spare = sheet.height - len(labels)
-    how = f" by {sheet.header[key] or 'label'}" + f", leaving out {counted(spare, 'row')}" * (
-        spare > 0
-    )
+    how = f" by {sheet.header[key] or 'label'}"
+    if spare := sheet.height - len(labels):
+        how += f", leaving out {counted(spare, 'row')}"
     extended = attached(structure, sheet, columns, [row_of[label] for label in labels])
     added = extended.signature.names[len(structure.signature.names) :]
     notes = (f"Joined{how}: {listed(added) or 'no columns'}.", *sheet.notes)
@@ -67,12 +60,13 @@ def _key_column(sheet: Sheet, labels: set[str]) -> int:
     ids = sheet.having(Role.ID)
 
     def merit(column: int) -> tuple[int, bool]:
-        return len(labels.intersection(sheet.labels(column))), column in ids
+        keys = sheet.labels(column)
+        return len(labels.intersection(keys + as_integers(keys))), column in ids
 
     # Row numbers would match an unlabelled structure by accident, whatever the ids say.
-    numbering = [k for k in range(sheet.width) if sheet.is_index(k) and not sheet.wordy[k]]
+    numbering = {0} if ids and sheet.indexed and not sheet.wordy[0] else set()
     likely = ids + [k for k in range(sheet.width) if k < 2 or sheet.wordy[k]]
-    return max(sorted({*likely} - {*(numbering if ids else ())}), key=merit)
+    return max(sorted({*likely} - numbering), key=merit)
 
 
 def attached(
@@ -100,10 +94,12 @@ def attached(
             symbol = Symbol(name, 1, Sort.VALUE, f"column {name}", unbounded=unbounded)
         if gaps.any():
             element = quoted(structure.label(int(gaps.argmax())))
-            more = f", nor for {gaps.sum() - 1:,} more" * (int(gaps.sum()) > 1)
+            more = f", nor for {gaps.sum() - 1:,} more" if gaps.sum() > 1 else ""
             defect = f"{name} has no value for {element}{more}. Fill in the table to use it."
             symbol = replace(symbol, defect=defect)
         tables[symbol] = Dense.of(entries, symbol.sort)
+    if len(notes) > 8:
+        notes[8:] = [f"{len(notes) - 8:,} more remarks on columns."]
     categories = tuple(codes)
     symbols = {symbol.name: symbol for symbol in (*structure.signature.symbols, *tables)}
     shared = (
@@ -114,16 +110,12 @@ def attached(
         structure,
         signature=replace(structure.signature, symbols=tuple(shared)),
         tables={**structure.tables, **{symbol.name: table for symbol, table in tables.items()}},
-    ).noted(*notes[:8], *[f"{len(notes) - 8:,} more remarks on columns."] * (len(notes) > 8))
+    ).noted(*notes)
 
 
 def _is_text(sheet: Sheet, column: int) -> bool:
-    numbers = sheet.numbers[~sheet.missing[:, column], column]
-    cells = sheet.text[:, column]
     # Long serial numbers would collide as floats.
-    serial = (
-        is_whole(numbers) and (np.strings.isdigit(cells) & (sheet.numbers[:, column] > 2**53)).any()
-    )
+    serial = (sheet.matches(column, r"^\d+$") & (sheet.numbers[:, column] > 2**53)).any()
     return bool(sheet.wordy[column] or sheet.words[:, column].any() or serial)
 
 
@@ -131,8 +123,8 @@ def _doubts(sheet: Sheet, column: int, name: str, words: Sequence[str]) -> list[
     """Notes on a text column that may have a typing error."""
     if not sheet.wordy[column] and sheet.words[:, column].any():
         row = int(sheet.words[:, column].argmax())
-        return [f"{name} is text, since {sheet.place(row)} has {quoted(sheet.text[row, column])}."]
-    return near_twins(words, f"values of {name}")
+        return [f"{name} is text, since {sheet.place(row)} has {quoted(sheet.cell(row, column))}."]
+    return near_twins(dict.fromkeys(words), f"values of {name}")
 
 
 def _names(structure: Structure, sheet: Sheet, columns: Sequence[int]) -> list[str]:

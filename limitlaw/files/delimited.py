@@ -1,71 +1,78 @@
-"""Text cut into a sheet: its separator, its comments, its titles and its header."""
+"""Text cut into a sheet: its separator, its comments, and its decimal mark."""
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import compress, islice
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+import pyarrow.compute as pc
 
-from limitlaw.errors import LimitlawError
-from limitlaw.files.cells import counted, is_number, quoted, role_of
-from limitlaw.files.headers import count_titles, with_header
+from limitlaw.errors import LimitlawError, counted, quoted
+from limitlaw.files.cells import Flags, Role, is_number, is_word, role_of
+from limitlaw.files.headers import GLANCE, count_titles, with_header
+from limitlaw.files.reading import Reading
 from limitlaw.files.sheet import Row, Sheet
 from limitlaw.files.source import SHRINK
+from limitlaw.files.texts import Texts, chosen, has_character, matching, texts_of
 from limitlaw.runtime.memory import require_memory
 
 #: A comment that starts like this is repeated in every result.
 NOTE = "# note: "
-_SAMPLE = 60
-_COMMENT = ("#", "% ", "```")
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}")
-_QUOTED = re.compile(r'"[^"]*"')
+#: Comments that are read.
+_DIRECTIVES = (NOTE, "# limitlaw ", "# dimensions:", "#q2:")
 
 
-def lines_of(text: str) -> list[str]:
-    """Unlike `str.splitlines`, this breaks only where an editor would."""
-    cells = sum(map(text.count, ",;\t\n"))
-    require_memory(2 * len(text) + 32 * cells + 64 * text.count("\n"), "Reading it", SHRINK)
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-
-
-def sheet_of(lines: list[str], *, headed: bool = False, titled: bool = True) -> Sheet:
-    """The table in these lines, which may be known to be `headed`, or not to be `titled`."""
-    comments = {at: line for at, line in enumerate(lines) if line.lstrip().startswith(_COMMENT)}
-    content = (line for at, line in enumerate(lines) if at not in comments and line.strip())
-    delimiter = _delimiter(list(islice(content, _SAMPLE)))
-    rows = _rows(["" if at in comments else line for at, line in enumerate(lines)], delimiter)
-    head = list(islice(rows, _SAMPLE))
-    header = _commented_header(comments, head, delimiter) if titled else []
-    titles = count_titles([cells for _, cells in head], delimiter) if titled and not header else 0
-    sheet = Sheet.of(chain(header, head[titles:], rows))
-    sheet = replace(
-        sheet, delimiter=delimiter, titles=tuple(head[:titles]), comments=tuple(comments.values())
-    )
-    sheet = sheet.noted(
-        *[line.removeprefix(NOTE)[:300] for line in sheet.comments if line.startswith(NOTE)][:8]
-    )
+def sheet_of(text: str, reading: Reading, *, headed: bool = False, delimiter: str = "") -> Sheet:
+    """The table in this text, which may be known to be `headed`."""
+    lines = pc.split_pattern(texts_of([text.removesuffix("\n")]), "\n").flatten()
+    require_memory(3 * len(text) + 100 * len(lines), "Reading it", SHRINK)
+    kept, marked = np.arange(len(lines)) >= (reading.skip or 0), np.zeros(len(lines), bool)
+    if any(mark in text for mark in "#%`"):
+        marked = kept & matching(lines, r"^\s*([#%]|```)")
+    comments = dict(_numbered(lines, np.flatnonzero(marked)))
+    kept &= ~marked
+    plain = (line for _, line in _numbered(lines, np.flatnonzero(kept)) if line.strip())
+    sample = list(islice(plain, GLANCE))
+    delimiter = delimiter or _delimiter(sample or list(comments.values())[-GLANCE:])
+    head = list(islice(_rows(lines, kept, delimiter), GLANCE))
+    for number in list(_marked_rows(comments, head, delimiter)):
+        kept[number - 1] = True
+        del comments[number]
+    head = list(islice(_rows(lines, kept, delimiter), GLANCE))
+    header = None if reading.columns else _commented_header(comments, head, delimiter)
+    settled = header or reading.skip is not None
+    titles = () if settled else tuple(head[: count_titles([x for _, x in head], delimiter)])
+    notes = [x.removeprefix(NOTE)[:300] for x in comments.values() if x.startswith(NOTE)][:8]
     if titles:
-        title = quoted(lines[head[0][0] - 1].strip(f"{delimiter} "))
-        sheet = sheet.noted(f"Skipped {counted(titles, 'line')} above the table: {title}.")
-    if not sheet.height:
-        return sheet
-    sheet = with_header(sheet, known=headed or bool(header))
-    for at, line in comments.items():
-        if line.startswith("#q2:types"):
-            types = _cells(line, delimiter)[: sheet.width]
-            declared = (k for k, word in enumerate(types) if word.casefold() == "categorical")
-            sheet = replace(sheet, categorical=frozenset(declared))
-        elif not (header and header[0][0] == at + 1):
-            _require_comment(at + 1, line, sheet)
-    return sheet
+        kept[: head[len(titles)][0] - 1] = False
+        title = quoted(lines[titles[0][0] - 1].as_py().strip(f"{delimiter} "))
+        notes.append(f"Skipped {counted(len(titles), 'line')} above the table: {title}.")
+    if remarks := sum(k != header and not x.startswith(_DIRECTIVES) for k, x in comments.items()):
+        notes.append(f"Skipped {counted(remarks, 'comment')}.")
+    sheet = replace(_cut(lines, kept, delimiter), delimiter=delimiter, titles=titles).noted(*notes)
+    if header:
+        names = _cells(comments[header].lstrip("#% "), delimiter) + [""] * sheet.width
+        sheet = replace(sheet, header=tuple(names[: sheet.width]))
+    elif sheet.height:
+        sheet = with_header(sheet, reading, known=headed)
+    types = [_cells(line, delimiter) for line in comments.values() if line.startswith("#q2:types")]
+    declared = {k for row in types for k, x in enumerate(row) if x.casefold() == "categorical"}
+    categorical = frozenset(range(sheet.width)) & declared
+    return replace(sheet, categorical=categorical, comments=tuple(comments.values()))
+
+
+def _numbered(lines: Texts, positions: Any) -> Iterator[tuple[int, str]]:
+    for start in range(0, len(positions), GLANCE):
+        batch = positions[start : start + GLANCE]
+        yield from zip((batch + 1).tolist(), chosen(lines, batch).to_pylist(), strict=True)
 
 
 def _delimiter(sample: Sequence[str]) -> str:
     """The first of tab, semicolon and comma that cuts most lines; or else white space."""
-    bare = [_QUOTED.sub("q", line[:10_000]).rstrip() for line in sample]
+    bare = [re.sub(r'"[^"]*"', "q", line[:2000]).rstrip() for line in sample]
     marks = [mark for mark in "\t;," if 2 * sum(mark in line for line in bare) >= len(bare) > 0]
     if "\t" in marks and any(map(_tabs_only_align, bare)):
         marks.remove("\t")
@@ -91,94 +98,117 @@ def _commas_are_decimal(line: str) -> bool:
     return sum(map(is_number, words)) > 1 and all(is_number(w) for w in words if "," in w)
 
 
-def _rows(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
-    """The rows that are not blank."""
+def _cut(lines: Texts, kept: Flags, delimiter: str) -> Sheet:
+    """Arrow splits the lines, unless quotation marks may hide a separator."""
+    body = lines if kept.all() else chosen(lines, kept)
     if delimiter == " ":
-        lines = [line.replace("\t", " ").strip() for line in lines]
-    ended = (line + "\n" for line in lines)
+        rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(body))
+    else:
+        rows = pc.split_pattern(body, delimiter)
+    cells = rows.flatten()
+    if has_character(cells, '"'):
+        if not matching(cells, r'^([^"]*|"[^"]*")$').all():
+            return Sheet.of_rows(_rows(lines, kept, delimiter))
+        cells = pc.ascii_trim(cells, '"')
+    return Sheet.of(
+        cells, np.diff(np.from_dlpack(rows.offsets)).astype(int), np.flatnonzero(kept) + 1
+    )
+
+
+def _rows(lines: Texts, kept: Flags, delimiter: str) -> Iterator[Row]:
+    """The rows that are not blank."""
+    positions, done = np.flatnonzero(kept), 0
+    plain: Iterable[str] = (line for _, line in _numbered(lines, positions))
+    if delimiter == " ":
+        plain = (line.replace("\t", " ").strip() for line in plain)
+    ended = (line + "\n" for line in plain)
     reader = csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True)
-    start = 1
     try:
         for cells in reader:
             if any(map(str.strip, cells)):
-                yield start, cells
-            start = reader.line_num + 1
+                yield int(positions[done]) + 1, [cell.strip() for cell in cells]
+            done = reader.line_num
     except csv.Error as error:
         raise LimitlawError(
-            f"Line {start} cannot be cut into cells ({error}). Check its quotation marks."
+            f"Line {positions[done] + 1} cannot be cut into cells ({error}). "
+            "Check its quotation marks."
         ) from None
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    cells = line.split(None if delimiter == " " else delimiter)
-    return [cell.strip().strip('"') for cell in cells]
+    return [cell.strip().strip('"') for cell in line.split(None if delimiter == " " else delimiter)]
 
 
-def _commented_header(comments: dict[int, str], head: Sequence[Row], delimiter: str) -> list[Row]:
-    """A header behind a #, as NumPy, QIIME and SNAP write it; as a list of one row or none."""
-    if not head:
-        return []
-    first_line, first = head[0]
-    if not first[0] or (role_of(first[0]) and not any(map(is_number, first))):
-        return []
-    for at, line in reversed([item for item in comments.items() if item[0] < first_line][-20:]):
-        names = _cells(line.lstrip("#% "), delimiter)
-        if (
-            len(names) != len(first)
-            or any(map(is_number, names))
-            or line.startswith(("#q2:", NOTE))
+def _marked_rows(marked: dict[int, str], head: Sequence[Row], delimiter: str) -> Iterator[int]:
+    """The lines that start as comments do, and have the shape of the table's rows."""
+    lines = {k: _cells(x, delimiter) for k, x in marked.items() if not x.startswith(_DIRECTIVES)}
+    tagged = {k: cells for k, cells in lines.items() if re.match(r"#[^\s#]", cells[0])}
+    rows = [cells for _, cells in head]
+    if (rows and all(is_number(cells[0]) for cells in rows)) or not (rows or tagged):
+        return  # no first column could hold a label
+    models = rows[-9:] if rows[1:] else [*tagged.values()][-1:] + rows
+    _, *numeric = map(is_number, max(models[::-1], key=lambda cells: sum(map(bool, cells))))
+    for number, (label, *cells) in lines.items():
+        if len(cells) != len(numeric) or any(map(is_word, compress(cells, numeric))):
+            continue
+        # Above the first plain row, it may be a header itself, or a remark above one.
+        names = [[label, *cells], *rows[:1]] if not head or number < head[0][0] else []
+        spaced = label.strip("#%`") and any(map(is_number, compress(cells, numeric)))
+        if (number in tagged or spaced) and not any(
+            x[0][2:] and all(map(role_of, x)) for x in names
         ):
+            yield number
+
+
+def _commented_header(comments: dict[int, str], head: Sequence[Row], delimiter: str) -> int | None:
+    """The line of a header behind a #, as NumPy, QIIME and SNAP write it."""
+    first_line, first = head[0] if head else (0, [""])
+    if not first[0] or (role_of(first[0]) and not any(map(is_number, first))):
+        return None
+    for number, line in reversed([item for item in comments.items() if item[0] < first_line][-20:]):
+        names = _cells(line.lstrip("#% "), delimiter)
+        if len(names) != len(first) or any(map(is_number, names)) or line.startswith(_DIRECTIVES):
             continue
         prose = delimiter == " " or any(name.count(" ") > 1 for name in names) or ", " in line
-        if all(map(role_of, names)) or (len(names) > 1 and not prose):
-            return [(at + 1, names)]
-    return []
-
-
-def _require_comment(number: int, line: str, sheet: Sheet) -> None:
-    """Refuse a line that may as well be a row whose label starts with #."""
-    cells = _cells(line, sheet.delimiter)
-    if not re.match(r"#[^\s#]", line) or len(cells) != sheet.width or not sheet.height:
-        return
-    numeric = ~np.isnan(sheet.numbers[0, 1:])
-    if (numeric.any() or number > sheet.lines[0]) and [*map(is_number, cells[1:])] == [*numeric]:
-        raise LimitlawError(
-            f"Line {number} may be a comment, or a row labelled {quoted(cells[0])}. Put a space "
-            "after the # of a comment, or quotation marks around a label."
-        )
+        numeric = any(map(is_number, first)) or role_of(names[0]) is Role.ID
+        if all(map(role_of, names)) or (len(names) > 1 and numeric and not prose):
+            return number
+    return None
 
 
 def with_decimals_settled(sheet: Sheet, *, or_text: bool = False) -> Sheet:
     """A point or a comma in a number is decimal. In doubt those cells are refused, `or_text`."""
-    numeric = ~np.isnan(sheet.numbers)
-    commas, points = (numeric & (np.strings.find(sheet.text, mark) >= 0) for mark in ",.")
+    if sheet.delimiter != ";" and not has_character(sheet.cells, ","):
+        return sheet
+    cells, numeric = sheet.texts(), ~np.isnan(sheet.numbers)
+    numeric[:, [*range(sheet.indexed), *sheet.having(Role.ID)]] = False
+    commas, points, grouped = (
+        numeric & matching(cells, pattern).reshape(numeric.shape)
+        for pattern in (",", r"\.", r"^[-+]?[1-9]\d{0,2}[,.]\d{3}$")
+    )
+
+    def first(flags: Flags) -> str:
+        row, column = divmod(int(flags.argmax()), sheet.width)
+        return f"{sheet.lines[row]} has {quoted(sheet.cell(row, column))}"
+
     doubtful = commas if commas.any() else points
     if commas.any() and points.any():
-        doubt = f"and line {_first(sheet, points)}"
+        doubt = f"and line {first(points)}"
     elif commas.any():
-        if sheet.delimiter == ";" or not _may_be_thousands(sheet, commas):
+        if sheet.delimiter == ";" or not grouped[commas].all():
             return sheet.noted("Commas in numbers are decimal commas.")
         doubt = "whose comma may separate thousands"
-    elif sheet.delimiter == ";" and _may_be_thousands(sheet, points):
+    elif sheet.delimiter == ";" and points.any() and grouped[points].all():
         # 1.245 beside 584 is how a spreadsheet in German writes whole numbers.
         if not (sheet.numbers[:, 1:][~points[:, 1:]] >= 100).any():
             return sheet
         doubt = "whose point may separate thousands"
     else:
         return sheet
-    found = f"Line {_first(sheet, doubtful)}, {doubt}"
+    found = f"Line {first(doubtful)}, {doubt}"
     if or_text:
-        sheet = replace(sheet, numbers=np.where(doubtful, np.nan, sheet.numbers))
+        numbers = np.where(doubtful, np.nan, sheet.numbers)
+        sheet = replace(sheet, numbers=numbers, words=sheet.words | doubtful)
         return sheet.noted(f"{found}, so such numbers were read as text.")
     mark = "points" if commas.any() else "commas"
     raise LimitlawError(f"{found}. Write decimal {mark}, and no thousands separators.")
-
-
-def _may_be_thousands(sheet: Sheet, cells: NDArray[np.bool_]) -> bool:
-    grouped = (_THOUSANDS.fullmatch(cell) for cell in sheet.text[cells])
-    return bool(cells.any()) and all(grouped)
-
-
-def _first(sheet: Sheet, cells: NDArray[np.bool_]) -> str:
-    row, column = np.unravel_index(cells.argmax(), cells.shape)
-    return f"{sheet.lines[row]} has {quoted(sheet.text[row, column])}"

@@ -1,4 +1,4 @@
-"""Sheets from DataFrames and mappings. pandas is never imported: a frame is known by its parts."""
+"""Sheets from DataFrames and mappings. A frame is known by its parts."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -6,9 +6,11 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from limitlaw.errors import LimitlawError
 from limitlaw.files.sheet import Sheet
+from limitlaw.files.texts import Texts, chosen, texts_of
 
 
 def is_frame(value: object) -> bool:
@@ -18,32 +20,39 @@ def is_frame(value: object) -> bool:
 def sheet_of_frame(frame: Any, *, keyed: bool = False) -> Sheet:
     """The index is a nameless first column, if it is `keyed` or does more than count the rows."""
     numbered = frame.index.name is None and frame.index.tolist() == list(range(len(frame)))
-    columns = (
-        [] if numbered and not keyed and len(frame.columns) else [(None, frame.index.tolist())]
-    )
+    unneeded = numbered and not keyed and len(frame.columns)
+    columns = [] if unneeded else [("", frame.index.tolist())]
     categorical = set()
     for position, (name, series) in enumerate(frame.items(), len(columns)):
-        columns.append((name, series.astype(object).where(series.notna(), None).tolist()))
+        plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "iuf"
+        objects = series if plain else series.astype(object).where(series.notna(), None)
+        columns.append((name, objects.to_numpy()))
         if series.dtype.name == "category":
             categorical.add(position)
     sheet = sheet_of_columns(columns)
     return replace(sheet, categorical=sheet.categorical | categorical)
 
 
-def sheet_of_columns(columns: Iterable[tuple[object, list[Any]]]) -> Sheet:
+def sheet_of_array(array: Any) -> Sheet:
+    if array.ndim == 3 and len(array) == 1:  # giotto-tda gives a batch of diagrams
+        array = array[0]
+    if array.ndim not in (1, 2) or not array.size:
+        raise LimitlawError(f"A table has rows of numbers, and this has shape {array.shape}.")
+    return replace(sheet_of_columns(enumerate(array.reshape(len(array), -1).T)), header=None)
+
+
+def sheet_of_columns(columns: Iterable[tuple[object, Any]]) -> Sheet:
     """From names with their values. A column of strings is text, even if they are digits."""
     names, values = zip(*columns, strict=True)
-    cells = [list(map(_cell, column)) for column in values]
     # A header of placeholders keeps a last column that is empty.
-    rows = [(0, ["?"] * len(names)), *((0, list(row)) for row in zip(*cells, strict=True))]
-    try:
-        sheet = Sheet.of(rows).headed()
-    except UnicodeError:
-        raise LimitlawError("The table has text that is not valid Unicode.") from None
+    cells = pa.concat_arrays([part for x in values for part in (texts_of(["?"]), _texts(x))])
+    by_row = np.arange(len(cells)).reshape(len(names), -1).T
+    height, width = by_row.shape
+    sheet = Sheet.of(chosen(cells, by_row), np.full(height, width), np.zeros(height, int)).headed()
     strings = [
         position
         for position, column in enumerate(values)
-        if {isinstance(value, str) for value in column if _cell(value)} == {True}
+        if not _is_numeric(column) and {isinstance(x, str) for x in column if cell_of(x)} == {True}
     ]
     header = tuple("" if name is None else str(name).strip() for name in names)
     return replace(sheet, header=header, categorical=frozenset(strings))
@@ -70,7 +79,20 @@ def sheet_of_mapping(table: Mapping[Any, Any], labels: tuple[str, ...]) -> Sheet
     return sheet_of_columns(columns)
 
 
-def _cell(value: object) -> str:
+def _is_numeric(column: Any) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype.kind in "iuf"
+
+
+def _texts(column: Any) -> Texts:
+    if not _is_numeric(column):
+        return texts_of(list(map(cell_of, column)))
+    exact = column.astype(np.float64) if column.dtype.kind == "f" else column
+    return pa.array(exact, from_pandas=True).cast(pa.large_string()).fill_null("")
+
+
+def cell_of(value: object) -> str:
     if value is None or (isinstance(value, Real) and value != value):
         return ""
-    return str(float(value) if isinstance(value, np.floating) else value)
+    if isinstance(value, float | np.floating):
+        return repr(float(value)).removesuffix(".0")
+    return str(value)

@@ -1,42 +1,97 @@
-"""graph6 and GraphML, through NetworkX."""
+"""graph6, GraphML and SciPy's sparse matrices."""
 
 import io
-import re
-import warnings
-from typing import TYPE_CHECKING
+import math
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+from typing import Any
 
-from limitlaw.errors import LimitlawError
-from limitlaw.files.cells import counted, listed
+import numpy as np
+
+from limitlaw.errors import LimitlawError, counted, listed
 from limitlaw.files.columns import attached
 from limitlaw.files.frames import sheet_of_columns
-from limitlaw.files.source import LARGEST_GRAPH_FILE, SHRINK, require_size
+from limitlaw.files.source import SHRINK, library_errors, require_room_to_unpack, require_size
 from limitlaw.runtime.memory import require_memory
 from limitlaw.structures import construct
-from limitlaw.structures.signature import Sort
+from limitlaw.structures.layouts import WORD, BitRows, words_for
+from limitlaw.structures.signature import GRAPH
 from limitlaw.structures.structure import Structure
 
-if TYPE_CHECKING:
-    import networkx as nx
+LARGEST_GRAPH = 256 << 20
+_HEADER, _DIGITS = b">>graph6<<", bytes(range(63, 127))
+_XMLNS = "{http://graphml.graphdrawing.org/xmlns}"
 
-GRAPH6_HEADER = ">>graph6<<"
+
+def is_graph6(opening: bytes, suffix: str) -> bool:
+    """By its name, by its header, or because each line has just the length that its size asks."""
+    if suffix in (".g6", ".graph6") or opening.startswith(_HEADER):
+        return True
+    codes = opening[:4096].split(b"\n")[:-1]
+    return not suffix and bool(codes) and all(_size(code.strip()) is not None for code in codes)
 
 
-def read_graph6(text: str) -> Structure:
-    import networkx as nx
+def _size(code: bytes) -> int | None:
+    """How many vertices a graph6 code has; None if it is no such code."""
+    if not code or code.strip(_DIGITS):
+        return None
+    size, start = code[0] - 63, 1
+    if size == 63:
+        size, start = (
+            sum((x - 63) << shift for x, shift in zip(code[1:], (12, 6, 0), strict=False)),
+            4,
+        )
+    return size if len(code) == start + (math.comb(size, 2) + 5) // 6 else None
 
-    require_size(len(text), LARGEST_GRAPH_FILE)
-    codes = text.replace(GRAPH6_HEADER, "").split()
-    if len(codes) != 1:
-        raise LimitlawError(f"It has {counted(len(codes), 'graph')}; give a file with one.")
-    if not re.fullmatch(r"[?-~]+", codes[0]):
-        raise LimitlawError("This is not graph6, whose characters run from ? to ~.")
-    # Each character but ? holds up to six edges.
-    require_memory(1500 * (len(codes[0]) - codes[0].count("?")), "Reading it", SHRINK)
-    try:
-        graph = nx.from_graph6_bytes(codes[0].encode())
-    except (nx.NetworkXError, IndexError):
-        raise LimitlawError("This graph6 code is cut short, or too long for its size.") from None
-    return construct.graph(graph).noted("Read as graph6.")
+
+def graphs_in(chunks: Iterable[bytes]) -> Iterator[Structure]:
+    """The graphs of a graph6 file, one a line, as its bytes arrive."""
+    pending, count = list[bytes](), 0
+    for chunk in chain(chunks, [b"\n"]):
+        require_size(len(pending) * len(chunk), LARGEST_GRAPH)
+        whole, newline, rest = chunk.rpartition(b"\n")
+        text = b"".join([*pending, whole]).removeprefix(BOM_UTF8) if newline else b""
+        pending = [rest] if newline else [*pending, rest]
+        for size, alike in groupby(text.replace(_HEADER, b"").split(), _size):
+            if size is None:
+                raise LimitlawError(f"Graph {count + 1:,} is cut short, or is not graph6.")
+            count += len(codes := list(alike))
+            yield from _decoded(size, codes)
+
+
+def _decoded(size: int, codes: list[bytes]) -> Iterator[Structure]:
+    """NumPy unpacks a batch at once; NetworkX would take longer than deciding a sentence does."""
+    require_memory(4 * size**2, f"A graph on {size:,} vertices", SHRINK)
+    digits = np.frombuffer(b"".join(codes), np.uint8).reshape(len(codes), -1, 1) - 63
+    bits = np.unpackbits(digits[:, 1 if size < 63 else 4 :], axis=2)[:, :, 2:]
+    truth = np.zeros((len(codes), size, WORD * words_for(size)), bool)
+    half, lower = truth[:, :, :size], np.tri(size, k=-1, dtype=bool)
+    half[:, lower] = bits.reshape(len(codes), -1)[:, : math.comb(size, 2)]
+    half |= half.transpose(0, 2, 1)
+    for words in np.packbits(truth, axis=2, bitorder="little").view(np.uint64):
+        yield Structure(GRAPH, size, {"E": BitRows(size, words)}, notes=("Read as graph6.",))
+
+
+def read_sparse(content: bytes, kind: str | None) -> Structure:
+    """What `scipy.sparse.save_npz` wrote: a graph if it can be, and otherwise the relation E."""
+    from scipy.sparse import load_npz
+
+    with library_errors("This is not a sparse matrix that scipy.sparse.save_npz wrote"):
+        require_room_to_unpack(content)
+        matrix = load_npz(io.BytesIO(content))
+        require_memory(64 * max(matrix.shape), "Reading it", SHRINK)
+        getattr(matrix, "check_format", lambda: None)()
+        matrix = matrix.tocsr()
+        directed = matrix.diagonal().any() or (matrix != matrix.T).nnz
+    kind = kind or ("relations" if directed else "graph")
+    return _built(matrix, kind).noted("Read as a sparse matrix.")
+
+
+def _built(edges: Any, kind: str | None) -> Structure:
+    if kind == "relations":
+        return construct.relations({"E": edges})
+    return construct.tournament(edges) if kind == "tournament" else construct.graph(edges)
 
 
 def read_graphml(content: bytes, kind: str | None) -> Structure:
@@ -45,65 +100,51 @@ def read_graphml(content: bytes, kind: str | None) -> Structure:
 
     graph = _parsed_graphml(content)
     simple = nx.DiGraph(graph) if graph.is_directed() else nx.Graph(graph)
-    if kind is None and simple.is_directed():
-        kind = "tournament" if nx.is_tournament(simple) else "relations"
-    if kind == "relations":
-        structure = construct.relations({"E": simple})
-    else:
-        structure = (construct.tournament if kind == "tournament" else construct.graph)(simple)
-    notes = [f"Read as {'directed ' * graph.is_directed()}GraphML."]
+    notes = ["Read as directed GraphML." if graph.is_directed() else "Read as GraphML."]
     if repeats := graph.number_of_edges() - simple.number_of_edges():
         notes.append(f"Left out {counted(repeats, 'parallel edge')}.")
     if unused := {name: None for *_, data in graph.edges(data=True) for name in data}:
         notes.append(f"Edge attributes left out: {listed(unused)}.")
+    if kind is None and simple.is_directed():
+        kind = "tournament" if nx.is_tournament(simple) else "relations"
+    if kind != "relations" and (loops := list(nx.selfloop_edges(simple))):
+        simple.remove_edges_from(loops)
+        notes.append(f"Left out {counted(len(loops), 'loop')}.")
+    structure = _built(simple, kind).noted(*notes)
     defaults = graph.graph.get("node_default", {})
     names = {name: None for _, data in graph.nodes(data=True) for name in data} | defaults
     if not names:
-        return structure.noted(*notes)
+        return structure
     require_memory(200 * len(names) * len(graph), "Reading its attributes", SHRINK)
     sheet = sheet_of_columns(
         (name, [value for _, value in graph.nodes(data=name, default=defaults.get(name))])
         for name in names
     )
-    return attached(structure.noted(*notes), sheet, range(sheet.width), range(sheet.height))
+    return attached(structure, sheet, range(sheet.width), range(sheet.height))
 
 
-def _parsed_graphml(content: bytes) -> "nx.Graph":
+def _parsed_graphml(content: bytes) -> Any:
+    """The graph, with the nodes and edges of any that are nested in it."""
+    from xml.etree import ElementTree
+
     from networkx.readwrite.graphml import GraphMLReader
 
-    require_size(len(content), LARGEST_GRAPH_FILE)
-    require_memory(30 * len(content), "Reading it", SHRINK)
-    if b"<!ENTITY" in content:
+    require_size(len(content), LARGEST_GRAPH)
+    require_memory(40 * len(content), "Reading it", SHRINK)
+    if b"<!ENTITY" in content.replace(b"\0", b""):
         raise LimitlawError("It declares XML entities, which GraphML has no use for. Remove them.")
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            graphs = list(GraphMLReader()(path=io.BytesIO(content)))
-    except MemoryError:
-        raise
-    except Exception as error:  # NetworkX lets out whatever a malformed file runs into
-        raise LimitlawError(f"This is not valid GraphML: {str(error)[:200]}.") from None
-    if len(graphs) != 1:
-        raise LimitlawError(
-            f"It has {counted(len(graphs), 'graph')} in the GraphML namespace, not one."
-        )
-    if "None" in graphs[0] and b"None" not in content:
-        raise LimitlawError("This is not valid GraphML: a node has no id, or an edge lacks an end.")
-    return graphs[0]
-
-
-def graph6_of(structure: Structure) -> bytes:
-    import networkx as nx
-
-    return nx.to_graph6_bytes(structure.to_networkx("E"), header=False)
-
-
-def graphml_of(structure: Structure) -> bytes:
-    import networkx as nx
-
-    graph, file = structure.to_networkx("E"), io.BytesIO()
-    for symbol in structure.signature.symbols:
-        if symbol.arity == 1 and symbol.sort in (Sort.TEXT, Sort.VALUE):
-            values = dict(zip(structure.labels, structure[symbol.name].tolist(), strict=True))
-            nx.set_node_attributes(graph, values, symbol.name)
-    nx.write_graphml_xml(graph, file)
-    return file.getvalue()
+    with library_errors("This is not valid GraphML"):
+        root = ElementTree.fromstring(content)
+        if len(graphs := root.findall(f"{_XMLNS}graph")) != 1:
+            raise ValueError(f"it has {counted(len(graphs), 'graph')} in its namespace, not one")
+        if len({graph.get("edgedefault") for graph in root.iter(f"{_XMLNS}graph")} - {None}) > 1:
+            raise ValueError("it mixes directed and undirected graphs")
+        parts = [x for tag in ("node", "edge", "hyperedge") for x in root.iter(_XMLNS + tag)]
+        for part in parts:
+            part[:] = part.findall(f"{_XMLNS}data")
+            part.attrib.pop("yfiles.foldertype", None)
+        graphs[0][:] = parts
+        (graph,) = GraphMLReader()(string=ElementTree.tostring(root))
+        if "None" in graph and b"None" not in content:
+            raise ValueError("a node has no id, or an edge lacks an end")
+    return graph

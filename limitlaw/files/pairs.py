@@ -1,30 +1,17 @@
 """Tables with a row for each pair of elements: edge lists, and long lists of distances."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import LimitlawError
-from limitlaw.files.cells import (
-    Role,
-    counted,
-    label_in,
-    left_out,
-    listed,
-    near_twins,
-    quoted,
-    shape_of,
-)
+from limitlaw.errors import LimitlawError, counted, first_true, listed, quoted
+from limitlaw.files.cells import Role, as_integers, label_in, left_out, near_twins, shape_of
+from limitlaw.files.headers import first_row_in_doubt
+from limitlaw.files.reading import Reading
 from limitlaw.files.sheet import Sheet
-from limitlaw.files.source import SHRINK
-from limitlaw.runtime.memory import require_memory
 from limitlaw.structures import construct
-from limitlaw.structures.layouts import relation_of_tuples
-from limitlaw.structures.signature import GRAPH
 from limitlaw.structures.structure import Structure
 
 
@@ -37,16 +24,21 @@ class Pairs:
 
     @classmethod
     def of(cls, sheet: Sheet) -> "Pairs":
-        columns = [sheet.labels(column) for column in end_columns(sheet)]
-        cells = list(chain.from_iterable(zip(*columns, strict=True)))
-        labels = [label for label in dict.fromkeys(cells) if label]
-        element = {"": -1} | {label: at for at, label in enumerate(labels)}
-        return cls(labels, np.array([element[cell] for cell in cells], np.int64).reshape(-1, 2))
+        columns = end_columns(sheet)
+        coded = sheet.texts(columns=columns).dictionary_encode()
+        labels, ends = coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).reshape(-1, 2)
+        if sheet.filled[:, columns].all() and "".join(labels).isdigit():
+            return cls(labels, ends.astype(np.int64))
+        labels = list(map(label_in, labels))
+        labels = labels if sheet.categorical else as_integers(labels)
+        distinct = [label for label in dict.fromkeys(labels) if label]
+        element = {"": -1} | {label: at for at, label in enumerate(distinct)}
+        return cls(distinct, np.array([element[label] for label in labels], np.int64)[ends])
 
     @cached_property
     def unordered(self) -> NDArray[np.int64]:
         """The distinct pairs of different elements, each as one number, ascending."""
-        low, high = self.ends.min(axis=1), self.ends.max(axis=1)
+        low, high = np.minimum(*self.ends.T), np.maximum(*self.ends.T)
         codes = np.sort((low * len(self.labels) + high)[(low >= 0) & (low < high)])
         return codes[np.diff(codes, prepend=-1) > 0]
 
@@ -54,10 +46,15 @@ class Pairs:
     def is_complete(self) -> bool:
         return len(self.unordered) == len(self.labels) * (len(self.labels) - 1) // 2
 
+    @property
+    def is_linked(self) -> bool:
+        """Whether some label is in both columns, as a property's values would not be."""
+        return bool(np.isin(self.ends[:, 0], self.ends[self.ends[:, 1] >= 0, 1]).any())
+
 
 def data_columns(sheet: Sheet) -> list[int]:
     """All but a leading column of row names."""
-    named_rows = sheet.width > 2 and sheet.is_index(0) and not sheet.is_index(1)
+    named_rows = sheet.width > 2 and sheet.indexed and bool(sheet.header and sheet.header[1])
     return list(range(named_rows, sheet.width))
 
 
@@ -87,93 +84,70 @@ def read_long_list(sheet: Sheet) -> Structure:
     numeric = [column for column in others if not sheet.wordy[column]] or others
     chosen = [column for column in others if sheet.roles[column] is Role.DISTANCE] or numeric
     if len(chosen) != 1:
-        raise LimitlawError("Name exactly one column distance, beside the two that have labels.")
+        raise LimitlawError(
+            "Say which column is the distance, as in --columns source,target,distance,_."
+        )
     for column in ends:
         sheet.full_labels(column)
     pairs, values = Pairs.of(sheet), sheet.numeric(chosen)[:, 0]
     size, (first, second) = len(pairs.labels), pairs.ends.T
     if not pairs.is_complete:
-        x, y = (quoted(pairs.labels[element]) for element in _first_absent(pairs))
-        raise LimitlawError(f"The distance between {x} and {y} is missing: no row has that pair.")
+        low, high = np.divmod(pairs.unordered, size)
+        x = int((np.bincount(low, minlength=size) < size - 1 - np.arange(size)).argmax())
+        y = int(np.setdiff1d(np.arange(x + 1, size), high[low == x])[0])
+        pair = f"{quoted(pairs.labels[x])} and {quoted(pairs.labels[y])}"
+        raise LimitlawError(f"The distance between {pair} is missing: no row has that pair.")
     entries = np.zeros((size, size))
     entries[second, first] = values
     entries[first, second] = values
-    for row in np.flatnonzero(entries[first, second] != values)[:1]:
-        x, y = (quoted(pairs.labels[element]) for element in pairs.ends[row])
-        raise LimitlawError(f"{x} and {y} have two different distances; see {sheet.place(row)}.")
+    if (row := first_true(entries[first, second] != values)) is not None:
+        pair = " and ".join(quoted(pairs.labels[element]) for element in pairs.ends[row])
+        raise LimitlawError(f"{pair} have two different distances; see {sheet.place(row)}.")
     unused = left_out([sheet.name(column) for column in others if column not in chosen])
     structure = construct.distances(entries, pairs.labels)
     return structure.noted("Read as a list of pairs with their distances.", *sheet.notes, *unused)
 
 
-def _first_absent(pairs: Pairs) -> tuple[int, int]:
-    size = len(pairs.labels)
-    low, high = np.divmod(pairs.unordered, size)
-    x = int((np.bincount(low, minlength=size) < size - 1 - np.arange(size)).argmax())
-    return x, int(np.setdiff1d(np.arange(x + 1, size), high[low == x])[0])
-
-
-def read_edge_list(sheet: Sheet, kind: str) -> Structure:
+def read_edge_list(sheet: Sheet, kind: str, reading: Reading) -> Structure:
     """A graph, or a tournament whose edges run from the first column to the second."""
-    sheet = _with_edge_header(sheet)
-    pairs, ends = Pairs.of(sheet), end_columns(sheet)
-    _require_real_titles(sheet, pairs)
-    alone = pairs.ends[:, 1] < 0
-    sheet.require_rectangular(~alone)
-    sheet.full_labels(ends[0])
-    edges, size = pairs.ends[~alone], len(pairs.labels)
-    # A label alone declares a vertex. After the edges, one that has edges is a broken row.
-    broken = alone & (np.cumsum(~alone) > 0) & np.isin(pairs.ends[:, 0], edges)
-    for row in np.flatnonzero(broken)[:1]:
-        raise LimitlawError(f"The edge in {sheet.place(row)} is missing its second end.")
-    for row in np.flatnonzero(pairs.ends[:, 0] == pairs.ends[:, 1])[:1]:
-        raise LimitlawError(f"There is a loop in {sheet.place(row)}, and a {kind} has none.")
-    named = f" with the header {listed(map(sheet.name, ends))}" * (sheet.header is not None)
-    notes = [f"Read as an edge list{named}.", *sheet.notes, *near_twins(pairs.labels, "labels")]
-    notes += left_out([sheet.name(column) for column in data_columns(sheet) if column not in ends])
-    if isolated := int((np.bincount(edges.ravel(), minlength=size) == 0).sum()):
-        notes.append(f"{counted(isolated, 'label')} stood alone, with no edge.")
-    if kind == "tournament":
-        require_memory(4 * size**2, f"A tournament on {size:,} elements", SHRINK)
-        truth = np.zeros((size, size), bool)
-        truth[tuple(edges.T)] = True
-        return construct.tournament(truth, pairs.labels).noted(*notes)
-    if repeats := len(edges) - len(pairs.unordered):
-        notes.append(f"Edges have no direction, so {counted(repeats, 'row')} only repeated one.")
-    table = relation_of_tuples(size, 2, np.concatenate([edges, edges[:, ::-1]]))
-    return Structure(GRAPH, size, {"E": table}, tuple(pairs.labels), notes=tuple(notes))
-
-
-def _with_edge_header(sheet: Sheet) -> Sheet:
-    """Settle whether a first row of two words, which occur nowhere else, is an edge."""
-    if sheet.header is not None or sheet.height < 2 or sheet.width < 2:
-        return sheet
-    first, second = names = [label_in(cell) for cell in sheet.text[0, :2].tolist()]
-    if not sheet.words[0, :2].all() or any((sheet.text[:, :2] == x).sum() > 1 for x in names):
-        return sheet
     pairs = Pairs.of(sheet)
-    stem = first[:-1]
-    numbered = stem == second[:-1] and (first[-1] + second[-1]).lower() in ("12", "ab")
-    if names == ["u", "v"] and max(map(len, pairs.labels)) > 1:
-        return sheet.headed()
-    if numbered and stem and not any(label.startswith(stem) for label in pairs.labels[2:]):
-        return sheet.headed()
-    shapes = Counter(map(shape_of, pairs.labels))
-    if min(map(len, names)) < 3 or shapes[shape_of(first)] > 2:
-        return sheet
-    if sheet.delimiter == " " and sheet.lines[1] == sheet.lines[0] + 1:
-        return sheet.noted(f"Line {sheet.lines[0]} was read as an edge, not as a header.")
-    raise LimitlawError(
-        f"Line {sheet.lines[0]} may be a header, or an edge from {quoted(first)} to "
-        f"{quoted(second)}. Give the file the header source{sheet.delimiter}target."
-    )
+    if reading.skip is None and sheet.height > 1 and (sheet.header is None or reading.columns):
+        _refuse_doubtful_start(sheet, pairs)
+    ends, (first, second) = end_columns(sheet), pairs.ends.T
+    alone, loops = second < 0, first == second
+    sheet.require_rectangular(~alone)
+    if (first < 0).any():
+        sheet.full_labels(ends[0])
+    edges, size = pairs.ends[~alone & ~loops], len(pairs.labels)
+    linked = np.bincount(edges.ravel(), minlength=size) > 0
+    # A label alone declares a vertex. After the edges, one that has edges is a broken row.
+    if (row := first_true(alone & (np.cumsum(~alone) > 0) & linked[first])) is not None:
+        raise LimitlawError(f"The edge in {sheet.place(row)} is missing its second end.")
+    named = f" with the header {listed(map(sheet.name, ends))}" if sheet.header else ""
+    notes = [f"Read as an edge list{named}.", *sheet.notes]
+    notes += near_twins(pairs.labels, "labels") if sheet.words.any() else []
+    notes += left_out([sheet.name(column) for column in data_columns(sheet) if column not in ends])
+    if loops.any():
+        notes.append(f"Left out {counted(int(loops.sum()), 'loop')}.")
+    if isolated := int((~linked[first[alone]]).sum()):
+        notes.append(f"{counted(isolated, 'label')} stood alone, with no edge.")
+    if kind == "graph" and (repeats := len(edges) - len(pairs.unordered)):
+        notes.append(f"Edges have no direction, so {counted(repeats, 'row')} only repeated one.")
+    return construct.of_edges(kind, size, edges, tuple(pairs.labels)).noted(*notes)
 
 
-def _require_real_titles(sheet: Sheet, pairs: Pairs) -> None:
-    """Without a header, what looked like a title may be a lone vertex or a ragged edge."""
-    for line, cells in sheet.titles if sheet.header is None else ():
+def _refuse_doubtful_start(sheet: Sheet, pairs: Pairs) -> None:
+    """Without a header, the first lines may be a title, a header or counts as well as edges."""
+    for line, cells in sheet.titles:
         if len(" ".join(cells).split()) == 1 or not set(cells).isdisjoint(pairs.labels):
-            raise LimitlawError(
-                f"Line {line} may be a title, or part of the graph. Put # before a title, or "
-                f"put the header source{sheet.delimiter}target above the graph."
-            )
+            raise first_row_in_doubt(line, "a title")
+    counts, rest = sheet.numbers[0, sheet.filled[0]], pairs.ends[1:]
+    if all(cell.isdigit() for cell in sheet.texts(0).to_pylist() if cell):
+        vertices = np.count_nonzero(np.bincount(rest[rest >= 0]))
+        counts_edges = len(rest) in (counts[-1], 2 * counts[-1]) and counts[0] >= vertices
+        if len(counts) == 1 or counts_edges or counts[:2].tolist() == [len(rest), vertices]:
+            raise first_row_in_doubt(sheet.lines[0], "the counts of vertices and edges")
+    if sheet.header is None and sheet.words[0, :2].all() and not np.isin(rest, (0, 1)).any():
+        shapes = [shape_of(label) for label in pairs.labels[:1000]]
+        if max(map(len, shapes)) > 1 and shapes[0] not in shapes[2:]:
+            raise first_row_in_doubt(sheet.lines[0], "a header")

@@ -1,84 +1,107 @@
 """What a user can say about a file. Every command that reads one takes this one record."""
 
-import os
+import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
 from limitlaw.errors import LimitlawError, require_integer, suggestion
+from limitlaw.files.cells import number_in
 from limitlaw.structures.points.coordinates import EUCLIDEAN, Metric
 from limitlaw.structures.points.metrics import metric_named
 
 KINDS = ("distances", "points", "barcode", "graph", "tournament", "relations")
-
-
-def _option(flag: str, value: str | None, help: str) -> dict[str, str | None]:
-    return {"flag": flag, "value": value, "help": help}
+FOR_TABLES = ("id", "coordinates", "columns", "skip", "sheet")
+FOR_BARCODES = ("dim", "superlevel", "cut_off")
 
 
 @dataclass(frozen=True)
 class Reading:
-    """A field is a keyword in Python, and its metadata makes the option of the command line."""
-
-    kind: str | None = field(
-        default=None,
-        metadata=_option("--as", "KIND", "distances, points, barcode, graph or tournament."),
-    )
-    metric: str | Metric | None = field(
-        default=None,
-        metadata=_option(
-            "--metric",
-            "METRIC",
-            "Between points: euclidean (the default), manhattan, chebyshev, 'minkowski(3)', "
-            "correlation or mahalanobis.",
-        ),
-    )
-    dim: int | str | None = field(
-        default=None, metadata=_option("--dim", "K", "Which dimension of a barcode file.")
-    )
-    table: Any = field(
-        default=None, metadata=_option("--with", "TABLE", "Join its columns by label.")
-    )
+    kind: str | None = None
+    id: str | None = None
+    coordinates: Sequence[str] | None = None
+    columns: Sequence[str] | None = None
+    skip: int | None = None
+    sheet: str | None = None
+    metric: str | Metric | None = None
+    dim: int | str | None = None
+    superlevel: bool | None = None
+    cut_off: str | float | None = None
+    table: Any = None
     #: No option: the kinds that the command can use, which settle a choice between readings.
     among: Sequence[str] = ()
 
     @classmethod
     def of(cls, options: Mapping[str, Any], among: Sequence[str] = ()) -> "Reading":
         """From keywords, whose values may be the text that a command line gives."""
-        given = {name: value for name, value in options.items() if value is not None}
-        if unknown := [name for name in given if name not in OPTIONS]:
-            raise LimitlawError(
-                f"There is no option {unknown[0]}." + suggestion(unknown[0], OPTIONS)
-            )
-        if (kind := given.get("kind", KINDS[0])) not in KINDS:
-            raise LimitlawError(
-                f"There is no kind {kind!r}; the kinds are {', '.join(KINDS)}."
-                + suggestion(str(kind), KINDS)
-            )
-        if "dim" in given:
-            given["dim"] = _count("dim", given["dim"])
+        given = {name: _checked(name, x) for name, x in options.items() if x is not None}
         return cls(**given, among=among)
 
     @property
     def measure(self) -> Metric:
         return EUCLIDEAN if self.metric is None else metric_named(self.metric)
 
+    @property
+    def of_bars(self) -> tuple[Any, ...]:
+        return self.dim, bool(self.superlevel), self.cut_off
 
-OPTIONS = {option.name: option for option in fields(Reading) if option.metadata}
-FOR_BARCODES = ("dim", "superlevel", "cut_off")
+    def given(self, *names: str) -> list[str]:
+        """Those of these options that were given, as the command line spells them."""
+        return [OPTIONS[name] for name in names if getattr(self, name) is not None]
+
+    def refuse(self, names: Sequence[str], reason: str) -> None:
+        if flags := self.given(*names):
+            raise LimitlawError(f"{flags[0]} {reason}.")
+
+    def one_of(self, readings: list[str]) -> str:
+        """The kind that was asked for, or that an option implies, or the only one that fits."""
+        if self.kind is not None:
+            return self.kind
+        if self.coordinates or (self.given("metric", "id") and "points" in readings):
+            return "points"
+        if self.superlevel or (self.given(*FOR_BARCODES) and "barcode" in readings):
+            return "barcode"
+        readings = [kind for kind in readings if kind in self.among] or readings
+        if len(readings) == 1:
+            return readings[0]
+        if not readings:
+            raise LimitlawError(
+                "It is neither rows of plain numbers, separated by commas, semicolons, tabs or "
+                "spaces, nor clearly an edge list. If its rows are edges, use --as graph. "
+                "A table of properties is joined to data with --with."
+            )
+        choices = " or ".join(f"--as {kind}" for kind in readings)
+        raise LimitlawError(f"It can be read in more than one way. Say which: {choices}.")
 
 
-def _count(name: str, value: object) -> int:
-    typed = isinstance(value, str) and value.isdecimal() and len(value) < 20
-    return require_integer(name, int(str(value)) if typed else value, 0)
+#: Each keyword's option on the command line.
+OPTIONS = {x.name: "--" + x.name.replace("_", "-") for x in fields(Reading) if x.name != "among"}
+OPTIONS |= {"kind": "--as", "table": "--with"}
 
 
-def with_table_from_columns(options: Mapping[str, Any]) -> dict[str, Any]:
-    """In `check` and `query`, `columns` may be the table to join as well as a list of names."""
-    columns = options.get("columns")
-    names = isinstance(columns, list | tuple) or (
-        isinstance(columns, str) and "," in columns and not os.path.exists(columns)
-    )
-    if columns is None or names or options.get("table") is not None:
-        return dict(options)
-    return {**options, "columns": None, "table": columns}
+def _checked(name: str, value: Any) -> Any:
+    match name:
+        case "kind" if value not in KINDS:
+            raise LimitlawError(
+                f"There is no kind {value!r}; the kinds are {', '.join(KINDS)}."
+                + suggestion(str(value), KINDS)
+            )
+        case "id" | "sheet":
+            return str(value)
+        case "coordinates" | "columns":
+            names = value.split(",") if isinstance(value, str) else value
+            if not hasattr(names, "__len__") or not len(names):
+                raise LimitlawError(f"{name} is {value!r}; it must be names, such as x,y.")
+            return tuple(str(item).strip() for item in names)
+        case "skip" | "dim" if (name, value) != ("dim", "all"):
+            typed = isinstance(value, str) and value.isdecimal() and len(value) < 20
+            return require_integer(name, int(value) if typed else value, 0)
+        case "superlevel":
+            return None if str(value).casefold() in ("false", "no", "0") else True
+        case "cut_off" if value not in ("end", "drop", "keep"):
+            if not math.isfinite(scale := number_in(str(value))):
+                raise LimitlawError(f"The cut-off is {value!r}; give end, drop, keep or a scale.")
+            return scale
+    if name not in OPTIONS:
+        raise LimitlawError(f"There is no option {name}." + suggestion(name, OPTIONS))
+    return value

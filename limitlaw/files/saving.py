@@ -1,11 +1,14 @@
 """Writing a file so that a failure leaves what was there before."""
 
+import csv
 import os
+import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from types import SimpleNamespace
 from typing import BinaryIO
 
 from limitlaw.errors import LimitlawError
@@ -56,3 +59,16 @@ def replacing(path: Destination) -> Iterator[BinaryIO]:
 def write_text(path: Destination, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode(errors="backslashreplace"))
+
+
+def without_formula(text: str) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    runs = re.match(r"\s*[-=+@]|[\t\r]", text) and not re.fullmatch(r"[-+]?[0-9./]+", text)
+    return f"'{text}" if runs else text
+
+
+def csv_text(rows: Iterable[Iterable[object]], delimiter: str = ",") -> str:
+    lines = list[str]()
+    # The writer quotes a carriage return only if one is part of its own line ending.
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(rows)
+    return "".join(f"{line[:-2]}\n" for line in lines)

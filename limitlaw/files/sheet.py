@@ -3,104 +3,119 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.dtypes import StringDType
-from numpy.typing import NDArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from limitlaw.errors import LimitlawError
-from limitlaw.files.cells import (
-    NO_NUMBER,
-    Floats,
-    Role,
-    counted,
-    is_whole,
-    label_in,
-    number_in,
-    quoted,
-    role_of,
-)
+from limitlaw.errors import LimitlawError, counted, first_true, listed, quoted, suggestion
+from limitlaw.files.cells import Flags, Floats, Role, label_in, role_of
 from limitlaw.files.source import SHRINK
+from limitlaw.files.texts import Texts, chosen, matching, numbers_in, texts_of
 from limitlaw.runtime.memory import require_memory
 
 #: A row's line in its file, and its cells.
 Row = tuple[int, list[str]]
 
-_BYTES_A_CELL = 64
-_ROWS_AT_ONCE = 256
-
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Short rows are padded with empty cells. Columns after the last one in use are dropped."""
+    """Blank lines, and columns after the last one in use, are dropped."""
 
-    text: NDArray[Any]
-    #: NaN where a cell is not a number.
+    #: The first is empty, and stands for every cell that a short row lacks.
+    cells: Texts
+    #: Each row's line in its file, or 0.
+    lines: Any
+    #: By row and column: its place in `cells`, its number or NaN, if it is a word, if it has text.
+    places: Any
     numbers: Floats
-    #: For each row: its line in the file, or 0, and how many cells it came with.
-    lines: NDArray[np.int64]
-    lengths: NDArray[np.int64]
-    #: One name for each column.
+    words: Flags
+    filled: Flags
     header: tuple[str, ...] | None = None
-    #: How many cells the header came with.
-    header_length: int = 0
     #: Columns that are declared to be text, whatever they look like.
     categorical: frozenset[int] = frozenset()
     #: " " stands for any white space.
     delimiter: str = ","
-    #: The rows above the table.
     titles: tuple[Row, ...] = ()
     comments: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, rows: Iterable[Row]) -> "Sheet":
-        lines, lengths, pieces = list[int](), list[int](), [np.array([], StringDType())]
-        remaining = iter(rows)
-        # Packing a few rows at a time keeps a large matrix from ever being Python strings.
-        while batch := list(islice(remaining, _ROWS_AT_ONCE)):
+    def of(cls, cells: Texts, lengths: Any, lines: Any) -> "Sheet":
+        columns, starts = np.arange(lengths.max(initial=0)), 1 + np.cumsum(lengths) - lengths
+        require_memory(48 * len(lengths) * len(columns), "Reading its cells", SHRINK)
+        cells = pa.concat_arrays([texts_of([""]), pc.utf8_trim_whitespace(cells)])
+        places = starts[:, None] + columns
+        places[columns >= lengths[:, None]] = 0
+        filled = np.from_dlpack(pc.binary_length(cells)) > 0
+        numbers, words, margin = np.full(len(cells), np.nan), *np.zeros((2, len(cells)), bool)
+        # The first row and column often have words, and the rest is quick to convert without them.
+        margin[places[:1]] = margin[places[:, :1]] = True
+        for part in (filled & margin, filled & ~margin):
+            numbers[part], words[part] = numbers_in(chosen(cells, part))
+        sheet = cls(cells, lines, places, numbers[places], words[places], filled[places])
+        rows, used = sheet.filled.any(axis=1) | (lines == 0), sheet.filled.any(axis=0)
+        return sheet[slice(None) if rows.all() else rows, : used.nonzero()[0].max(initial=-1) + 1]
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[Row]) -> "Sheet":
+        lines, lengths, pieces, remaining = list[int](), list[int](), [texts_of([])], iter(rows)
+        while batch := list(islice(remaining, 256)):
             lines += [line for line, _ in batch]
             lengths += [len(cells) for _, cells in batch]
-            flat = list(map(str.strip, chain.from_iterable(cells for _, cells in batch)))
-            pieces.append(np.array(flat, StringDType()))
-        shape = len(lines), max(lengths, default=0)
-        require_memory(_BYTES_A_CELL * shape[0] * shape[1], "Reading its cells", SHRINK)
-        text, sizes = np.zeros(shape, StringDType()), np.array(lengths, np.int64)
-        for start in range(0, len(lines), _ROWS_AT_ONCE):
-            batch_rows = slice(start, start + _ROWS_AT_ONCE)
-            present = np.arange(shape[1]) < sizes[batch_rows, None]
-            text[batch_rows][present] = pieces[1 + start // _ROWS_AT_ONCE]
-        used = np.flatnonzero((text != "").any(axis=0))
-        text = text[:, : used[-1] + 1 if len(used) else 0]
-        numbers = np.vstack([_numbers_in(text[:1]), _numbers_in(text[1:])])
-        return cls(text, numbers, np.array(lines, np.int64), sizes)
+            pieces.append(texts_of([cell for _, cells in batch for cell in cells]))
+        return cls.of(pa.concat_arrays(pieces), np.array(lengths, int), np.array(lines, int))
+
+    def __getitem__(self, at: tuple[Any, Any]) -> "Sheet":
+        grids = {name: getattr(self, name)[at] for name in ("places", "numbers", "words", "filled")}
+        return replace(self, lines=self.lines[at[0]], **grids)
+
+    def headed(self, shift: int = 0) -> "Sheet":
+        """This sheet with its first row as the header, moved `shift` columns to the right."""
+        names = [""] * shift + [label_in(cell) for cell in self.texts(0).to_pylist()]
+        return replace(self[1:, :], header=tuple(names[: self.width]))
+
+    def noted(self, *notes: str) -> "Sheet":
+        return replace(self, notes=self.notes + notes)
 
     @property
     def height(self) -> int:
-        return self.text.shape[0]
+        return self.places.shape[0]
 
     @property
     def width(self) -> int:
-        return self.text.shape[1]
+        return self.places.shape[1]
+
+    def texts(self, rows: Any = slice(None), columns: Any = slice(None)) -> Texts:
+        return chosen(self.cells, self.places[rows, columns])
+
+    def cell(self, row: int, column: int) -> str:
+        return self.cells[self.places.item(row, column)].as_py()
+
+    def matches(self, column: int, pattern: str) -> Flags:
+        return matching(self.texts(columns=column), pattern)
+
+    def labels(self, column: int) -> list[str]:
+        return list(map(label_in, self.texts(columns=column).to_pylist()))
+
+    def full_labels(self, column: int) -> list[str]:
+        if (row := first_true(~self.filled[:, column])) is not None:
+            raise LimitlawError(
+                f"There is no label in {self.place(row)}, under {self.name(column)}."
+            )
+        return self.labels(column)
 
     @cached_property
-    def missing(self) -> NDArray[np.bool_]:
-        missing = np.isnan(self.numbers)
-        others = self.text[missing]
-        missing[missing.copy()] = np.logical_or.reduce([others == word for word in NO_NUMBER])
-        return missing
+    def missing(self) -> Flags:
+        return np.isnan(self.numbers) & ~self.words
 
     @cached_property
-    def words(self) -> NDArray[np.bool_]:
-        """Where a cell is neither a number nor missing."""
-        return np.isnan(self.numbers) & ~self.missing
-
-    @cached_property
-    def wordy(self) -> NDArray[np.bool_]:
+    def wordy(self) -> Flags:
         """The columns that are declared to be text, or have more words than numbers."""
-        wordy = self.words.sum(axis=0) > (~np.isnan(self.numbers)).sum(axis=0)
+        wordy = self.words.any(axis=0)
+        wordy[wordy] = self.words[:, wordy].sum(0) > (~np.isnan(self.numbers[:, wordy])).sum(0)
         wordy[list(self.categorical)] = True
         return wordy
 
@@ -111,90 +126,62 @@ class Sheet:
     def having(self, *roles: Role) -> list[int]:
         return [column for column, role in enumerate(self.roles) if role in roles]
 
-    def is_index(self, column: int) -> bool:
-        """Whether this is the nameless column in which pandas and R write row names."""
-        if self.header is None:
-            return False
-        name = self.header[column]
-        return name in ("", "#", "Unnamed: 0", "...1") and not self.missing[:, column].all()
+    @cached_property
+    def indexed(self) -> bool:
+        """Whether the first column is the nameless one in which pandas and R write row names."""
+        nameless = self.header is not None and self.header[:1] in [
+            ("",),
+            ("#",),
+            ("Unnamed: 0",),
+            ("...1",),
+        ]
+        return nameless and not self.missing[:, 0].all()
 
     def name(self, column: int) -> str:
         return (self.header and self.header[column]) or f"column {column + 1}"
 
-    def labels(self, column: int) -> list[str]:
-        """A column as text. Whole numbers lose a needless point: 1.0 is the label 1."""
-        cells, numbers = self.text[:, column].tolist(), self.numbers[:, column]
-        filled = numbers[self.text[:, column] != ""]
-        if column in self.categorical or not is_whole(filled) or (np.abs(filled) > 2**53).any():
-            return list(map(label_in, cells))
-        pairs = zip(cells, numbers.tolist(), strict=True)
-        return [f"{number:.0f}" if "." in cell else cell for cell, number in pairs]
-
-    def full_labels(self, column: int) -> list[str]:
-        labels = self.labels(column)
-        if "" in labels:
-            place = self.place(labels.index(""))
-            raise LimitlawError(f"There is no label in {place}, under {self.name(column)}.")
-        return labels
+    def column(self, key: str) -> int:
+        """The column with this name, or else with this number from 1."""
+        names, key = self.header or (), label_in(key)
+        for keys in (names, map(str, range(1, self.width + 1))):
+            if len(found := [k for k, name in enumerate(keys) if name == key]) == 1:
+                return found[0]
+        known = f"{listed(names) or f'1 to {self.width}'}.{suggestion(key, names)}"
+        raise LimitlawError(f"There is no single column {quoted(key)}; they are {known}")
 
     def place(self, row: int) -> str:
         """How a message names a row."""
-        label = f" {quoted(self.text[row, 0])}" if self.wordy[0] and self.words[row, 0] else ""
-        details = f"line {self.lines[row]}{label and ','}{label}" if self.lines[row] else label[1:]
-        return f"row {row + 1}" + (f" ({details})" if details else "")
+        details = [f"line {self.lines[row]}"] if self.lines[row] else []
+        if self.wordy[0] and self.words[row, 0]:
+            details.append(quoted(self.cell(row, 0)))
+        return f"row {row + 1} ({', '.join(details)})" if details else f"row {row + 1}"
 
-    def numeric(self, columns: Sequence[int], needed: NDArray[np.bool_] | bool = True) -> Floats:
+    def numeric(self, columns: Sequence[int], needed: Flags | bool = True) -> Floats:
         """These columns, which must have a number in each cell that is `needed`."""
-        block = self.numbers[:, columns]
-        if (bad := np.isnan(block) & needed).any():
-            row, position = map(int, np.unravel_index(bad.argmax(), bad.shape))
-            column = columns[position]
-            fault = f"is {quoted(self.text[row, column])}, which is not a number"
+        block = self.numbers.take([*columns], axis=1)
+        if (at := first_true(np.isnan(block) & needed)) is not None:
+            row, column = at // len(columns), columns[at % len(columns)]
+            fault = f"is {quoted(self.cell(row, column))}, which is not a number"
             raise LimitlawError(
                 f"The entry in {self.place(row)} under {self.name(column)} "
                 f"{'is missing' if self.missing[row, column] else fault}."
             )
         return block
 
-    def require_rectangular(self, among: NDArray[np.bool_] | bool = True) -> None:
+    def require_rectangular(self, among: Flags | bool = True) -> None:
         """Refuse a row with too few cells, or with more than the others or the header have."""
-        considered = np.broadcast_to(among, self.height)
-        if not considered.any():
+        if not (considered := np.broadcast_to(among, self.height)).any():
             return
-        lengths = np.minimum(self.lengths, self.width)
-        if self.header is None:
-            # The commonest length is the right one; of two, the one that comes first.
-            times = np.bincount(lengths[considered])
-            usual = lengths[considered][times[lengths[considered]].argmax()]
-        else:
-            usual = min(self.width, self.header_length)
-        ragged = (lengths < usual) | (self.text[:, usual:] != "").any(axis=1)
-        for row in np.flatnonzero(ragged & considered)[:1]:
+        lengths = np.count_nonzero(self.places, axis=1)
+        # The commonest length is the right one; of two, the one that comes first.
+        usual = lengths[considered][np.bincount(lengths[considered])[lengths[considered]].argmax()]
+        if self.header is not None:  # a last column without a name is for labels only
+            named = max((k + 1 for k, name in enumerate(self.header) if name), default=0)
+            usual = self.width if self.wordy[-1] and usual == self.width else named
+        ragged = (lengths < usual) | self.filled[:, usual:].any(axis=1)
+        if (row := first_true(ragged & considered)) is not None:
+            advice = " Quote any label that has a space." if self.delimiter == " " else ""
             raise LimitlawError(
                 f"The table is ragged: {self.place(row)} has {counted(lengths[row], 'cell')}, "
-                f"and {'the header has' if self.header else 'the others have'} {usual:,}."
-                + " Quote any label that has a space."
-                * (self.delimiter == " ")
+                f"and {'the header has' if self.header else 'the others have'} {usual:,}.{advice}"
             )
-
-    def headed(self, shift: int = 0) -> "Sheet":
-        """This sheet with its first row as the header, moved `shift` columns to the right."""
-        names = [""] * shift + [label_in(cell) for cell in self.text[0].tolist()]
-        body = {name: getattr(self, name)[1:] for name in ("text", "numbers", "lines", "lengths")}
-        length = int(self.lengths[0]) + shift
-        return replace(self, header=tuple(names[: self.width]), header_length=length, **body)
-
-    def noted(self, *notes: str) -> "Sheet":
-        return replace(self, notes=self.notes + notes)
-
-
-def _numbers_in(text: NDArray[Any]) -> Floats:
-    numbers = np.full(text.shape, np.nan)
-    plain = (text != "") & (np.strings.find(text, "_") < 0)
-    for column, rows in enumerate(plain.T):
-        cells = text[:, column][rows]
-        try:
-            numbers[rows, column] = cells.astype(np.float64)
-        except ValueError:
-            numbers[rows, column] = list(map(number_in, cells.tolist()))
-    return numbers

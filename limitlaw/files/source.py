@@ -1,27 +1,43 @@
 """Opening a data file, within the stated limits of size, and naming it in errors."""
 
-import stat
+import bz2
+import gzip
+import io
+import lzma
+import math
+import sys
+import warnings
+import zipfile
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from os import PathLike
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from os import PathLike, fspath
+from os.path import expanduser
 from pathlib import Path
+from typing import Any
 
-from limitlaw.errors import LimitlawError, TooLarge
+import numpy as np
+from numpy.typing import NDArray
+
+from limitlaw.errors import LimitlawError, TooLarge, listed
 from limitlaw.runtime.memory import require_memory
 
 Source = str | PathLike[str]
 
 LARGEST_FILE = 4 << 30
-#: For graph6 and GraphML, which NetworkX reads into Python objects.
-LARGEST_GRAPH_FILE = 256 << 20
 SHRINK = "Use a subsample of the data."
-
-_SPREADSHEETS = (".xls", ".xlsx", ".ods")
-_ARCHIVES = (".gz", ".bz2", ".xz", ".zip", ".npz", ".qza")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def suffix_of(path: Source) -> str:
     return Path(path).suffix.lower()
+
+
+def format_of(path: Source) -> str:
+    """The extension, under that of any compression."""
+    return suffix_of(Path(path).stem if suffix_of(path) in _OPENERS else path)
 
 
 @contextmanager
@@ -33,28 +49,44 @@ def naming(path: Source) -> Iterator[None]:
         raise type(error)(f"{path}: {error}") from None
 
 
-def read_bytes(path: Source) -> bytes:
-    if suffix_of(path) in _SPREADSHEETS:
-        raise LimitlawError("Workbooks cannot be read. Save the sheet as CSV in UTF-8.")
-    if suffix_of(path) in _ARCHIVES:
+@contextmanager
+def library_errors(complaint: str) -> Iterator[None]:
+    """Libraries let out whatever a damaged file runs into. Make it one message of ours."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except (LimitlawError, MemoryError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # a panic in a Rust library is no Exception
+        raise LimitlawError(f"{complaint}: {str(error)[:200].rstrip('.')}.") from None
+
+
+def chunks_of(path: Source) -> Iterator[bytes]:
+    """The bytes of a file or pipe, decompressed, or of standard input for `-`."""
+    if suffix_of(path) in (".zip", ".qza", ".tar", ".tgz", ".zst", ".7z"):
         raise LimitlawError("This is an archive. Unpack it, and give the file inside.")
+    opener, piped = _OPENERS.get(suffix_of(path), open), fspath(path) == "-"
     try:
-        file = Path(path).expanduser()
-        status = file.stat()
-    except (OSError, ValueError, RuntimeError) as error:
-        raise _unreadable(error) from None
-    if not stat.S_ISREG(status.st_mode):
-        raise LimitlawError("This is a folder, a pipe or a device. Give an ordinary file.")
-    require_size(status.st_size, LARGEST_FILE)
-    require_memory(4 * status.st_size, "Reading it", SHRINK)
-    try:
-        return file.read_bytes()
-    except OSError as error:
-        raise _unreadable(error) from None
+        with nullcontext(sys.stdin.buffer) if piped else opener(expanduser(path), "rb") as file:
+            yield from iter(partial(file.read, 1 << 16), b"")
+    except (OSError, EOFError, ValueError, lzma.LZMAError, zlib.error) as error:
+        raise LimitlawError(
+            f"Cannot read it: {getattr(error, 'strerror', None) or error}."
+        ) from None
 
 
-def _unreadable(error: Exception) -> LimitlawError:
-    return LimitlawError(f"Cannot read it: {getattr(error, 'strerror', None) or error}.")
+def read_bytes(path: Source) -> bytes:
+    return gathered(chunks_of(path))
+
+
+def gathered(chunks: Iterator[bytes]) -> bytes:
+    content = io.BytesIO()
+    for count, chunk in enumerate(chunks, 1):
+        content.write(chunk)
+        require_size(content.tell(), LARGEST_FILE)
+        if count % 256 == 0:
+            require_memory(6 * content.tell(), "Reading it", SHRINK)
+    return content.getvalue()
 
 
 def require_size(size: int, limit: int) -> None:
@@ -63,8 +95,43 @@ def require_size(size: int, limit: int) -> None:
 
 
 def decoded(content: bytes) -> str:
+    """Text whose lines end in line feeds."""
     try:
-        return content.decode("utf-8-sig")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise LimitlawError(f"Line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def array_in(content: bytes) -> NDArray[np.float64]:
+    """The real numbers of a .npy file."""
+    with library_errors("This is not a whole .npy file of real numbers"):
+        file, npy = io.BytesIO(content), np.lib.format
+        first = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if first else npy.read_array_header_2_0)(file)
+        # The header alone decides how much NumPy allocates.
+        if dtype.kind not in "biuf" or max(math.prod(shape), *shape, 0) > len(content):
+            raise ValueError(f"it declares {dtype} in the shape {shape}")
+        require_memory(48 * math.prod(shape), "Reading it", SHRINK)
+        return np.load(io.BytesIO(content), allow_pickle=False).astype(np.float64)
+
+
+def require_room_to_unpack(content: bytes) -> None:
+    if zipfile.is_zipfile(file := io.BytesIO(content)):
+        unpacked = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+        require_memory(6 * unpacked, "Unpacking it", SHRINK)
+
+
+def workbook_rows(content: bytes, name: str | None) -> tuple[Any, list[list[Any]]]:
+    """The name and the rows of the sheet that was asked for, or of the only one in use."""
+    from python_calamine import CalamineWorkbook
+
+    with library_errors("This is not a readable workbook"):
+        require_room_to_unpack(content)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        names = book.sheet_names
+        used = [x for x in names if book.get_sheet_by_name(x).start is not None] or names[:1]
+        if (name := used[0] if name is None and len(used) == 1 else name) not in names:
+            raise LimitlawError(f"Its sheets are {listed(names)}. Choose one with --sheet.")
+        return name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)

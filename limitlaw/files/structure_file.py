@@ -1,233 +1,193 @@
-"""limitlaw's own JSON format, which holds any structure exactly. See docs/file-formats.md.
+"""The one JSON form of a structure, saved or in a result. See docs/file-formats.md.
 
 Back ends rely on the laws that a symbol declares, so reading checks every one of them.
 """
 
 import json
 from dataclasses import replace
-from typing import Any
+from itertools import pairwise
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from msgspec import Meta, Struct, convert
 
-from limitlaw.errors import LimitlawError, require_integer
-from limitlaw.files.source import SHRINK
+from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.parser import is_name
 from limitlaw.runtime.memory import require_memory
 from limitlaw.structures import construct
-from limitlaw.structures.layouts import TOP_RANK, Dense, Table, relation_of_tuples
-from limitlaw.structures.signature import (
-    BOUND,
-    GRAPH,
-    TOURNAMENT,
-    Signature,
-    Sort,
-    Symbol,
-    barcode_signature,
-    distance_signature,
-)
+from limitlaw.structures.layouts import TOP_RANK, Dense, relation_of_tuples
+from limitlaw.structures.points import coordinates
+from limitlaw.structures.points.metrics import metric_named
+from limitlaw.structures.signature import BOUND, KINDS, Signature, Sort, Symbol
 from limitlaw.structures.structure import Structure, Tolerance
+from limitlaw.structures.table import Table
 
-FORMAT = 1
-LARGEST_SIZE = 10**8
-HIGHEST_ARITY = 32
 #: Each law's stored name, and the field of `Symbol` that holds it. The first three are binary.
-_LAWS = {
-    "symmetric": "symmetric",
-    "hollow": "irreflexive",
-    "oriented": "oriented",
-    "unbounded": "unbounded",
-    "inexact": "inexact",
-}
-_SORTS = {sort.name.lower(): sort for sort in Sort}
+_LAWS = {"symmetric": "symmetric", "hollow": "irreflexive", "oriented": "oriented"}
+_LAWS |= {"unbounded": "unbounded", "inexact": "inexact"}
 
 
-def json_of(structure: Structure) -> bytes:
+class _StoredSymbol(Struct):
+    name: str
+    arity: Annotated[int, Meta(ge=1, le=32)]
+    sort: Literal["relation", "rank", "value", "text"]
+    laws: frozenset[str] = frozenset()
+    scale: str = ""
+    defect: str = ""
+    tuples: list[list[int]] | None = None
+    entries: list[Any] | None = None
+
+
+class _Stored(Struct):
+    kind: str
+    n: Annotated[int, Meta(ge=0, le=10**8)]
+    symbols: Annotated[list[_StoredSymbol], Meta(min_length=1)]
+    labels: list[str] | None = None
+    categories: tuple[str, ...] = ()
+    points: list[list[float]] | None = None
+    metric: str | None = None
+    tolerance: tuple[list[float], list[float]] | None = None
+    notes: tuple[str, ...] = ()
+
+
+def structure_json(structure: Structure) -> dict[str, Any]:
+    """Distances that are computed from points on demand are left out, which makes it format 2."""
     symbols, tolerance = structure.signature.symbols, structure.tolerance
+    computed = is_placed(structure) and not structure.tables["d"].access.stored
     document = {
         "limitlaw": "structure",
-        "format": FORMAT,
+        "format": 2 if computed else 1,
         "kind": structure.kind,
         "n": structure.size,
-        "labels": structure.names,
-        "symbols": [_described(symbol, structure.tables[symbol.name]) for symbol in symbols],
-        "categories": next((s.categories for s in symbols if s.sort is Sort.TEXT), None),
+        "labels": list(structure.labels),
+        "symbols": [
+            _stored(x, None if computed and x.name == "d" else structure.tables[x.name])
+            for x in symbols
+        ],
+        "categories": next(([*x.categories] for x in symbols if x.sort is Sort.TEXT), None),
         "points": None if structure.coordinates is None else structure.coordinates.tolist(),
         "metric": structure.metric,
-        "tolerance": tolerance and [tolerance.values.tolist(), tolerance.error_bounds.tolist()],
-        "notes": structure.notes or None,
+        "notes": list(structure.notes) or None,
     }
-    present = {key: value for key, value in document.items() if value is not None}
-    return (json.dumps(present, allow_nan=False) + "\n").encode()
+    if tolerance and not computed:
+        document["tolerance"] = [tolerance.values.tolist(), tolerance.error_bounds.tolist()]
+    return {key: value for key, value in document.items() if value is not None}
 
 
-def _described(symbol: Symbol, table: Table) -> dict[str, Any]:
-    described = {"name": symbol.name, "arity": symbol.arity, "sort": symbol.sort.name.lower()}
-    described["laws"] = [law for law, field in _LAWS.items() if getattr(symbol, field)]
-    described |= {key: text for key in ("scale", "defect") if (text := getattr(symbol, key))}
-    if not isinstance(table, Dense):
-        return described | {"tuples": table.tuples().tolist()}
-    entries, unwritable = table.entries.astype(object), ~np.isfinite(table.entries)
-    entries[unwritable] = list(map(str, entries[unwritable]))
-    return described | {"entries": entries.tolist()}
+def is_placed(structure: Structure) -> bool:
+    """Whether these are the distances between points."""
+    return structure.signature.has_distances and structure.coordinates is not None
+
+
+def _stored(symbol: Symbol, table: Table | None) -> dict[str, Any]:
+    stored = {"name": symbol.name, "arity": symbol.arity, "sort": symbol.sort.name.lower()}
+    stored["laws"] = [law for law, field in _LAWS.items() if getattr(symbol, field)]
+    stored |= {key: text for key in ("scale", "defect") if (text := getattr(symbol, key))}
+    if table is None or symbol.sort is Sort.RELATION:
+        return stored if table is None else stored | {"tuples": table.tuples().tolist()}
+    entries = (numbers := table.to_numpy()).astype(object)
+    entries[~np.isfinite(numbers)] = list(map(str, entries[~np.isfinite(numbers)]))
+    return stored | {"entries": entries.tolist()}
 
 
 def read_json(text: str) -> Structure:
-    require_memory(16 * len(text), "Reading it", SHRINK)
+    """A structure, or a result that holds one."""
+    require_memory(16 * len(text), "Reading it", "Use a subsample of the data.")
+    objects = list[dict[str, Any]]()
     try:
-        document = json.loads(text)
+        json.loads(text, object_hook=lambda part: objects.append(part) or part)  # type: ignore[func-returns-value]
     except (ValueError, RecursionError) as error:
         raise LimitlawError(f"This is not valid JSON: {error}.") from None
-    if not isinstance(document, dict) or document.get("limitlaw") != "structure":
-        raise LimitlawError("This JSON is not a saved structure, as --save and ll.save write.")
-    if (version := document.get("format")) != FORMAT:
-        raise LimitlawError(
-            f"It is in format {str(version)[:20]}, and this limitlaw reads format {FORMAT}."
-        )
+    found = [part for part in objects if part.get("limitlaw") == "structure"]
+    if len(found) != 1:
+        raise LimitlawError("This JSON is not one structure, as --save and ll.save write.")
+    if (version := found[0].get("format")) not in (1, 2):
+        raise LimitlawError(f"It is in format {str(version)[:20]}; this limitlaw reads 1 and 2.")
     try:
-        return _structure(document).noted("Read as a saved structure.")
-    except LimitlawError:
-        raise
-    except KeyError as error:
-        raise LimitlawError(
-            f"The saved structure is damaged: {error} is missing or unknown."
-        ) from None
-    except (TypeError, ValueError, OverflowError):
-        raise LimitlawError("The saved structure is damaged: a field has the wrong form.") from None
+        return _structure(convert(found[0], _Stored)).noted("Read as a saved structure.")
+    except (TypeError, ValueError, OverflowError) as error:
+        kind = type(error) if isinstance(error, LimitlawError) else LimitlawError
+        raise kind(f"The saved structure is damaged: {str(error)[:200].rstrip('.')}.") from None
 
 
 def _require(condition: object, fault: str) -> None:
     if not condition:
-        raise LimitlawError(f"The saved structure is damaged: {fault}.")
+        raise LimitlawError(fault)
 
 
-def _texts(value: Any, field: str) -> tuple[str, ...]:
-    _require(
-        isinstance(value, list) and all(isinstance(x, str) for x in value), f"{field} must be text"
-    )
-    return tuple(value)
+def _structure(stored: _Stored) -> Structure:
+    size, symbols = stored.n, [_symbol(x, stored.categories) for x in stored.symbols]
+    require_memory(64 * size, f"A structure on {size:,} elements")
+    _require(stored.kind in KINDS, f"there is no kind {stored.kind!r}")
+    _require(len({x.name for x in symbols}) == len(symbols), "two symbols have one name")
+    _require(len(set(stored.categories)) == len(stored.categories), "a category is repeated")
+    signature = Signature(stored.kind, tuple(symbols))
+    own, ordered = signature.traits.symbols, {Sort.VALUE: Sort.RANK}
+    plain = [
+        replace(x, sort=ordered.get(x.sort, x.sort), unbounded=False, inexact=False)
+        for x in symbols
+    ]
+    alike = len({x.sort for x in symbols[: len(own)]}) <= 1
+    _require(alike and plain[: len(own)] == [*own], f"it lacks the symbols of a {stored.kind}")
+    labels = construct.checked_labels(stored.labels, size)
+    points = None if stored.points is None else _array(stored.points, (size, -1), "points")
+    _require(points is None or np.isfinite(points).all(), "a coordinate is infinite")
+    pairs = list(zip(symbols, stored.symbols, strict=True))
+    if signature.has_distances and points is not None and stored.symbols[0].entries is None:
+        measured = coordinates.points(points, metric_named(stored.metric or ""), labels)
+        return measured.extended({x: _table(x, y, size) for x, y in pairs[1:]}).noted(*stored.notes)
+    tables, tolerance = {x.name: _table(x, y, size) for x, y in pairs}, None
+    if stored.tolerance is not None:
+        both = values, bounds = _array(stored.tolerance, (2, -1), "tolerance")
+        sound = len(values) and np.isfinite(both).all() and (bounds >= 0).all()
+        _require(sound and (np.diff(values) > 0).all(), "its tolerance is out of order")
+        tolerance = Tolerance(values, bounds)
+    structure = Structure(signature, size, tables, labels, points, stored.metric, tolerance)
+    for early, late in pairwise(signature.traits.ascending):
+        _require((structure[early] < structure[late]).all(), f"a {late} is not after its {early}")
+    _require(not signature.has_distances or np.isfinite(structure["d"]).all(), "d is infinite")
+    return structure.noted(*stored.notes)
 
 
-def _structure(document: dict[str, Any]) -> Structure:
-    size = require_integer("n", document["n"], 0, LARGEST_SIZE)
-    require_memory(64 * size, f"A structure on {size:,} elements", SHRINK)
-    categories = _texts(document.get("categories", []), "categories")
-    _require(len(set(categories)) == len(categories), "a category is repeated")
-    symbols = tuple(_symbol(fields, categories) for fields in document["symbols"])
-    tables = {
-        symbol.name: _table(symbol, fields, size)
-        for symbol, fields in zip(symbols, document["symbols"], strict=True)
-    }
-    _require(symbols and len(tables) == len(symbols), "it needs symbols with different names")
-    labels = _texts(document["labels"], "labels") if "labels" in document else None
-    structure = Structure(
-        Signature(document["kind"], symbols),
-        size,
-        tables,
-        construct.checked_labels(labels, size),
-        notes=_texts(document.get("notes", []), "notes"),
-    )
-    _require_kind(structure)
-    return _placed(structure, document)
-
-
-def _symbol(fields: Any, categories: tuple[str, ...]) -> Symbol:
-    _require(isinstance(fields, dict), "a symbol is not an object")
-    name, scale, defect = _texts(
-        [fields["name"], fields.get("scale", ""), fields.get("defect", "")], "names"
-    )
+def _symbol(stored: _StoredSymbol, categories: tuple[str, ...]) -> Symbol:
+    name, laws, sort = stored.name, stored.laws, Sort[stored.sort.upper()]
     _require(is_name(name) or name.isidentifier(), f"{name!r} cannot name a symbol")
-    arity = require_integer(f"The arity of {name}", fields["arity"], 1, HIGHEST_ARITY)
-    sort, laws = _SORTS[fields["sort"]], _texts(fields.get("laws", []), "laws")
-    _require(set(laws) <= set(_LAWS), f"{name} declares an unknown law")
-    _require(arity == 2 or set(laws).isdisjoint([*_LAWS][:3]), f"{name} has a binary symbol's law")
-    words = categories if sort is Sort.TEXT else ()
+    _require(laws <= {*[*_LAWS][0 if stored.arity == 2 else 3 :]}, f"{name} has an unknown law")
     declared: dict[str, Any] = {_LAWS[law]: True for law in laws}
-    return Symbol(name, arity, sort, scale, categories=words, defect=defect, **declared)
+    declared["categories"] = categories if sort is Sort.TEXT else ()
+    return Symbol(name, stored.arity, sort, stored.scale, defect=stored.defect, **declared)
 
 
-def _array(
-    value: Any, shape: tuple[int, ...], field: str, *, gaps: bool = False
-) -> NDArray[np.float64]:
-    """A length of -1 in `shape` is free."""
+def _array(value: Any, shape: tuple[int, ...], name: str, below: int | None = None) -> Any:
+    """Numbers, which may have to be whole and `below` a limit. A length of -1 is free."""
     array = np.array(value, dtype=np.float64)
     if array.shape == (0,) and shape[0] <= 0:
         return array.reshape([max(length, 0) for length in shape])
     fits = array.ndim == len(shape) and all(
-        want in (-1, got) for want, got in zip(shape, array.shape, strict=True)
+        x in (-1, y) for x, y in zip(shape, array.shape, strict=True)
     )
-    _require(fits and (gaps or not np.isnan(array).any()), f"{field} has the wrong shape, or a gap")
+    _require(fits, f"{name} has the wrong shape")
+    if below is not None:
+        within = (array >= 0) & (array < below) & (array == np.floor(array))
+        _require(within.all(), f"{name} must hold whole numbers from 0 and below {below:,}")
     return array
 
 
-def _require_below(numbers: NDArray[np.float64], limit: int, name: str) -> None:
-    within = (numbers >= 0) & (numbers < limit) & (numbers == np.floor(numbers))
-    _require(within.all(), f"{name} must hold whole numbers from 0 and below {limit:,}")
-
-
-def _table(symbol: Symbol, fields: dict[str, Any], size: int) -> Table:
+def _table(symbol: Symbol, stored: _StoredSymbol, size: int) -> Table:
     name, broken = symbol.name, f"{symbol.name} breaks a law that it declares"
     if symbol.sort is Sort.RELATION:
-        tuples = _array(fields["tuples"], (-1, symbol.arity), name)
-        _require_below(tuples, size, name)
+        tuples = _array(stored.tuples, (-1, symbol.arity), name, size).astype(np.int64)
         if symbol.arity == 2:
-            forward, back = (
-                np.unique(tuples.astype(np.int64) @ key) for key in [(size, 1), (1, size)]
-            )
+            forward, back = (np.unique(tuples @ key) for key in [(size, 1), (1, size)])
             once = 2 * len(forward) == size * (size - 1) and not np.isin(forward, back).any()
             _require(not symbol.symmetric or np.array_equal(forward, back), broken)
             _require(not symbol.irreflexive or (tuples[:, 0] != tuples[:, 1]).all(), broken)
             _require(not symbol.oriented or once, broken)
         return relation_of_tuples(size, symbol.arity, tuples)
-    entries = _array(fields["entries"], (size,) * symbol.arity, name, gaps=bool(symbol.defect))
-    if symbol.sort is Sort.VALUE:
-        _require(symbol.unbounded or not (np.abs(entries) > BOUND).any(), broken)
-    else:
-        _require_below(
-            entries, TOP_RANK if symbol.sort is Sort.RANK else len(symbol.categories), name
-        )
+    below = {Sort.RANK: TOP_RANK, Sort.TEXT: len(symbol.categories)}.get(symbol.sort)
+    entries = _array(stored.entries, (size,) * symbol.arity, name, below)
+    _require(symbol.defect or not np.isnan(entries).any(), f"{name} has a gap")
+    _require(not symbol.oriented and (symbol.unbounded or not (abs(entries) > BOUND).any()), broken)
     _require(not symbol.symmetric or np.array_equal(entries, entries.T), broken)
-    _require(
-        not symbol.irreflexive or not (entries.diagonal().any() or (entries < 0).any()), broken
-    )
-    _require(not symbol.oriented, broken)
+    _require(not symbol.irreflexive or not (entries.trace() or (entries < 0).any()), broken)
     return Dense.of(entries, symbol.sort)
-
-
-def _require_kind(structure: Structure) -> None:
-    """The structure has the symbols of its kind first, and obeys that kind's rules."""
-    sort = structure.signature.symbols[0].sort
-    ordered = sort if sort is Sort.RANK else Sort.VALUE
-    expected = {
-        "distances": distance_signature(ordered),
-        "barcode": barcode_signature(ordered),
-        "graph": GRAPH,
-        "tournament": TOURNAMENT,
-        "relations": Signature("relations", ()),
-    }[structure.kind]
-
-    def plain(symbols: tuple[Symbol, ...]) -> list[Symbol]:
-        return [replace(symbol, unbounded=False, inexact=False) for symbol in symbols]
-
-    leading = structure.signature.symbols[: len(expected.symbols)]
-    _require(plain(leading) == plain(expected.symbols), f"it lacks the symbols {expected}")
-    if structure.kind == "barcode":
-        birth, death = structure.to_numpy().T
-        _require((np.isfinite(birth) & (birth < death)).all(), "a bar does not outlive its birth")
-    if structure.kind == "distances":
-        _require(np.isfinite(structure["d"]).all(), "a distance is infinite")
-
-
-def _placed(structure: Structure, document: dict[str, Any]) -> Structure:
-    if "points" in document:
-        points = _array(document["points"], (structure.size, -1), "points")
-        _require(np.isfinite(points).all(), "a coordinate is infinite")
-        structure = replace(structure, coordinates=points)
-    if "metric" in document:
-        structure = replace(structure, metric=_texts([document["metric"]], "metric")[0])
-    if "tolerance" in document:
-        both = values, error_bounds = _array(document["tolerance"], (2, -1), "tolerance")
-        sound = len(values) and np.isfinite(both).all() and (error_bounds >= 0).all()
-        _require(sound and (np.diff(values) > 0).all(), "its tolerance is out of order")
-        structure = replace(structure, tolerance=Tolerance(values, error_bounds))
-    return structure

@@ -1,32 +1,29 @@
-"""Half of a distance matrix: lower or upper, with or without its diagonal and its labels."""
+"""Half of a distance matrix, with or without its diagonal and its labels; and PHYLIP files."""
+
+import re
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from limitlaw.errors import LimitlawError
-from limitlaw.files.cells import Floats, counted, label_in, listed
-from limitlaw.files.matrices import mirrored
-from limitlaw.files.sheet import Sheet
+from limitlaw.errors import LimitlawError, counted, first_true, listed
+from limitlaw.files.cells import Floats, is_number
+from limitlaw.files.sheet import Row, Sheet
 from limitlaw.structures import construct
 from limitlaw.structures.structure import Structure
 
 
 def _first_entry(sheet: Sheet) -> int:
     """1 if the first column has labels, and else 0."""
-    return int(sheet.width > 0 and (sheet.wordy[0] or sheet.is_index(0)))
-
-
-def _counts(sheet: Sheet) -> NDArray[np.int64]:
-    return (~sheet.missing[:, _first_entry(sheet) :]).sum(axis=1)
+    return int(sheet.width > 0 and (sheet.wordy[0] or sheet.indexed))
 
 
 def slope(sheet: Sheet) -> int:
     """1 for a lower triangle and -1 for an upper one, even with a damaged row; otherwise 0."""
-    counts = _counts(sheet)
-    if sheet.wordy[1:].any():
+    if sheet.wordy[1:].any() or sheet.height > 2 * sheet.width:
         return 0
+    counts = (~sheet.missing[:, _first_entry(sheet) :]).sum(axis=1)
     if sheet.height < 2:  # one distance, between two elements
-        return int(sheet.header is None and counts.sum() == 1 and sheet.numbers[0, -1] > 0)
+        return int(counts.sum() == 1 and sheet.numbers[0, -1] > 0)
     for step in (1, -1):
         lengths = counts[::step] - np.arange(sheet.height)
         if max((lengths == shortest).sum() for shortest in (0, 1)) > max(1, 2 * sheet.height / 3):
@@ -36,56 +33,41 @@ def slope(sheet: Sheet) -> int:
 
 def read_triangle(sheet: Sheet, *, insisted: bool) -> Structure:
     """`insisted` says that the user called it distances, and so no similarities."""
-    step, start, counts = slope(sheet), _first_entry(sheet), _counts(sheet)
-    rising = np.arange(sheet.height)
+    step, start = slope(sheet), _first_entry(sheet)
+    rising, filled = np.arange(sheet.height), ~sheet.missing[:, start:]
+    counts = filled.sum(axis=1)
     shortest = int(np.median(counts[::step] - rising) > 0)
     expected = (rising + shortest)[::step]
-    for row in np.flatnonzero(counts != expected)[:1]:
+    if (row := first_true(counts != expected)) is not None:
         raise LimitlawError(
             f"The triangle is ragged or misses an entry: {sheet.place(row)} has "
             f"{counted(counts[row], 'number')}, and should have {expected[row]:,}."
         )
-    filled = ~sheet.missing[:, start:]
-    _require_no_gaps(sheet, filled, expected, step)
+    # Rows start at the left; those of an upper triangle may all end at the right instead.
+    used = filled[:, : np.flatnonzero(filled.any(axis=0))[-1] + 1]
+    shape = np.arange(used.shape[1]) < expected[:, None]
+    gaps = min(((used != x).any(axis=1) for x in (shape, shape[:, ::step])), key=np.sum)
+    if (row := first_true(gaps)) is not None:
+        raise LimitlawError(f"An entry is missing in {sheet.place(row)}.")
     values = sheet.numeric(range(start, sheet.width), filled)[filled]
     ends = np.cumsum(expected)
     edge = values[ends - 1 if step == 1 else ends - expected] if shortest else np.zeros(0)
-    row_labels = sheet.full_labels(0) if start else None
     diagonal = bool(shortest) and _is_diagonal(sheet, edge, values, insisted)
     size = sheet.height + (shortest and not diagonal)
-    labels = _labels(sheet, row_labels, size, step)
-    notes = sheet.notes
-    if labels is not None and row_labels is not None and size > sheet.height and not sheet.header:
-        notes = notes[1:] if len(sheet.titles) == 1 else notes  # that was no title
     half = np.tri(size, k=diagonal - 1, dtype=bool)
-    structure = construct.distances(mirrored(values, half if step == 1 else half.T), labels)
-    form = f"{'a lower' if step == 1 else 'an upper'} triangle with{'out' * (not diagonal)}"
-    return structure.noted(f"Read as {form} its diagonal.", *notes)
-
-
-def _require_no_gaps(
-    sheet: Sheet, filled: NDArray[np.bool_], expected: NDArray[np.int64], step: int
-) -> None:
-    """Rows start at the left; those of an upper triangle may all end at the right instead."""
-    columns = np.arange(filled.shape[1])
-    right = np.flatnonzero(filled.any(axis=0))[-1]
-    shapes = [columns < expected[:, None]]
-    if step == -1:
-        shapes.append((columns > right - expected[:, None]) & (columns <= right))
-    wrong = min(((filled != shape).any(axis=1) for shape in shapes), key=np.sum)
-    if wrong.any():
-        raise LimitlawError(f"An entry is missing in {sheet.place(int(wrong.argmax()))}.")
+    entries = construct.mirrored(values, half if step == 1 else half.T)
+    form = f"{'a lower' if step == 1 else 'an upper'} triangle {'with' if diagonal else 'without'}"
+    structure = construct.distances(entries, _labels(sheet, size, step))
+    return structure.noted(f"Read as {form} its diagonal.", *sheet.notes)
 
 
 def _is_diagonal(sheet: Sheet, edge: Floats, values: Floats, insisted: bool) -> bool:
     """Whether the entries along the triangle's long side are the matrix's diagonal."""
-    if 2 * (edge == 0).sum() > len(edge):
+    if 2 * (np.abs(edge) <= construct.rounding_in(values)).sum() > len(edge):
         return True
-    if _first_entry(sheet):
+    if _first_entry(sheet):  # it is, unless the header names an element that has no row
         rows, header = {"", *sheet.labels(0)}, sheet.header or ()
-        corner = rows <= {"", *header}
-        rowless = {*header[corner:]} - rows
-        return not (rowless or (sheet.titles and not header and (edge != 1).any()))
+        return {*header[rows <= {"", *header} :]} <= rows
     top = values.max()
     if not insisted and top in (1, 100) and (edge == top).all() and values.min() < top:
         raise LimitlawError(
@@ -95,20 +77,15 @@ def _is_diagonal(sheet: Sheet, edge: Floats, values: Floats, insisted: bool) -> 
     return False
 
 
-def _labels(sheet: Sheet, rows: list[str] | None, size: int, step: int) -> list[str] | None:
+def _labels(sheet: Sheet, size: int, step: int) -> list[str] | None:
     names = [name for name in sheet.header or () if name]
-    if rows is None:
+    if not _first_entry(sheet):
         return names or None
-    if len(rows) < size:
-        # The row that would be empty is named only by the header, or stood alone like a title.
-        if names:
-            corner = len(names) > sheet.height and names[0] not in rows and names[1] not in rows
-            other = [name for name in names[corner or step == -1 :] if name not in rows][:1]
-        else:
-            other = [label_in(" ".join(sheet.titles[-1][1]).strip())] * (step == 1)
+    rows = sheet.full_labels(0)
+    if len(rows) < size:  # the row that would be empty is named only by the header
+        corner = len(names) > sheet.height and names[0] not in rows and names[1] not in rows
+        other = [name for name in names[corner or step == -1 :] if name not in rows][:1]
         rows = other + rows if step == 1 else rows + other
-    if len(rows) < size:
-        raise LimitlawError("One element has no label. Give it a row with its label alone.")
     allowed = (rows, rows[:-1], rows[1:])
     if names and names not in allowed and names[1:] not in allowed:
         raise LimitlawError(
@@ -116,3 +93,49 @@ def _labels(sheet: Sheet, rows: list[str] | None, size: int, step: int) -> list[
             f"they are {listed(names)}."
         )
     return rows
+
+
+def phylip_sheet(text: str) -> Sheet | None:
+    """The rows of a PHYLIP file, which starts with their number; None for any other file."""
+    if not (opening := re.match(r"\s*([0-9]{1,9})[ \t]*\n\s*(\S+)(.*)", text)):
+        return None
+    size, named = int(opening[1]), not is_number(opening[2])
+    filled = [(at, line) for at, line in enumerate(text.split("\n"), 1) if line.strip()][1:]
+    # Without labels, a triangle's first entry may happen to count its rows.
+    if not named and (len(filled) != size or size < 2 or len(opening[3].split()) == 1):
+        return None
+    pieces = list[Row]()
+    for number, line in filled:  # long rows may be wrapped
+        if pieces and len(filled) > size and is_number(line.split(None, 1)[0]):
+            pieces[-1][1].append(line)
+        else:
+            pieces.append((number, [line]))
+    lines = [(number, " ".join(parts)) for number, parts in pieces]
+    if not (len(lines) == size and (rows := _phylip_rows(lines))):
+        if not named or re.search("[,;]", opening[0]):
+            return None
+        if len(lines) != size:
+            promise = f"The first line promises {size:,} rows"
+            raise LimitlawError(f"{promise}, and there are {len(lines):,}.")
+        rows = [(number, line.split()) for number, line in lines]
+    sheet = replace(Sheet.of_rows(rows), delimiter=" ", categorical=frozenset([0]))
+    return sheet.noted("The file is in PHYLIP format.")
+
+
+def _phylip_rows(lines: list[tuple[int, str]]) -> list[Row] | None:
+    """A name is what stands before a row's numbers. One of ten characters may touch the first."""
+    size = len(lines)
+    lower = [range(1, size + 1), range(size)]
+    for spaced in (False, True):
+        for counts in ([size] * size, *lower, *(lengths[::-1] for lengths in lower)):
+            rows = list[Row]()
+            for (number, line), count in zip(lines, counts, strict=True):
+                name, *cells = (f"{line[:10]} {line[10:]}" if spaced else line).rsplit(None, count)
+                words = name.split()
+                whole = len(words) == 1 or not is_number(words[-1]) or line[:10].rstrip() == name
+                if not whole or len(cells) < count or not all(map(is_number, cells[:3])):
+                    break
+                rows.append((number, [" ".join(words), *cells]))
+            if len({cells[0] for _, cells in rows}) == size:
+                return rows
+    return None

@@ -1,21 +1,20 @@
 """A structure as the bytes of a file. Any form but JSON is read back before it is trusted."""
 
-import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from limitlaw.api.result import shown, spreadsheet_cell
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.cells import is_escaped
 from limitlaw.files.delimited import NOTE
-from limitlaw.files.diagrams import Diagrams
-from limitlaw.files.graph_files import graph6_of, graphml_of
-from limitlaw.files.readers import Wanted, parsed
-from limitlaw.files.structure_file import FORMAT, json_of
-from limitlaw.structures.layouts import Dense
+from limitlaw.files.readers import structures_in
+from limitlaw.files.reading import KINDS, Reading
+from limitlaw.files.saving import csv_text, without_formula
+from limitlaw.files.structure_file import is_placed, structure_json
 from limitlaw.structures.signature import Sort, Symbol
 from limitlaw.structures.structure import Structure
 
@@ -26,139 +25,116 @@ SUFFIXES = (".json", *DELIMITERS, ".npy", ".graphml", ".g6")
 def rendered(structure: Structure, suffix: str, comment: str | None = None) -> bytes:
     """The first form for this extension that reads back as the same structure."""
     if suffix == ".json":
-        return json_of(structure.noted(comment) if comment else structure)
+        document = structure_json(structure.noted(comment) if comment else structure)
+        return (json.dumps(document, allow_nan=False) + "\n").encode()
     if comment and suffix not in DELIMITERS:
         raise LimitlawError(f"A {suffix} file has no place for a comment. Save it as .csv.")
     lost = f"its kind, {structure.kind}"
     for content in _forms(structure, suffix, comment):
         try:
-            back = parsed(content, suffix, Wanted())
-            back = back.barcode(None) if isinstance(back, Diagrams) else back
+            (back,) = structures_in(iter([content]), suffix, Reading())
+            if not (lost := difference(structure, back)):
+                return content
         except TooLarge:
             raise
         except LimitlawError:
             lost = "its kind or its labels"
-            continue
-        if not (lost := difference(structure, back)):
-            return content
     raise LimitlawError(f"A {suffix} file would lose {lost}. Save it as .json.")
 
 
 def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[bytes]:
-    has_edges = "E" in structure.signature and structure.signature["E"].arity == 2
-    if suffix in (".graphml", ".g6"):
-        if has_edges and suffix == ".graphml":
-            yield graphml_of(structure)
-        elif structure.kind == "graph":
-            yield graph6_of(structure)
-    elif suffix == ".npy":
-        if structure.kind in ("distances", "barcode"):
-            file = io.BytesIO()
-            points = structure.coordinates
-            np.save(file, structure.to_numpy() if points is None else points)
+    signature, file = structure.signature, io.BytesIO()
+    if suffix in (".graphml", ".g6") and "E" in signature and signature["E"].arity == 2:
+        import networkx as nx
+
+        graph = structure.to_networkx("E")
+        for x in (x for x in signature.symbols if x.arity == 1 and x.sort is not Sort.RELATION):
+            nx.set_node_attributes(
+                graph, dict(zip(graph, structure[x.name].tolist(), strict=True)), x.name
+            )
+        if suffix == ".graphml":
+            nx.write_graphml_xml(graph, file)
             yield file.getvalue()
-    elif structure.kind != "relations":
-        delimiter = DELIMITERS[suffix]
-        note = f"{NOTE}{shown(comment)}\n".encode() if comment else b""
-        kind, detail = _declaration(structure)
+        elif not graph.is_directed():
+            yield nx.to_graph6_bytes(graph, header=False)
+    elif suffix == ".npy" and (signature.has_distances or signature.has_bars):
+        np.save(file, structure.coordinates if is_placed(structure) else structure.to_numpy())
+        yield file.getvalue()
+    elif suffix in DELIMITERS and structure.kind in KINDS[:-1]:
+        note = f"{NOTE}{' '.join(comment.split())}\n" if comment else ""
+        kind, detail = structure.kind, "ranks" if signature.symbols[0].sort is Sort.RANK else ""
+        if is_placed(structure):
+            kind, detail = "points", structure.metric or ""
+        elif signature.has_bars and "dim" in signature:
+            detail = detail or "all"
+        declaration = f"# limitlaw 1: {kind} {detail}".strip() + "\n"
         if detail in ("", "euclidean"):
-            yield note + _delimited(_rows(structure, ""), delimiter)
-        declaration = f"# limitlaw {FORMAT}: {kind} {detail}".strip() + "\n"
-        yield declaration.encode() + note + _delimited(_rows(structure, "label"), delimiter)
+            yield (note + csv_text(_rows(structure, ""), DELIMITERS[suffix])).encode()
+        yield (
+            declaration + note + csv_text(_rows(structure, "label"), DELIMITERS[suffix])
+        ).encode()
 
 
-def is_placed(structure: Structure) -> bool:
-    """Whether these are the distances between points."""
-    return structure.kind == "distances" and structure.coordinates is not None
-
-
-def _declaration(structure: Structure) -> tuple[str, str]:
-    if is_placed(structure):
-        return "points", structure.metric or ""
-    return structure.kind, "ranks" * (structure.signature.symbols[0].sort is Sort.RANK)
-
-
-def _rows(structure: Structure, corner: str) -> Iterable[Sequence[object]]:
-    labels = list(map(_escaped, structure.labels))
-    if structure.kind in ("graph", "tournament"):
-        return _edge_rows(structure, labels)
-    if structure.kind == "barcode":
-        header, body = ["birth", "death"], structure.to_numpy().tolist()
-    elif structure.coordinates is None:
-        entries = (row.tolist() for row in structure["d"])
-        return chain(
-            [[corner, *labels]], ([x, *row] for x, row in zip(labels, entries, strict=True))
-        )
+def _rows(structure: Structure, corner: str) -> Iterator[Sequence[Any]]:
+    labels, symbols = list(map(_escaped, structure.labels)), structure.signature.symbols
+    if symbols[0].sort is Sort.RELATION:
+        edges, symmetric = structure.table("E").tuples(), symbols[0].symmetric
+        edges = edges[edges[:, 0] < edges[:, 1]] if symmetric else edges
+        yield ["source", "target"] if symmetric else ["winner", "loser"]
+        # Vertices are listed first unless the edges bring them all, and in their order.
+        if list(dict.fromkeys(edges.ravel().tolist())) != list(range(structure.size)):
+            yield from ([label, ""] for label in labels)
+        yield from ([labels[x], labels[y]] for x, y in edges.tolist())
+    elif structure.signature.has_distances and not is_placed(structure):
+        yield [corner, *labels]
+        yield from ([x, *row.tolist()] for x, row in zip(labels, structure["d"], strict=True))
     else:
-        header = [f"x{axis + 1}" for axis in range(structure.coordinates.shape[1])]
-        body = structure.coordinates.tolist()
-        for symbol in structure.signature.symbols:
-            if symbol.sort is Sort.TEXT:
-                header.append(symbol.name)
-                body = [
-                    [*row, _escaped(x)] for row, x in zip(body, structure[symbol.name], strict=True)
-                ]
-    if structure.names is None and len(header) > 1 and not corner:
-        return [header, *body]
-    return [["label", *header], *([x, *row] for x, row in zip(labels, body, strict=True))]
-
-
-def _edge_rows(structure: Structure, labels: list[str]) -> Iterable[Sequence[object]]:
-    table = structure.table("E")
-    assert not isinstance(table, Dense)
-    edges = table.tuples()
-    header = ["winner", "loser"]
-    if structure.kind == "graph":
-        header, edges = ["source", "target"], edges[edges[:, 0] < edges[:, 1]]
-    # Vertices are listed first unless the edges bring them all, and in their order.
-    implied = list(dict.fromkeys(edges.ravel().tolist())) == list(range(structure.size))
-    vertices = [] if implied else [[label, ""] for label in labels]
-    return chain([header], vertices, ([labels[x], labels[y]] for x, y in edges.tolist()))
+        axes = () if structure.coordinates is None else structure.coordinates.T
+        columns = {f"x{k}": axis.tolist() for k, axis in enumerate(axes, 1)}
+        for symbol in (x for x in symbols if x.arity == 1):
+            values = structure[symbol.name].tolist()
+            columns[symbol.name] = [*map(_escaped, values)] if symbol.sort is Sort.TEXT else values
+        if corner or len(columns) < 2 or labels != [*map(str, range(structure.size))]:
+            columns = {"label": labels, **columns}
+        yield from [list(columns), *zip(*columns.values(), strict=True)]
 
 
 def _escaped(label: str) -> str:
     """A label that neither a spreadsheet nor our reader takes for anything else."""
+    label = label.encode(errors="replace").decode()
     if is_escaped(label) or label.startswith(("#", "%", "`")) or label[:1].isspace():
         return f"'{label}"
-    return str(spreadsheet_cell(label))
-
-
-def _delimited(rows: Iterable[Sequence[object]], delimiter: str) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
-    return text.getvalue().encode(errors="replace")
+    return without_formula(label)
 
 
 def difference(first: Structure, second: Structure) -> str:
     """What the first structure has that the second has otherwise; nothing if they are the same."""
-    if first.kind != second.kind:
-        return f"its kind, {first.kind}"
-    if first.labels != second.labels:
-        return "its labels"
-    if first.signature.names != second.signature.names:
-        return "some of its symbols, " + str(first.signature)
-    if is_placed(first) != is_placed(second) or first.metric != second.metric:
-        return "its coordinates or its metric"
-    if first.tolerance is not None and second.tolerance is None:
-        return "the tolerance of its computed values"
-    for symbol, other in zip(first.signature.symbols, second.signature.symbols, strict=True):
-        if symbol.sort is Sort.RANK and other.sort is not Sort.RANK:
-            return f"that {symbol.name} has an order but no values"
-        alike = (symbol.sort, bool(symbol.defect)) == (other.sort, bool(other.defect))
-        if not (alike and _same_table(symbol, first, second)):
-            return f"the exact table of {symbol.name}"
-    return ""
+    aspects: dict[str, Callable[[Structure], object]] = {
+        f"its kind, {first.kind}": lambda x: x.kind,
+        "its labels": lambda x: x.labels,
+        f"some of its symbols, {first.signature}": lambda x: x.signature.names,
+        "its coordinates or its metric": lambda x: (is_placed(x), x.metric),
+        "the tolerance of its computed values": lambda x: is_placed(x) or x.tolerance is None,
+    }
+    lost = [name for name, aspect in aspects.items() if aspect(first) != aspect(second)]
+    tables = (x for x in first.signature.symbols if not _same_table(x, first, second))
+    return next(chain(lost, (f"the exact table of {symbol.name}" for symbol in tables)), "")
 
 
 def _same_table(symbol: Symbol, first: Structure, second: Structure) -> bool:
-    one, other = first.tables[symbol.name], second.tables[symbol.name]
-    if not isinstance(one, Dense) and not isinstance(other, Dense):
-        return np.array_equal(one.tuples(), other.tuples())
-    entries, others = first[symbol.name].ravel(), second[symbol.name].ravel()
-    if np.array_equal(entries, others):
-        return True
-    if not (symbol.name == "d" and is_placed(first)):
+    one, other, twin = (
+        first.tables[symbol.name],
+        second.tables[symbol.name],
+        second.signature[symbol.name],
+    )
+    if (symbol.sort, bool(symbol.defect)) != (twin.sort, bool(twin.defect)):
         return False
+    if symbol.sort is Sort.RELATION:
+        return np.array_equal(one.tuples(), other.tuples())
+    if symbol.arity == 1 or not is_placed(first):
+        return np.array_equal(first[symbol.name], second[symbol.name])
+    if not one.access.stored:  # the same coordinates and metric give the same distances
+        return True
     # Distances that are computed afresh may move in their last bits, but not in their order.
-    before, after = (np.unique(table, return_inverse=True)[1] for table in (entries, others))
-    return np.allclose(entries, others, rtol=1e-12, atol=0) and np.array_equal(before, after)
+    before, after = (np.unique(x["d"], return_inverse=True)[1] for x in (first, second))
+    return np.allclose(first["d"], second["d"], rtol=1e-12, atol=0) and (before == after).all()

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from limitlaw.structures.persistence.ripser_ranks import (
     MOST_SIMPLICES,
     ripser_bars,
 )
-from limitlaw.structures.signature import Signature, Sort, barcode_signature
+from limitlaw.structures.signature import Signature, Sort, Symbol, barcode_signature
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tolerance import Tolerance
 
@@ -25,6 +26,7 @@ from limitlaw.structures.tolerance import Tolerance
 Bars = NDArray[np.float64]
 
 LARGEST_DIMENSION = 30
+DIM = Symbol("dim", 1, Sort.VALUE, "column dim")
 #: An infinite death, in a barcode of ranks.
 INFINITE_RANK = TOP_RANK - 1
 
@@ -116,6 +118,11 @@ def barcode_of(bars: Bars, source: Structure) -> Structure:
         ends = np.union1d([0], bars[bars < math.inf])
         tolerance = Tolerance(ends, tolerance.at(ends))
     return Structure(signature, len(bars), tables, tolerance=tolerance)
+
+
+def with_dimensions(barcode: Structure, dims: NDArray[Any]) -> Structure:
+    """Bars of several dimensions, each with its own as `dim(x)`."""
+    return barcode.extended({DIM: Dense.of(dims, Sort.VALUE)})
 
 
 def least_memory(size: int, simplices: int) -> int:

@@ -117,3 +117,49 @@ def test_a_stacked_matrix_is_not_taken_for_a_condensed_vector():
 def test_a_frame_with_numbered_columns_is_all_coordinates():
     frame = pd.DataFrame([[1200, 0.5], [5000, 0.7], [1800, 0.1]])
     assert ll.points(frame).coordinates.shape == (3, 2)
+
+
+def test_a_frame_and_an_array_take_the_options_of_a_file():
+    frame = pd.DataFrame({"FID": [7, 52], "x": [0, 3], "y": [0, 4]})
+    with pytest.raises(
+        ll.LimitlawError, match='Use id="FID" if it labels the rows, or coordinates='
+    ):
+        ll.points(frame)
+    assert ll.holds('d("7","52") = 5', ll.points(frame, id="FID"))
+    assert ll.holds('d("7","52") = 5', ll.points(frame.to_numpy(), columns="id,x,y"))
+    assert ll.points(frame, coordinates=["x", "y"])["FID"].tolist() == [7, 52]
+
+
+def test_giotto_tdas_order_is_a_question():
+    diagram = np.array([[0, 0.5, 0], [0, 0.75, 0], [0, 0, 0], [0.25, 0.5, 1]])
+    for source in (diagram, diagram[None], diagram[:2], [[0, 0.3, 1], [0, 0.4, 1]]):
+        with pytest.raises(ll.LimitlawError, match='columns="birth,death,dim"'):
+            ll.barcode(source, dim=1)
+    bars = ll.barcode(diagram[None], columns="birth,death,dim", dim=1)
+    assert bars.to_numpy().tolist() == [[0.25, 0.5]]
+
+
+def test_ripsers_threshold_cuts_bars_off_as_our_own_does():
+    from ripser import ripser
+
+    circle = np.column_stack([f(np.arange(30) * np.pi / 15) for f in (np.cos, np.sin)])
+    result, ours = ripser(circle, thresh=0.4), ll.persistence(ll.points(circle), max_scale=0.4)
+    for source in (result, result["dgms"]):
+        with pytest.raises(ll.LimitlawError, match=r"cut off the death of 1 bar.*cut_off="):
+            ll.barcode(source, dim=1)
+        ended = ll.barcode(source, dim=1, cut_off=0.4).to_numpy()
+        assert np.allclose(ended, ours.structure(1, cut_off="end").to_numpy())
+        assert ll.barcode(source, dim=1, cut_off="drop").size == 0
+        assert np.isinf(ll.barcode(source, dim=0)["death"]).sum() == 1
+
+
+def test_all_dimensions_come_from_ripser_gudhi_and_our_own_barcode():
+    import gudhi
+    from ripser import ripser
+
+    tree = gudhi.RipsComplex(points=CLOUD).create_simplex_tree(max_dimension=2)
+    ours = ll.persistence(ll.points(CLOUD))
+    expected = sorted((bar.dim, bar.birth, bar.death) for bar in ours.bars)
+    given = [ll.barcode(source, dim="all") for source in (ripser(CLOUD), tree.persistence())]
+    for bars in (*given, ours.structure("all")):
+        assert np.allclose(sorted(zip(bars["dim"], *bars.to_numpy().T, strict=True)), expected)

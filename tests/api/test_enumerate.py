@@ -115,7 +115,7 @@ def test_json_has_the_classes_and_the_listed_structures(cli):
         (6, 0.75),
         (2, 0.25),
     ]
-    assert all(len(one["structure"]["relations"]["E"]) == 3 for one in listed)
+    assert all(len(one["structure"]["symbols"][0]["tuples"]) == 3 for one in listed)
 
 
 def test_a_timeout_gives_no_number(cli):

@@ -1,8 +1,9 @@
 from math import inf
 
+import numpy as np
 import pytest
 
-from limitlaw.api.read import read_diagrams
+import limitlaw as ll
 
 BARS = [[0, 2.5], [0.5, 1], [0.5, 1]]
 RIPSER = """value range: [0.5,2]
@@ -54,13 +55,9 @@ def test_a_comment_can_list_dimensions_that_have_no_bars(read, refusal):
     assert "Dimension 3 was not computed" in refusal(RIPSER, dim=3)
 
 
-def test_ripser_output_keeps_its_empty_dimensions(file):
-    found = {dim: bars.tolist() for dim, bars in read_diagrams(file(RIPSER)).items()}
-    assert found == {0: [[0, 0.5], [0, inf]], 1: [], 2: [[1, 2]]}
-
-
-def test_diagrams_without_dimensions_are_under_none(file):
-    assert read_diagrams(file("0 1\n2 3\n"))[None].tolist() == [[0, 1], [2, 3]]
+def test_ripser_output_keeps_its_empty_dimensions(read):
+    found = [read(RIPSER, dim=dim).to_numpy().tolist() for dim in range(3)]
+    assert found == [[[0, 0.5], [0, inf]], [], [[1, 2]]]
 
 
 def test_bars_of_length_zero_are_left_out_and_the_rest_keep_their_labels(read):
@@ -81,11 +78,102 @@ def test_an_empty_file_is_a_barcode_only_when_said_to_be(read, refusal):
         ("0 inf\n3 2\n", "row 2 (line 2), [3, 2), dies before its birth"),
         ("birth,death\n0,1\n3,\n", "row 2 (line 3) under death is missing"),
         ("0 inf\n1 2\n3\n4 5\n", "ragged: row 3 (line 3)"),
-        ("dim,birth,death\n0.5,0,1\n", "dimension in row 1 is 0.5"),
+        ("dim,birth,death\n0.5,0,1\n", "dimension in row 1 (line 2) is 0.5"),
         ("dim,birth,death\n1,0.5,>1.2\n", "cut off"),
         (RIPSER.replace("2e+00)", "2"), "Line 7"),
-        (RIPSER + RIPSER, "Line 9"),
+        (RIPSER + RIPSER, "Line 10 starts a second run"),
     ],
 )
 def test_a_faulty_barcode_is_refused_with_the_place_of_the_fault(refusal, text, words):
     assert words in refusal(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("[0, 2.5)\n[0.5, 1)\n[0.5,1)\n", {}),
+        ("(0, (0.0, inf))\n(1, (0.0, 2.5))\n(1, (0.5, 1.0))\n(1, (0.5, 1.0))\n", {"dim": 1}),
+        ("Dimension: 0\n[0.0, infinity)\nDimension: 1\n[0, 2.5)\n[0.5, 1)\n[0.5, 1)\n", {"dim": 1}),
+        ("H0: [0,1]\nH1: [0,2.5]\nH1: [0.5,1]\nH1: [0.5,1]\n", {"dim": 1}),
+        ("0 9 0\n0 2.5 1\n0.5 1 1\n0.5 1 1\n", {"dim": 1, "columns": "birth,death,dim"}),
+        ("k,b,e\n0,0,9\n1,0,2.5\n1,0.5,1\n1,0.5,1\n", {"dim": 1, "columns": "dim,birth,death"}),
+        ("0 2.5\n0.5 1\n0.5 1\n", {"dim": 1}),
+        ("birth,death\n0,-2.5\n-0.5,-1\n-0.5,-1\n", {"superlevel": True}),
+        ("dim,birth,death\n1,0,>2.5\n1,0.5,1\n1,0.5,1\n", {"cut_off": "end"}),
+    ],
+)
+def test_bars_in_other_forms(read, text, options):
+    assert read(text, **options).to_numpy().tolist() == BARS
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("k,birth,death\n0,0,1\n0,0,2\n", {"dim": 1}, "may be under k. Name the columns"),
+        ("birth,death,k\n0,1,0\n0,2,1\n", {}, "may be under k. Name the columns"),
+        ("0.1 0.5 0\n0.2 0.9 1\n0.3 0.4 1\n0 1 0\n", {"dim": 1}, "--columns birth,death,dim"),
+        ("0 1 2\n0 2 2\n1 2 3\n1 1 2\n", {"dim": 1}, "--columns birth,death,dim"),
+        ("(0.1, 0.5)\n(0.2, 0.7)\n", {}, "use --as barcode"),
+        ("0 [0,1)\n0 [0,2) [1,3)\n", {}, "Line 2, '0 [0,2) [1,3)', is not one bar"),
+        ("birth,death\n2,1\n0,1\n", {"superlevel": True}, "row 2 (line 3), [0, 1), rises"),
+        ("birth,death\n0,1\n", {"dim": "all"}, "these have none"),
+        ("birth,death\ninf,inf\n", {}, "born at infinity"),
+    ],
+)
+def test_doubtful_bars_are_a_question(refusal, text, options, words):
+    assert words in refusal(text, **options)
+
+
+@pytest.mark.parametrize("endless", ["inf", "-inf"])
+def test_a_superlevel_bar_may_never_die(read, endless):
+    bars = read(f"birth,death\n1,{endless}\n0.5,0.25\n", superlevel=True)
+    assert bars.to_numpy().tolist() == [[-1, inf], [-0.5, -0.25]]
+
+
+def test_a_birth_may_be_minus_infinity(read, tmp_path):
+    bars = read("-inf 0.5\n0.1 0.4\n0.7 inf\n")
+    assert ll.query("exists y. inside(y,x)", bars).rows == (("0",),)
+    for name in ("b.json", "b.csv"):
+        ll.save(bars, tmp_path / name)
+        assert ll.read(tmp_path / name)["birth"][0] == -inf
+    assert ll.distance_between(bars, [(-inf, 0.75), (0.1, 0.4), (0.7, inf)]).distance == 0.25
+    assert ll.distance_between(bars, [(0.1, 0.4), (0.7, inf)]).distance == inf
+    assert np.isfinite(ll.draw(bars).get_xlim()).all()
+
+
+THRESHOLDED = """value range: [0.1,2]
+sparse distance matrix with 9 points and 12/36 entries
+persistence intervals in dim 0:
+ [0,0.25)
+ [0, )
+ [0, )
+persistence intervals in dim 1:
+ [0.3, )
+ [0.25,0.375)
+"""
+
+
+@pytest.mark.parametrize(
+    ("dim", "rule", "deaths"),
+    [
+        (1, "drop", [0.375]),
+        (1, 0.4, [0.4, 0.375]),
+        (1, "keep", [inf, 0.375]),
+        (0, "0.5", [0.25, inf, 0.5]),
+    ],
+)
+def test_bars_that_ripsers_threshold_cut_off_need_a_rule(read, refusal, dim, rule, deaths):
+    assert "cut off the death of 1 bar" in refusal(THRESHOLDED, dim=dim)
+    assert "not recorded" in refusal(THRESHOLDED, dim=dim, cut_off="end")
+    assert "before the last birth or death" in refusal(THRESHOLDED, dim=dim, cut_off=0.1)
+    assert read(THRESHOLDED, dim=dim, cut_off=rule)["death"].tolist() == deaths
+
+
+def test_all_dimensions_can_be_one_barcode(read, tmp_path):
+    bars = read("0 0 inf\n1 0.5 0.5\n1 0.25 0.75\n0 0 1\n", dim="all")
+    assert (bars["dim"].tolist(), bars["death"].tolist()) == ([0, 1, 0], [inf, 0.75, 1])
+    assert ll.holds("exists x, y. inside(x,y) and dim(x) = dim(y) + 1", bars)
+    for name in ("b.json", "b.csv"):
+        ll.save(bars, tmp_path / name)
+        assert ll.read(tmp_path / name)["dim"].tolist() == [0, 1, 0]
+        assert ll.read(tmp_path / name, dim=1)["death"].tolist() == [0.75]

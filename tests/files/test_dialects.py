@@ -1,5 +1,9 @@
 """However a table was saved, it reads as the clean file does."""
 
+import bz2
+import gzip
+import io
+import lzma
 import re
 import unicodedata
 
@@ -8,6 +12,7 @@ import pytest
 import limitlaw as ll
 from limitlaw.errors import TooLarge
 from limitlaw.files import source
+from limitlaw.files.cells import is_number
 from limitlaw.files.writers import difference
 
 CLEAN = {
@@ -80,11 +85,10 @@ def test_skipped_lines_are_reported(read):
         ("x;y\n1.234;5,5\n2;7\n", "Line 2 has '5,5', and line 2 has '1.234'"),
         ("x;y\n1.234,5;1\n2,5;7\n3;4\n", "'1.234,5', which is not a number"),
         ("x,y\n1_0,1\n2,7\n3,3\n", "'1_0', which is not a number"),
-        ("name,x\n#1,0.5\nb,2\nc,3\n", "may be a comment, or a row labelled '#1'"),
         ('name,x\n"a,0.5\nb,2\n', "Line 2 cannot be cut into cells"),
         ("x,y\n1,2\n".encode("utf-16"), "Save the file as UTF-8"),
         ("name,x\nZoë,2\n".encode("latin-1"), "Line 2 is not UTF-8"),
-        ("[0, 1)\n[0.5, 2)\n", "neither rows of plain numbers"),
+        ("name,site\na,gut\nb,skin\n", "nor clearly an edge list"),
         ("", "no rows"),
         ("x,y\n", "no rows"),
     ],
@@ -94,13 +98,15 @@ def test_doubtful_text_is_refused(refusal, content, words):
 
 
 def test_errors_name_the_file(refusal):
-    assert re.search(r"book\.xlsx: .*Save the sheet as CSV", refusal("PK", name="book.xlsx"))
+    assert re.search(
+        r"book\.xlsx: This is not a readable workbook", refusal("PK", name="book.xlsx")
+    )
 
 
 def test_a_missing_file_and_a_folder_are_refused(tmp_path):
     with pytest.raises(ll.LimitlawError, match="No such file"):
         ll.read(tmp_path / "absent.csv")
-    with pytest.raises(ll.LimitlawError, match="folder"):
+    with pytest.raises(ll.LimitlawError, match="directory"):
         ll.read(tmp_path)
 
 
@@ -113,3 +119,83 @@ def test_a_file_past_the_limit_is_refused_unread(read, monkeypatch):
 def test_one_wide_row_among_many_is_refused_before_the_table_is_padded(read):
     with pytest.raises(TooLarge):
         read("1,2\n" * 100_000 + "1," * 1_000_000)
+
+
+@pytest.mark.parametrize(
+    ("text", "labels"),
+    [
+        ("name,x\n#1,0.5\nb,2\n# of legs,3\n#the end\n", ("#1", "b", "# of legs")),
+        ("name,x,y\n#1,0.5,1\n#2,2,7\n#3,4,NA,5\n#4,5,5\n", ("#1", "#2", "#4")),
+        ("id,x,y\n7,0.5,1\n#2,2,7\n9,1,1\n", ("7", "#2", "9")),
+        ("#a,0,1\n#b,1,0\n", ("#a", "#b")),
+        (",#a,b\n#a,0,1\nb,1,0\n", ("#a", "b")),
+        ("#a #b\n#b c\nc #a\n", ("#a", "#b", "c")),
+        ("source,target\n#a,#b\n#b,#c\n", ("#a", "#b", "#c")),
+        ("#source,target\na,b\n", ("a", "b")),
+        ("#my graph\nsource target\na b\n# the end\n", ("a", "b")),
+        ("name,x\n% cover,1\nb,2\n% a remark\n", ("% cover", "b")),
+    ],
+)
+def test_a_marked_line_with_the_tables_shape_is_a_row(read, text, labels):
+    assert read(text).labels == labels
+
+
+def test_comments_are_counted(read):
+    assert "Skipped 2 comments." in read("#0.5 1\n0 inf\n# 0 2\n1 2\n").notes
+
+
+@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma)])
+def test_a_compressed_file_is_read_by_its_inner_extension(read, refusal, suffix, module):
+    packed = module.compress(b"0 1\n1 2\n")
+    assert read(packed, name=f"g.edges{suffix}").kind == "graph"
+    for damaged in (packed[:-9], packed[:12] + bytes(30), b"0 1\n1 2\n"):
+        assert "Cannot read it" in refusal(damaged, name=f"g.edges{suffix}")
+
+
+def test_a_dash_is_standard_input(cli, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN["matrix"].encode())))
+    assert cli("check", 'd("Åre","Łódź") = 3', "-", "--json").json["holds"]
+
+
+def workbook(**sheets):
+    book, file = pytest.importorskip("openpyxl").Workbook(), io.BytesIO()
+    for name, text in sheets.items():
+        sheet = book.create_sheet(name)
+        for line in text.splitlines():
+            sheet.append(
+                [float(x) if is_number(x) and x != "inf" else x or None for x in line.split(",")]
+            )
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("table", CLEAN)
+def test_a_workbook_reads_as_its_text_does(read, table):
+    indented = each_line(lambda line: "," + line)("Results of the survey\n\n" + CLEAN[table])
+    assert difference(read(CLEAN[table]), read(workbook(data=indented), name="b.xlsx")) == ""
+
+
+def test_one_sheet_of_several_is_chosen_by_name(read, refusal, file):
+    book = workbook(bars=CLEAN["barcode"], towns=CLEAN["matrix"])
+    assert "bars, towns. Choose one with --sheet" in refusal(book, name="b.xlsx")
+    towns = read(book, name="b.xlsx", sheet="towns")
+    table = file(workbook(more="town,size\nÅre,1\nŁódź,7\nZürich,4"), "t.xlsx")
+    assert ll.with_columns(towns, table)["size"].tolist() == [4, 1, 7]
+    assert "--sheet is for workbooks" in refusal(CLEAN["matrix"], sheet="towns")
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("NEXUS", "#NEXUS\nbegin distances;\nmatrix\na 0\nb 1 0\n;\nend;\n"),
+        ("MEGA", "#mega\n!Title: t;\n[1] #a\n[2] #b\n[1]\n[2] 0.5\n"),
+        ("TSPLIB", "NAME : t\nTYPE : TSP\nDIMENSION : 2\nNODE_COORD_SECTION\n1 0 0\n2 3 4\nEOF\n"),
+        ("TSPLIB", "NAME: t\nEDGE_WEIGHT_TYPE: EXPLICIT\nEDGE_WEIGHT_SECTION\n0 1 0\n"),
+        ("ARFF", "% remark\n" * 900 + "@RELATION t\n@ATTRIBUTE x REAL\n@DATA\n1,2\n"),
+        ("DIMACS", "c remark\np edge 3 2\ne 1 2\ne 2 3\n"),
+        ("DIMACS", "p sp 3 2\n\na 1 2 5\na 2 3 4\n"),
+    ],
+    ids=lambda value: value[:8],
+)
+def test_a_foreign_format_is_refused_by_name(refusal, name, text):
+    assert f"{name} files cannot be read" in refusal(text)

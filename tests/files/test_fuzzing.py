@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import limitlaw as ll
 from limitlaw.api.read import with_columns
-from limitlaw.files.readers import KINDS
-from limitlaw.files.structure_file import json_of
+from limitlaw.files.reading import KINDS
+from limitlaw.files.structure_file import structure_json
 from tests.files.test_barcodes import RIPSER
 from tests.files.test_dialects import CLEAN
 from tests.files.test_kinds import npy
@@ -77,7 +77,12 @@ def fuzz_sample(folder, rng):
 
 
 def fuzz_json(folder, rng):
-    saved = rng.choice([(FIXTURES / "structure-1.json").read_bytes(), json_of(ll.points([0, 1]))])
+    saved = rng.choice(
+        [
+            (FIXTURES / "structure-1.json").read_bytes(),
+            json.dumps(structure_json(ll.points([0, 1]))),
+        ]
+    )
     place = document = json.loads(saved)
     while True:
         key = rng.choice(list(place) if isinstance(place, dict) else range(len(place)))

@@ -1,9 +1,13 @@
+import io
+
 import networkx as nx
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import sparse
 
 import limitlaw as ll
+from limitlaw.files.graph_files import graphs_in
 
 
 def edges(structure):
@@ -57,7 +61,11 @@ VERTICES = st.sampled_from(
 def test_no_edge_is_taken_for_a_header_or_a_title(tmp_path_factory, rows):
     path = tmp_path_factory.getbasetemp() / "edges.txt"
     path.write_text("".join(f"{x} {y}\n" for x, y in rows))
-    graph = ll.read(path, "graph").to_networkx()
+    try:
+        graph = ll.read(path, "graph").to_networkx()
+    except ll.LimitlawError as question:
+        assert "--skip 0 to keep it" in str(question)
+        graph = ll.read(path, "graph", skip=0).to_networkx()
     assert set(map(frozenset, graph.edges)) == set(map(frozenset, rows))
 
 
@@ -108,13 +116,19 @@ def test_directed_graphml_keeps_its_directions(tmp_path, arcs, kind):
 @pytest.mark.parametrize(
     ("text", "name", "words"),
     [
-        ("a b\nb b\n", "g.txt", "loop in row 2"),
+        ("3 2\n0 1\n1 2\n", "g.edges", "counts of vertices and edges, or data. Use --skip 1"),
+        ("# n m\n9 2\n0 1\n1 2\n", "g.edges", "Use --skip 2 to leave it out"),
+        ("3\n0 1\n1 2\n", "g.edges", "counts of vertices and edges"),
+        ("3 3 2\n1 2\n2 3\n", "g.edges", "counts of vertices and edges"),
+        ("boss worker\nAda Ben\nBen Cai\n", "g.txt", "may be a header, or data"),
+        ("Ada gut\nBen skin\n", "g.txt", "use --as graph"),
+        ("Bw\nBw\nB\n", "g.g6", "several graphs"),
+        ("", "g.g6", "no graph"),
         ("a b\nb c\nc\nc d\n", "g.txt", "row 3 (line 3, 'c') is missing its second end"),
         ("a b\nb New York\nb c\n", "g.txt", "ragged: row 2"),
-        ("employee,manager\nAda,Ben\nBen,Cai\n", "g.csv", "may be a header, or an edge"),
-        ("Zed\nAda Ben\nBen Cai\n", "g.txt", "may be a title, or part of the graph"),
+        ("employee,manager\nAda,Ben\nBen,Cai\n", "g.csv", "may be a header, or data"),
+        ("Zed\nAda Ben\nBen Cai\n", "g.txt", "may be a title, or data"),
         ("winner,loser\na,b\nb,c\n", "g.csv", "between 'a' and 'c', and this has neither"),
-        ("Bw\nBw\n", "g.g6", "2 graphs"),
         ("~~~~~~~~", "g.g6", "cut short"),
         ("<graphml>", "g.graphml", "not valid GraphML"),
         ('<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "g.graphml", "entities"),
@@ -140,3 +154,36 @@ def test_other_graph_formats_are_not_taken_for_edge_lists(tmp_path, write, name)
     write(nx.path_graph("abc"), tmp_path / name)
     with pytest.raises(ll.LimitlawError, match="Load it with NetworkX"):
         ll.read(tmp_path / name, "graph")
+
+
+def test_loops_are_left_out_and_counted(read):
+    structure = read("a b\nb b\nz z\nb c\n")
+    assert (structure.labels, edges(structure)) == (tuple("abzc"), {"ab", "bc"})
+    assert "Left out 2 loops." in structure.notes
+
+
+def test_a_first_row_in_doubt_is_settled_by_skip(read):
+    assert edges(read("3 2\n0 1\n1 2\n", "graph", skip=1)) == {"01", "12"}
+    assert edges(read("3 2\n0 1\n1 2\n", "graph", skip=0)) == {"01", "12", "23"}
+
+
+@given(st.lists(st.sampled_from([0, 1, 2, 5, 6, 62, 63, 70]), max_size=4), st.integers(1, 99))
+@settings(max_examples=25)
+def test_a_stream_of_graph6_agrees_with_networkx_however_it_is_cut(sizes, step):
+    graphs = [nx.gnp_random_graph(size, 0.3, seed=k) for k, size in enumerate(sizes)]
+    content = b"".join(map(nx.to_graph6_bytes, graphs))
+    found = graphs_in(content[k : k + step] for k in range(0, len(content), step))
+    assert [x["E"].tolist() for x in found] == [nx.to_numpy_array(x).tolist() for x in graphs]
+
+
+def test_a_sparse_matrix_is_never_made_dense(read):
+    size = 300_000
+    arcs = sparse.coo_array(([1, 1, 0], ([0, 5, 7], [size - 1, 5, 8])), shape=(size, size))
+    assert ll.relations({"R": arcs}).table("R").tuples().tolist() == [[0, size - 1], [5, 5]]
+    both = sparse.triu(arcs, 1) + sparse.triu(arcs, 1).T
+    assert ll.graph(both).table("E").tuples().tolist() == [[0, size - 1], [size - 1, 0]]
+    for matrix, kind in [(arcs, "relations"), (both, "graph")]:
+        sparse.save_npz(file := io.BytesIO(), matrix)
+        assert read(file.getvalue(), name="m.npz").kind == kind
+    with pytest.raises(ll.LimitlawError, match="only 0 and 1"):
+        ll.graph(2 * both)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import limitlaw as ll
-from limitlaw.api.read import as_structure, read_diagrams
+from limitlaw.api.read import as_structure
 from limitlaw.files.reading import Reading
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -53,7 +53,7 @@ def test_one_reading_fits(read, content, kind):
         ("1 0.1 0.5\n0 0 0.9\n1 0.3 0.7\n0 0 1\n", "--as points or --as barcode"),
         ("land,births,deaths,area\na,1,2,9\nb,3,4,5\n", "--as points or --as barcode"),
         ("0 1\n1 2\n0 2\n", "--as points or --as barcode or --as graph"),
-        ("1.5,2,3\n4,5,7\n2,2,9\n", "--as distances or --as points"),
+        ("1.5,2,3\n4,5,7\n2,1,9.5\n", "--as distances or --as points"),
         ("a b 0.5\nb c 2\n", "--as distances or --as graph"),
         ("source,target,weight\na,b,1\nb,c,2\na,c,3\n", "--as distances or --as graph"),
         (npy(np.array([3.0, 4, 5])), "--as distances or --as points"),
@@ -164,4 +164,4 @@ def test_published_points_and_barcodes_need_no_kind(shared_data):
         ("rips_on_tore3D_1307.pers", [1307, 736, 1]),
     ]:
         assert [ll.read(shared_data / name, dim=dim).size for dim in range(3)] == sizes
-        assert list(read_diagrams(shared_data / name)) == [0, 1, 2]
+        assert ll.read(shared_data / name, dim="all").size == sum(sizes)

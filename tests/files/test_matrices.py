@@ -146,7 +146,6 @@ def test_one_zero_is_one_element(read):
         ),
         (BARE.replace("0,4,5", "0,NA,5"), "row 2 (line 2) under column 3 is missing"),
         (BARE.replace("0,1.5", "NA,1.5"), "row 1 (line 1) under column 1 is missing"),
-        (BARE.replace("0,1.5", ",1.5"), "row 1 (line 1) under column 1 is missing"),
         (BARE.replace("0,1.5", "about 0,1.5"), "'about 0', which is not a number"),
         (square().replace(",4", ",-4"), "row 'B', column 'C' is negative"),
         (square("ABCB"), "'B' is repeated, in rows 2 and 4"),
@@ -179,7 +178,8 @@ def test_a_damaged_matrix_is_never_read_as_something_else(tmp_path_factory, rng,
     x, y = rng.randrange(size), rng.randrange(size)
     match rng.choice(["cell", "cell", "row", "column", "short", "long"]):
         case "cell":
-            cells[x][y] = rng.choice(["", "NA", "-1", "77", "oops", "inf"])
+            # A blank corner is how a header starts.
+            cells[x][y] = rng.choice(["" if x or y else "NA", "NA", "-1", "77", "oops", "inf"])
         case "row":
             cells[x] = None
         case "column":
@@ -200,8 +200,10 @@ NUMBERED = {(x, y): abs(x * x - y * y) / 2 for x in (7, 3, 5) for y in (7, 3, 5)
 
 
 @pytest.mark.parametrize("header", ["Var1,Var2,value", "level_0,level_1,0", ",,0"])
-def test_a_melted_matrix_with_numbers_for_labels_is_distances(read, header):
-    structure = read("\n".join([header, *(f"{x},{y},{d}" for (x, y), d in NUMBERED.items())]))
+def test_a_melted_matrix_with_numbers_for_labels_is_a_question(read, refusal, header):
+    text = "\n".join([header, *(f"{x},{y},{d}" for (x, y), d in NUMBERED.items())])
+    assert "--as distances" in refusal(text)
+    structure = read(text, "distances")
     assert structure.labels == ("7", "3", "5")
     assert structure["d"].ravel().tolist() == list(NUMBERED.values())
 

@@ -1,4 +1,9 @@
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import limitlaw as ll
 
 POINTS = [[0.5, 2], [4, 1.5], [3, 7], [1, 1]]
 
@@ -19,7 +24,6 @@ def table(header, ids, after=""):
         (",x,y", "9274"),
         ('"","x","y"', "1234"),
         ("x,y", "1234"),
-        ("X,height,width", "1234"),
         ("Unnamed: 0,x,y", "0123"),
         ("id,x,y", "9274"),
         ("SampleID,x,y", "9274"),
@@ -29,11 +33,9 @@ def table(header, ids, after=""):
         ("Probennummer,x,y", "9274"),
         ("accession,x,y", "9274"),
         ("...1,x,y", "9274"),
-        ("tree,x,y", ["007", "120", "031", "004"]),
         ("#,x,y", "1234"),
         ("# id,x,y", "9274"),
-        ("plant,height,width", "1234"),
-        ("", "1234"),
+        ("sample,x,y", ["2.1", "2.10", "1.0", "007"]),
         ("name,x,y", ["1_2", "NA", "inf", "1e5"]),
     ],
 )
@@ -42,12 +44,62 @@ def test_an_id_column_labels_the_points_and_is_no_coordinate(read, header, ids):
     assert (structure.coordinates.tolist(), structure.labels) == (POINTS, tuple(ids))
 
 
-def test_a_long_run_of_numbers_is_an_id_in_any_column_and_order(read):
-    structure = read(
-        "size,tree,age\n" + "".join(f"{k * k},{100 + k * 3 % 8},{2 * k}\n" for k in range(8))
-    )
-    assert structure.coordinates.shape == (8, 2)
-    assert structure.labels[:2] == ("100", "103")
+@pytest.mark.parametrize(
+    ("header", "ids", "key", "cause"),
+    [
+        ("X,height,width", "1234", "X", "holds exactly the row numbers"),
+        ("plant,height,width", "0123", "plant", "holds exactly the row numbers"),
+        ("", "1234", "1", "holds exactly the row numbers"),
+        ("tree,height,width", ["007", "120", "031", "004"], "tree", "has leading zeros"),
+        ("OBJECTID,lon,lat", "9274", "OBJECTID", "stands unexplained beside lon, lat"),
+        ("depth,x (m),y (m)", ["1.5", "2", "9", "3"], "depth", "stands unexplained beside"),
+        ("NO,CO,O3", ["1.5", "2", "9", "3"], "NO", "is named as an id, and has fractions"),
+    ],
+)
+def test_values_only_raise_a_question_which_an_option_settles(
+    read, refusal, header, ids, key, cause
+):
+    text = table(header, ids)
+    assert f"The column {key} {cause}" in (message := refusal(text, "points"))
+    assert f"--id {key} " in message and "--coordinates" in message
+    labelled = read(text, "points", id=key)
+    assert (labelled.coordinates.tolist(), labelled.labels) == (POINTS, tuple(ids))
+    assert read(text, coordinates="1..3").coordinates[:, 0].tolist() == list(map(float, ids))
+    assert read(text, coordinates="2,3").coordinates.tolist() == POINTS
+
+
+@given(st.lists(st.integers(2, 9999), min_size=4, max_size=4))
+def test_values_never_change_a_role(tmp_path_factory, ages):
+    path = tmp_path_factory.getbasetemp() / "ages.csv"
+    path.write_text(table("age,height,width", ages))
+    for structure in (ll.read(path, "points"), ll.points(pd.read_csv(path))):
+        assert structure.coordinates[:, 0].tolist() == ages
+
+
+def test_columns_that_are_no_coordinates_come_along(read):
+    structure = read("0.5,7,2,9\n4,8,1.5,9\n", columns="x,age,y,_", coordinates=["x", "y"])
+    assert (structure.coordinates.tolist(), structure["age"].tolist()) == (POINTS[:2], [7, 8])
+    assert "Columns left out: column 4." in structure.notes
+
+
+def test_a_class_stays_a_column_when_its_values_all_differ(read):
+    assert read(table("species,x,y", "abcd"))["species"].tolist() == list("abcd")
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"id": "nmae"}, "no single column 'nmae'; they are name, x, y. Did you mean name?"),
+        ({"coordinates": "x,x"}, "repeats a column"),
+        ({"coordinates": "name..y"}, "'a', which is not a number"),
+        ({"columns": "x,y"}, "--columns has 2 names, and the table has 3 columns"),
+        ({"skip": -1}, "skip is -1"),
+        ({"skip": 99}, "no rows"),
+        ({"colums": "x"}, "There is no option colums. Did you mean columns?"),
+    ],
+)
+def test_a_faulty_option_is_refused(refusal, options, words):
+    assert words in refusal(table("name,x,y", "abcd"), **options)
 
 
 def test_rankings_are_coordinates(read):
@@ -94,8 +146,8 @@ def test_one_column_is_points_on_a_line(read):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (table("name,x,y", "abca"), "'a' is repeated, in rows 1 and 4"),
-        (table("plant,x,y", "abca"), "'a' is repeated, in rows 1 and 4"),
+        (table("name,x,y", "abca"), "'a' is repeated under name"),
+        (table("plant,x,y", "abca"), "give --id or --coordinates"),
         (table("id,x,y", "1231"), "'1' is repeated"),
         (table("name,x,y", ["a", "", "c", "d"]), "no label in row 2 (line 3)"),
         (table("name,x,y", "abcd").replace("3,7", "3,"), "row 3 (line 4, 'c') under y is missing"),
@@ -110,32 +162,11 @@ def test_one_column_is_points_on_a_line(read):
         ("name,x,y\na,1 cm,2\nb,3 cm,4\n", "'1 cm', which is not a number"),
         ('name,cost,age\na,"1,234.5",2\nb,"3,000.1",4\n', "'1,234.5', which is not a number"),
         ("name,lead,tin\na,1,n.d.\nb,3,n.d.\nc,5,0.4\n", "'n.d.', which is not a number"),
-        ("1,5,3\n2,1,4\n3,9,9\n4,2,0\n", "may number the rows"),
+        ("1,5,3\n2,1,4\n3,9,9\n4,2,0\n", "exactly the row numbers"),
     ],
 )
 def test_a_faulty_point_table_is_refused_with_the_place_of_the_fault(refusal, text, words):
     assert words in refusal(text, "points")
-
-
-@pytest.mark.parametrize("header", ["tree,height,width", ""])
-@pytest.mark.parametrize("ids", [[5210, 1043, 9921, 3307], [101, 205, 317, 422]])
-def test_a_first_column_that_looks_like_ids_must_be_named(read, refusal, header, ids):
-    assert "call the column id, or call it x" in refusal(table(header, ids), "points")
-    assert read(table("id,height,width", ids)).coordinates.tolist() == POINTS
-    assert read(table("x,height,width", ids)).coordinates[:, 0].tolist() == ids
-
-
-@pytest.mark.parametrize(
-    "text", [",tree,width\n0,5210,0.5\n1,1043,2\n2,9921,3\n", "tree,rings\n5210,7\n1043,9\n"]
-)
-def test_likely_ids_are_seen_after_an_index_and_beside_small_counts(refusal, text):
-    assert "under tree may number the rows" in refusal(text)
-
-
-def test_other_distinct_whole_numbers_are_a_coordinate_with_a_warning(read):
-    structure = read(table("age,height,width", [34, 21, 58, 40]))
-    assert structure.coordinates.shape == (4, 3)
-    assert "Distinct whole numbers under age" in structure.notes[1]
 
 
 def test_columns_of_counts_raise_no_doubt(read):
@@ -147,10 +178,10 @@ def test_the_column_numbers_of_pandas_are_no_point(read):
     assert read("0,1,2\n0.5,9.5,2.5\n4.0,1.5,7.5\n", "points").size == 2
 
 
-def test_a_first_row_that_may_number_the_columns_is_mentioned(read):
-    structure = read("0,1,2\n5,9,2\n4,1,7\n8,8,3\n", "points")
-    assert structure.size == 4
-    assert "Line 1 was read as data, not as the numbers of the columns." in structure.notes
+@pytest.mark.parametrize("text", ["0,1,2\n5,9,2\n4,1,7\n8,8,3\n", "3 2\n0.5 1\n2 1\n4 7\n"])
+def test_a_first_row_of_column_numbers_or_counts_is_a_question(read, refusal, text):
+    assert "Use --skip 1 to leave it out, or --skip 0 to keep it" in refusal(text, "points")
+    assert [read(text, "points", skip=skip).size for skip in (0, 1)] == [4, 3]
 
 
 @pytest.mark.parametrize("opening", ["OFF\n2 0 0", "nOFF\n3 2 0 0"])

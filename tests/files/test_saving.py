@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import limitlaw as ll
-from limitlaw.api.read import with_columns, write_matrix
+from limitlaw.api.read import with_columns
 from tests.strategies import KINDS, generators, random_structure
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -147,7 +147,7 @@ def test_a_form_that_would_lose_something_leaves_the_file_alone(file, structure,
 
 
 def test_a_written_matrix_is_plain_csv_with_no_formulas(tmp_path):
-    write_matrix(tmp_path / "m.csv", [[0, 0.1], [0.1, 0]], ["=SUM(A1)", "b"])
+    ll.save(ll.distances([0.1], ["=SUM(A1)", "b"]), tmp_path / "m.csv")
     rows = list(csv.reader((tmp_path / "m.csv").read_text().splitlines()))
     assert rows == [["", "'=SUM(A1)", "b"], ["'=SUM(A1)", "0.0", "0.1"], ["b", "0.1", "0.0"]]
     assert ll.read(tmp_path / "m.csv").labels == ("=SUM(A1)", "b")
@@ -155,9 +155,7 @@ def test_a_written_matrix_is_plain_csv_with_no_formulas(tmp_path):
 
 @pytest.mark.parametrize("suffix", [".json", ".csv"])
 def test_a_comment_comes_back_as_a_note(tmp_path, suffix):
-    write_matrix(
-        tmp_path / f"m{suffix}", [[0, 1], [1, 0]], "ab", comment="Upper bounds, not exact."
-    )
+    ll.save(ll.distances([1], "ab"), tmp_path / f"m{suffix}", comment="Upper bounds, not exact.")
     assert "Upper bounds, not exact." in ll.read(tmp_path / f"m{suffix}").notes
 
 
@@ -176,11 +174,12 @@ def test_files_of_format_1_stay_readable():
 @pytest.mark.parametrize(
     ("path", "value", "words"),
     [
-        (["format"], 2, "format 2"),
+        (["format"], 3, "format 3"),
         (["kind"], "graph", "lacks the symbols"),
-        (["n"], 3, "wrong shape"),
+        (["n"], 3, "2 labels for 3"),
+        (["n"], "2", "Expected `int`, got `str` - at `$.n`"),
         (["labels"], ["a", "a"], "repeated"),
-        (["symbols", 0, "entries"], [0, 2], "outlive"),
+        (["symbols", 0, "entries"], [0, 2], "a death is not after its birth"),
         (["symbols", 1, "laws"], [], "breaks a law"),
         (["symbols", 2, "entries"], [0, 2], "below 2"),
         (["symbols", 3, "tuples"], [[0, 2]], "below 2"),
@@ -193,3 +192,19 @@ def test_a_saved_structure_must_obey_what_it_declares(refusal, path, value, word
         place = place[key]
     place[path[-1]] = value
     assert words in refusal(json.dumps(document), name="s.json")
+
+
+@pytest.mark.parametrize(
+    "model", ["edge-order", "points", "graph", "permutation", "relations(R=3)"]
+)
+def test_a_structure_has_one_json_form(cli, read, tmp_path, model):
+    printed = cli(
+        "sample", "-m", model, "-n", 3, "--seed", 1, "--json", "--save", tmp_path / "s.json"
+    )
+    assert json.loads((tmp_path / "s.json").read_text()).items() <= printed.json.items()
+    assert_same(read(printed.out), ll.read(tmp_path / "s.json"))
+
+
+def test_a_result_that_holds_a_structure_can_be_read(cli, read):
+    refuted = cli("verify", "triangle_free", "-m", "graph", "-n", 3, "--json")
+    assert read(refuted.out)["E"].sum() == 6

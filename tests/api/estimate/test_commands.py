@@ -78,7 +78,7 @@ def test_a_sample_meets_its_condition_and_reads_back(cli, tmp_path):
     assert found == cli(*asked, "--jobs", 1).json
     assert (found["kind"], found["n"], found["seed"]) == ("barcode", 6, 3)
     saved = ll.read(tmp_path / "bars.txt")
-    assert saved["birth"].tolist() == found["terms"]["birth"]
+    assert saved["birth"].tolist() == found["symbols"][0]["entries"]
     assert ll.holds("no_nesting", saved)
     assert "<svg" in (tmp_path / "bars.svg").read_text()
 
