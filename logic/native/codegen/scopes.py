@@ -28,7 +28,8 @@ class _Sum:
 
     ones: Value
     reals: Value
-    lost: Value
+    #: None for a count that stays exact.
+    lost: Value | None
     errors: Value
     goal: int | None
 
@@ -51,11 +52,13 @@ class _Sum:
 
     def add(self, emit: Emitter, value: Real) -> None:
         """Knuth's two-sum."""
-        before, lost = (Real(emit, emit.load(cell)) for cell in (self.reals, self.lost))
+        before = Real(emit, emit.load(self.reals))
         after = before + value
-        added = after - before
         emit.store(after.llvm, self.reals)
-        emit.store((lost + ((before - (after - added)) + (value - added))).llvm, self.lost)
+        if self.lost is not None:
+            added = after - before
+            lost = (before - (after - added)) + (value - added)
+            emit.store(emit.fadd(emit.load(self.lost), lost.llvm), self.lost)
 
     def add_ones(self, emit: Emitter, how_many: Value) -> Value:
         emit.increase(self.ones, how_many)
@@ -67,22 +70,26 @@ class _Sum:
 
 def _summed(translator: Translator, scope: p.Total | p.Enough, context: Context) -> _Sum:
     emit, goal = translator.emit, scope.number if isinstance(scope, p.Enough) else None
+    rounds = isinstance(scope, p.Total) and (scope.rounds or scope.long)
     reals, lost, errors = (emit.variable(REAL(0.0)) for _ in range(3))
-    state = _Sum(emit.variable(INTEGER(0)), reals, lost, errors, goal)
+    state = _Sum(emit.variable(INTEGER(0)), reals, lost if rounds else None, errors, goal)
     translator.run(scope.body, replace(context, state=state))
     return state
 
 
 def total(translator: Translator, scope: p.Total, context: Context) -> Approximate:
     emit, state = translator.emit, _summed(translator, scope, context)
-    cells, reals = (state.reals, state.lost, state.errors), Reals(emit)
-    value, lost, errors = (Real(emit, emit.load(cell)) for cell in cells)
+    reals, value = Reals(emit), Real(emit, emit.load(state.reals))
+    if state.lost is not None:
+        lost = Real(emit, emit.load(state.lost))
+        value += reals.where(lost == lost, lost, 0.0)
     if scope.rounds:
-        return rounding.total(reals, value + reals.where(lost == lost, lost, 0.0), errors)
-    count = value + lost + Real(emit, emit.sitofp(emit.load(state.ones), REAL))
-    if any(isinstance(part, p.Add) and part.factors for part in subnodes(scope)):
-        reals.doubt_if(count >= rounding.WHOLE)
-    return reals.count(count.llvm)
+        return rounding.total(reals, value, Real(emit, emit.load(state.errors)))
+    value += Real(emit, emit.sitofp(emit.load(state.ones), REAL))
+    if not scope.long:
+        return reals.number(value.llvm, finite=True)
+    reals.doubt_if(value >= rounding.WHOLE)
+    return reals.count(value.llvm)
 
 
 def enough(translator: Translator, scope: p.Enough, context: Context) -> Value:

@@ -26,7 +26,7 @@ from limitlaw.logic.language.syntax import (
     Truth,
     unknown,
 )
-from limitlaw.logic.native.codegen import loops, memos, scopes, tables
+from limitlaw.logic.native.codegen import filtering, loops, memos, scopes, tables
 from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.numbers import Reals
 from limitlaw.logic.native.planning import plan as p
@@ -118,6 +118,8 @@ class PlanTranslator(Translator):
                     return loops.from_element(emit, context.element(low), word.index)
                 past = emit.add(context.element(high), INTEGER(1))
                 return emit.not_(loops.from_element(emit, past, word.index))
+            case Compare() if filtering.is_filtered(formula, context):
+                return filtering.filtered_mask(self, formula, context)
             case Compare() | Fails() | Unsure():
                 lanes = self._comparison(formula, context)
                 return emit.zext(emit.bitcast(lanes, ir.IntType(self.target.lanes)), INTEGER)
@@ -213,8 +215,10 @@ class PlanTranslator(Translator):
                 return reals.number(key, bound, finite=math.isfinite(float(text)))
             case p.Recall(), p.Total(rounds=True):
                 return reals.number(key, memos.error_bound(self, term, context))
-            case (Size(), _) | (_, p.Total()):
+            case _, p.Total(long=True):
                 return reals.count(key)
+            case (Size(), _) | (_, p.Total()):
+                return reals.number(key, finite=True)
         return reals.number(self.emit.sitofp(key, REAL) if key.type == RANK else key)
 
     def operand(self, term: Node, context: Context) -> Approximate:

@@ -178,6 +178,8 @@ class Total(Scope, Term):
     body: Formula
     #: It adds up terms, and has an error bound. Otherwise it is a count.
     rounds: bool = False
+    #: It is a count that may be too long for a float.
+    long: bool = False
 
 
 @node

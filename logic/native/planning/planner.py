@@ -48,6 +48,7 @@ from limitlaw.logic.native.planning.staging import in_order, plan_loop
 from limitlaw.logic.rewrite.derived import Component, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
 from limitlaw.logic.rewrite.symmetry import orderings
+from limitlaw.logic.semantics.rounding import WHOLE
 from limitlaw.runtime.stack import deeply_recursive
 
 #: Searches over more variables than this choose their outer loop greedily.
@@ -90,10 +91,10 @@ class Planner:
                 return Priced(Enough(number, loop.plan), loop.cost)
             case InnerSum(_, variables, body, term):
                 loop = self._cheapest(variables, conjuncts(body), partial(self._outer_sum, term))
-                return Priced(Total(loop.plan, not tree.is_count), loop.cost)
+                return Priced(self._total(tree, loop.plan), loop.cost)
             case Aggregate("sum", variables, body, term):
                 summed = self._sequence(_summands(variables, conjuncts(body), term))
-                return Priced(Total(summed.plan, not tree.is_count), summed.cost)
+                return Priced(self._total(tree, summed.plan), summed.cost)
             case Extremum():
                 return self._extremum(tree)
             case Path(tail, head, step) | Component(tail, head, step):
@@ -109,6 +110,10 @@ class Planner:
         cost = own + sum(self.plan(child).cost for child in tree.children)
         return Priced(tree.with_children(lambda child: self.plan(child).plan), cost)
 
+    def _total(self, tree: Aggregate, body: Formula) -> Total:
+        long = self.costs.target.capacity ** len(tree.variables) >= WHOLE
+        return Total(body, not tree.is_count, tree.is_count and long)
+
     def _extremum(self, tree: Extremum) -> Priced:
         signature, so_far = self.costs.target.signature, SoFar(tree.greatest)
         guard = conjuncts(tree.guard)
@@ -119,8 +124,9 @@ class Planner:
         sorted_ = orderings(tree.variables, guard + promising, signature)
         entries = (sortable_entry(term, tree.greatest, self.costs.target) for term in tree.terms)
         walked = [entry.name for entry in entries if entry is not None]
-        # A scan reduces one term outright. Otherwise the best so far prunes the search.
-        pruning = promising if walked or len(tree.terms) > 1 or tree.rank > 1 else ()
+        # A scan reduces one entry outright. Otherwise the best so far prunes the search.
+        computed = any(term.has_arithmetic for term in tree.terms)
+        pruning = promising if walked or computed or len(tree.terms) > 1 or tree.rank > 1 else ()
         search = self.search(tree.variables, (*guard, *sorted_, *pruning, Offer(tree.terms)))
         overall = (name for name in walked if self.costs.target.access[name].ordered_overall)
         widening = "" if tree.free or len(tree.variables) == 1 else next(overall, "")
