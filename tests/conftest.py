@@ -13,6 +13,8 @@ if "NUMBA_CACHE_DIR" not in os.environ:
     _cache = tempfile.TemporaryDirectory(prefix="limitlaw-numba-")
     os.environ["NUMBA_CACHE_DIR"] = _cache.name
 os.environ["MPLBACKEND"] = "Agg"
+# The tests run side by side, and idle BLAS and OpenMP threads would spin on their cores.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 # A shell starts background jobs with Ctrl-C ignored, and several tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

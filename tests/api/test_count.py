@@ -32,6 +32,7 @@ from limitlaw.structures.enumeration.edge_orders import EdgeOrders
 from tests import known_answers
 from tests.brute_force import labelled_structures
 from tests.strategies import Formulas, generators
+from tests.timing import with_enough
 
 p = sympy.Symbol("p")
 slow = pytest.mark.slow
@@ -354,10 +355,11 @@ def test_a_stopped_count_gives_no_fraction():
         exact_probability(question, ORDER, 5, stop, progress=lambda *_: stop.interrupt())
 
 
-def test_a_timeout_keeps_the_finished_sizes_only(cli):
+@with_enough(1)
+def test_a_timeout_keeps_the_finished_sizes_only(cli, seconds):
     arguments = ("count", "interval_graph_connected", "--model", "barcode", "--json")
     cli(*arguments, "-n", 3)
-    outcome = cli(*arguments, "-n", "3,10", "--timeout", 1)
+    outcome = cli(*arguments, "-n", "3,10", "--timeout", seconds)
     assert (outcome.status, outcome.json["stopped"]) == (3, "timeout")
     assert [(row["n"], row["probability"]) for row in outcome.json["rows"]] == [(3, "2/3")]
 

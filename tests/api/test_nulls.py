@@ -12,6 +12,7 @@ from limitlaw.api.nulls import null_of
 from limitlaw.api.read import with_columns
 from limitlaw.logic.sampling.significance import Observed
 from limitlaw.structures.models.gaussian import Gaussian
+from tests.timing import with_enough
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOWNS, BARS = EXAMPLES / "towns.csv", EXAMPLES / "bars.txt"
@@ -238,10 +239,11 @@ def test_a_comparison_of_values_warns_of_the_scale():
 
 
 @pytest.mark.slow
-def test_a_timeout_keeps_the_answer_and_the_samples_so_far(cli):
+@with_enough(1.5)
+def test_a_timeout_keeps_the_answer_and_the_samples_so_far(cli, seconds):
     arguments = ("check", AGREEING, *SAMPLES, "--against", "shuffle(site)", "--json")
     cli(*arguments)  # compiles
-    outcome = cli(*arguments, "--samples", 10**12, "--timeout", 1.5)
+    outcome = cli(*arguments, "--samples", 10**12, "--timeout", seconds)
     assert (outcome.status, outcome.json["stopped"], outcome.json["value"]) == (3, "timeout", 11)
     assert outcome.json["against"]["samples"] < 10**12
 

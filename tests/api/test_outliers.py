@@ -4,6 +4,7 @@ import pytest
 import limitlaw as ll
 from tests.clustering.examples import FIVE, LINE, LINKAGES, blobs
 from tests.known_answers import APPROXIMATE, EXACT
+from tests.timing import with_enough
 
 STRAGGLERS = ll.points([0, 1, 2, 3, 10, 11, 30], labels="abcdefg")
 
@@ -53,9 +54,10 @@ def test_a_matrix_gets_no_figure_unless_a_model_is_named():
     assert result.chance is None and "name one with --against" in str(result)
 
 
-def test_a_timeout_in_the_comparison_keeps_the_outliers():
+@with_enough(0.5)
+def test_a_timeout_in_the_comparison_keeps_the_outliers(seconds):
     ll.outliers(STRAGGLERS, "average", samples=1)
-    result = ll.outliers(STRAGGLERS, "average", samples=10**12, timeout=0.5)
+    result = ll.outliers(STRAGGLERS, "average", samples=10**12, timeout=seconds)
     assert (result.outliers, result.stopped) == (("g",), "timeout")
 
 

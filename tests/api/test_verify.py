@@ -16,6 +16,7 @@ from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.semantics.arithmetic import Undefined
 from tests.brute_force import labelled_structures
 from tests.known_answers import EXACT
+from tests.timing import with_enough
 
 NO_NEIGHBOURHOOD_TRIANGLE = """
 let joined(x,y) := x != y and not exists z. d(x,z) < d(x,y) and d(y,z) < d(x,y);
@@ -197,8 +198,11 @@ def test_a_large_size_is_refused_before_any_work(size):
         ll.verify("mutual_pair", "edge-order", [3, size])
 
 
-def test_a_timeout_leaves_the_rest_unknown(cli):
-    outcome = cli("verify", RAMSEY_FOUR, "-m", "graph", "-n", "4,18,19", "--timeout", 1, "--json")
+@with_enough(1)
+def test_a_timeout_leaves_the_rest_unknown(cli, seconds):
+    outcome = cli(
+        "verify", RAMSEY_FOUR, "-m", "graph", "-n", "4,18,19", "--timeout", seconds, "--json"
+    )
     assert [row["verdict"] for row in outcome.json["rows"]] == ["refuted", "unknown", "unknown"]
     assert (outcome.status, outcome.json["stopped"]) == (3, "timeout")
 

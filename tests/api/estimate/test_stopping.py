@@ -8,14 +8,16 @@ import pytest
 import limitlaw as ll
 from limitlaw.api.estimate import GivenUp
 from limitlaw.errors import Stopped
+from tests.timing import with_enough
 
 #: One evaluation of it at n = 3,000 would take years.
 ENDLESS = "six_have_a_common_neighbour"
 
 
-def test_a_timeout_keeps_the_first_samples_in_order():
+@with_enough(1)
+def test_a_timeout_keeps_the_first_samples_in_order(seconds):
     ll.estimate("meets_all", "barcode", 50, samples=1)
-    cut = ll.estimate("meets_all", "barcode", 50, samples=10**12, seed=1, timeout=1, jobs=2)
+    cut = ll.estimate("meets_all", "barcode", 50, samples=10**12, seed=1, timeout=seconds, jobs=2)
     assert cut.stopped == "timeout"
     assert ll.estimate("meets_all", "barcode", 50, cut.rows[0].samples, seed=1).rows == cut.rows
 
@@ -90,9 +92,10 @@ def test_sample_gives_up_too(cli):
 
 
 @pytest.mark.slow
-def test_only_a_long_run_is_forecast(cli):
+@with_enough(3)
+def test_only_a_long_run_is_forecast(cli, seconds):
     asked = ("estimate", "meets_all", "-m", "barcode", "-n", "5,50", "--seed", 7)
     assert cli(*asked).err == ""
-    outcome = cli(*asked, "--samples", 10**15, "--timeout", 3, "--json")
+    outcome = cli(*asked, "--samples", 10**15, "--timeout", seconds, "--json")
     assert "years more (seed 7)" in outcome.err
     assert all(row["samples"] for row in outcome.json["rows"])

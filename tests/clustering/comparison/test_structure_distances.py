@@ -14,6 +14,7 @@ from limitlaw.api import measures
 from limitlaw.clustering.comparison import edit, patterns
 from limitlaw.runtime.stop import Stop
 from tests.strategies import KINDS, generators, random_structure
+from tests.timing import with_enough
 
 USING = {"barcode": "inside,before", "distances": "nearest"}
 kinds = st.sampled_from([*KINDS, "ternary"])
@@ -167,10 +168,11 @@ def test_bounds_are_never_given_as_the_distance(cli, tmp_path):
     assert ll.read(out)["d"][0, 1] == answer["high"]
 
 
-def test_a_timeout_in_z3_leaves_bounds():
+@with_enough(1)
+def test_a_timeout_in_z3_leaves_bounds(seconds):
     first, second = (ll.graph(nx.gnp_random_graph(25, 0.5, seed)) for seed in (0, 1))
     known = ll.distance_between(first, second, "edit")
-    found = ll.distance_between(first, second, "edit", exact_up_to=25, timeout=1)
+    found = ll.distance_between(first, second, "edit", exact_up_to=25, timeout=seconds)
     assert (found.distance, found.stopped, found.low) == (None, "timeout", known.low)
 
 
