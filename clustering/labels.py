@@ -1,11 +1,15 @@
 """The order of labels. It breaks ties and sorts results, so the order of rows never matters."""
 
 import re
-from collections.abc import Sequence
-from itertools import compress
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from limitlaw.structures.structure import RowNumbers
 
 Elements = NDArray[np.intp]
 #: Clusters as labels: each in order, and the clusters in order of their first labels.
@@ -26,18 +30,59 @@ def label_key(label: str) -> tuple[object, ...]:
 
 def label_order(labels: Sequence[str]) -> Elements:
     """The elements, sorted by label."""
+    if isinstance(labels, RowNumbers):
+        return np.arange(len(labels))
     return np.array(sorted(range(len(labels)), key=lambda x: label_key(labels[x])), np.intp)
+
+
+def labels_at(labels: Sequence[str], elements: Elements) -> tuple[str, ...]:
+    return tuple(map(labels.__getitem__, elements.tolist()))
 
 
 def named(labels: Sequence[str], chosen: NDArray[np.bool_]) -> tuple[str, ...]:
     """The labels of the chosen elements, in order."""
-    return tuple(sorted(compress(labels, chosen), key=label_key))
+    found = labels_at(labels, np.flatnonzero(chosen))
+    return found if isinstance(labels, RowNumbers) else tuple(sorted(found, key=label_key))
 
 
 def grouped(labels: Sequence[str], assignment: Elements) -> Clusters:
     """The classes of elements that are assigned one number. Those assigned -1 are left out."""
-    classes: dict[int, list[str]] = {}
-    for x in label_order(labels):
-        if assignment[x] >= 0:
-            classes.setdefault(assignment[x], []).append(labels[x])
-    return tuple(map(tuple, classes.values()))
+    order = label_order(labels)
+    order = order[assignment[order] >= 0]
+    classes, first = assignment[order], np.full(assignment.max(initial=0) + 1, len(order))
+    np.minimum.at(first, classes, np.arange(len(order)))
+    by_class = np.argsort(first[classes], kind="stable")
+    members = labels_at(labels, order[by_class])
+    cuts = np.flatnonzero(np.diff(classes[by_class], prepend=-1, append=-1)).tolist()
+    return tuple(members[start:end] for start, end in pairwise(cuts))
+
+
+def roots_of(parents: Elements) -> Elements:
+    """The root above each element of a forest, in which a root is its own parent."""
+    while not np.array_equal(grandparents := parents[parents], parents):
+        parents = grandparents
+    return parents
+
+
+class ByLabel(Mapping[str, float]):
+    """A number for each label. The dictionary is made only if it is read."""
+
+    def __init__(self, labels: Sequence[str], values: NDArray[Any], order: Elements | None = None):
+        self._labels, self._values, self._order = labels, values, order
+
+    @cached_property
+    def _items(self) -> dict[str, float]:
+        order = label_order(self._labels) if self._order is None else self._order
+        return dict(zip(labels_at(self._labels, order), self._values[order].tolist(), strict=True))
+
+    def __getitem__(self, label: str) -> float:
+        return self._items[label]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __repr__(self) -> str:
+        return repr(self._items)

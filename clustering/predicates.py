@@ -13,13 +13,18 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.edge_orders import EdgeOrder
 from limitlaw.structures.models.model import LARGEST_SIZE, Model
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 
 def _outlier_table(method: str, structure: Structure, stop: Stop) -> ArrayLike:
     return link(structure, method, stop).is_outlier
 
 
-def _height_table(method: str, structure: Structure, stop: Stop) -> ArrayLike:
+def _height_table(method: str, structure: Structure, stop: Stop) -> ArrayLike | Table:
+    if method == "single" and structure.tables["d"].access.minimax is not None:
+        table, fill = structure.tables["d"].minimax(stop)
+        fill()
+        return table
     return link(structure, method, stop).cophenetic(stop)
 
 

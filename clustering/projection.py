@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from limitlaw.clustering.labels import label_order
-from limitlaw.structures.points.coordinates import Floats
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,8 @@ def plane_view(structure: Structure) -> View:
     from sklearn.decomposition import PCA, KernelPCA
 
     rows, order = structure.coordinates, label_order(structure.labels)
-    places, scale = np.zeros((structure.size, 2)), float(structure["d"].max())
+    places = np.zeros((structure.size, 2))
+    scale = float((structure["d"] if rows is None else np.ptp(rows, axis=0)).max())
     if rows is not None and rows.shape[1] <= 2:
         places[:, : rows.shape[1]] = rows
         return View(places, ("coordinate 1", "coordinate 2" * (rows.shape[1] - 1)))
@@ -32,7 +33,7 @@ def plane_view(structure: Structure) -> View:
         scaling = KernelPCA(2, kernel="precomputed", random_state=0)
         places[order] = scaling.fit_transform(products) * scale
         return View(places, ("principal coordinate 1", "principal coordinate 2"))
-    components, spread = PCA(2, svd_solver="full"), np.ptp(rows, axis=0).max()
-    places[order] = components.fit_transform(rows[order] / spread) * spread
+    components = PCA(2, svd_solver="full")
+    places[order] = components.fit_transform(rows[order] / scale) * scale
     first, second = (f"{share:.1%} of variance" for share in components.explained_variance_ratio_)
     return View(places, (f"principal component 1 ({first})", f"principal component 2 ({second})"))

@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
+class RowNumbers(tuple[str, ...]):
+    """The labels "0", "1", ..., which are known to be in order."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Structure:
     """n labelled elements with a table for each symbol of a signature."""
@@ -46,7 +50,7 @@ class Structure:
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
-        return tuple(map(str, range(self.size))) if self.names is None else self.names
+        return RowNumbers(map(str, range(self.size))) if self.names is None else self.names
 
     def label(self, element: int) -> str:
         return str(element) if self.names is None else self.names[element]

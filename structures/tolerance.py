@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
+#: The largest relative gap between neighbouring floats.
+ULP = 2.0**-52
 _MANY = 100_000
 
 
@@ -29,6 +31,9 @@ class Tolerance:
         """The distance that `number` is tied to, or else `number`."""
         tied = np.flatnonzero(np.abs(self.values - number) <= self.error_bounds)
         return float(self.values[tied[-1]]) if len(tied) else number
+
+
+NO_ERROR = Tolerance(np.zeros(1), np.zeros(1))
 
 
 @njit(cache=True, nogil=True)

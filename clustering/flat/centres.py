@@ -13,8 +13,8 @@ import numpy as np
 from limitlaw.clustering.labels import Elements, label_order
 from limitlaw.errors import LimitlawError
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.coordinates import Floats
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Floats
 
 #: Fuzzy c-means ends when no membership moves by more than this, or after so many rounds.
 SETTLED, MOST_ROUNDS = 1e-10, 5_000

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from limitlaw.clustering.hierarchical.merging import join
-from limitlaw.clustering.labels import Clusters, Elements, grouped, label_key
+from limitlaw.clustering.labels import Clusters, Elements, grouped, label_key, roots_of
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.construct import Labels, checked_labels, real_array
-from limitlaw.structures.points.coordinates import Floats
+from limitlaw.structures.tolerance import Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +53,9 @@ class Dendrogram:
 
     def assignment(self, count: int) -> Elements:
         """The name of each element's cluster, when there are `count` clusters."""
-        name = np.arange(self.size)
-        for first, second in self.pairs[: self.size - count][::-1]:
-            name[second] = name[first]
-        return name
+        taken_by, (first, second) = np.arange(self.size), self.pairs[: self.size - count].T
+        taken_by[second] = first
+        return roots_of(taken_by)
 
     def cut(self, count: int) -> Clusters:
         if require_integer("The number of clusters", count, min(1, self.size)) not in self.counts:

@@ -14,23 +14,31 @@ from numpy.typing import NDArray
 from limitlaw.clustering.hierarchical import merging
 from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.hierarchical.merging import AVERAGE, LINKAGES, SINGLE
+from limitlaw.clustering.hierarchical.single import single_merges
 from limitlaw.clustering.labels import Clusters, Elements, grouped, label_order
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.coordinates import ULP, Floats
+from limitlaw.structures.points.table import PointTable
 from limitlaw.structures.structure import Structure
-from limitlaw.structures.tolerance import Tolerance
+from limitlaw.structures.tolerance import NO_ERROR, ULP, Floats, Tolerance
 
 #: The relative error that one more merge can add to an average.
 _ROUNDING = 3 * ULP
-_EXACT = Tolerance(np.zeros(1), np.zeros(1))
 
 
 def link(structure: Structure, method: str, stop: Stop) -> Dendrogram:
-    """The dendrogram. O(n^2) memory, and O(n^2) time on all but contrived distances."""
+    """The dendrogram. O(n^2) memory, and O(n^2) time on all but contrived distances.
+
+    Single linkage of indexed points takes O(n) memory, and in few dimensions O(n log n) time.
+    """
     size, labels, linkage = structure.size, structure.labels, LINKAGES.index(method)
-    require_memory(12 * size**2, f"Linkage of {size:,} elements", "Use a subsample of them.")
-    order, tolerance = label_order(labels), structure.tolerance or _EXACT
+    order, tolerance = label_order(labels), structure.tolerance or NO_ERROR
+    table = structure.tables["d"]
+    if linkage == SINGLE and isinstance(table, PointTable):
+        merged, settled = single_merges(table, order, stop)
+        return Dendrogram(labels, merged, settled, tolerance.at(settled))
+    needed = (12 if table.access.stored else 20) * size**2
+    require_memory(needed, f"Linkage of {size:,} elements", "Use a subsample of them.")
     forest = _Forest(linkage, tolerance, *merging.empty_state(size))
     merging.begin(structure["d"][np.ix_(order, order)], *forest.state)
     given = np.sort(forest.gaps) if linkage == AVERAGE else None

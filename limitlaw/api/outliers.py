@@ -26,7 +26,7 @@ from limitlaw.api.read import Source
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.clustering.flat import density
 from limitlaw.clustering.hierarchical.merging import LINKAGES
-from limitlaw.clustering.labels import label_order, named
+from limitlaw.clustering.labels import ByLabel, label_order, labels_at, named
 from limitlaw.errors import LimitlawError, Stopped, TooLarge, require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling import tally
@@ -228,10 +228,6 @@ def _chance(
     return Chance(name, size, "sampled", share.value, share.low, share.high, *counts)
 
 
-def _by_label(structure: Structure, scores: Any) -> dict[str, float]:
-    return {structure.labels[x]: scores[x].item() for x in label_order(structure.labels)}
-
-
 def _by_linkage(structure: Structure, method: str, stop: Stop) -> Outliers:
     hierarchy = hierarchy_of(structure, method, stop)
     root = f", at height {shown(hierarchy.heights[-1])}" if hierarchy.heights else ""
@@ -241,7 +237,7 @@ def _by_linkage(structure: Structure, method: str, stop: Stop) -> Outliers:
         outliers=hierarchy.outliers,
         rule=f"alone until the root of the dendrogram{root}",
         score="first merge",
-        scores=_by_label(structure, hierarchy.tree.first_heights),
+        scores=ByLabel(structure.labels, hierarchy.tree.first_heights),
         tie=hierarchy.tie,
         _plot=hierarchy.plot,
     )
@@ -257,7 +253,7 @@ def _by_dbscan(structure: Structure, stop: Stop, **options: Any) -> Outliers:
         "elements that close, itself included",
         options={"radius": found.radius, "min_points": found.min_points},
         score="neighbours",
-        scores=_by_label(structure, density.neighbour_counts(structure, found.radius)),
+        scores=ByLabel(structure.labels, found.counts),
         _plot=found.plot,
     )
 
@@ -275,18 +271,20 @@ def _by_neighbours(
             raise LimitlawError("--top is for ranking. Give it or --radius, not both.")
         radius = checked_length("radius", radius, "neighbours")
         require_values(structure, "A radius")
-        counts = density.neighbour_counts(structure, radius)
-        found, scores = named(structure.labels, counts < k), _by_label(structure, counts)
+        counts = density.neighbour_counts(structure, radius, stop)
+        found, scores = named(structure.labels, counts < k), ByLabel(structure.labels, counts)
         rule = f"fewer than {k} other{'s' * (k > 1)} within {shown(radius)}"
         score, options = "neighbours", {"neighbours": k, "radius": radius}
     else:
         if k >= size:
             raise LimitlawError(f"--neighbours is {k:,}; to rank, it must be below n = {size:,}.")
         top = math.ceil(size / 20) if top is None else require_integer("top", top, 1)
-        distances = _by_label(structure, density.neighbour_distances(structure, k, stop))
-        scores = dict(sorted(distances.items(), key=lambda item: -item[1]))
-        least = list(scores.values())[:top][-1]
-        found = tuple(label for label in scores if scores[label] >= least)
+        distances = density.neighbour_distances(structure, k, stop)
+        ranked = label_order(structure.labels)
+        ranked = ranked[np.argsort(-distances[ranked], kind="stable")]
+        scores = ByLabel(structure.labels, distances, ranked)
+        least = distances[ranked[:top][-1]]
+        found = labels_at(structure.labels, ranked[: np.count_nonzero(distances >= least)])
         rule = f"the top {top:,} by distance to neighbour number {k}, and any tied with them"
         score, options = "distance", {"neighbours": k, "top": top}
     return Outliers(

@@ -10,8 +10,8 @@ from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.labels import Elements
 from limitlaw.clustering.projection import plane_view
 from limitlaw.plots.canvas import literal
-from limitlaw.structures.points.coordinates import Floats
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

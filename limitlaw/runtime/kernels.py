@@ -46,7 +46,7 @@ class Call:
         cls, address: int, size: int, stop: Stop, *arguments: Any, owner: object = None
     ) -> "Call":
         """Arrays are passed by address, floats by their bits, and integers as they are."""
-        words = [size, stop.flag.ctypes.data, 0, *map(_as_word, arguments)]
+        words = [size, stop.flag.ctypes.data, 0, *map(as_word, arguments)]
         frame = own_zeros(len(words), np.int64)
         frame[:] = words
         return cls(address, frame, stop, (owner, *arguments))
@@ -69,7 +69,7 @@ class Call:
         return float(self.frame.view(np.float64)[CELL])
 
 
-def _as_word(argument: Any) -> int:
+def as_word(argument: Any) -> int:
     if isinstance(argument, np.ndarray):
         return argument.ctypes.data
     if isinstance(argument, float):

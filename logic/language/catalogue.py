@@ -14,6 +14,12 @@ DEFINITIONS = (
         "y != x and forall z. z != x -> d(x,y) <= d(x,z)",
         "y is a nearest neighbour of x.",
     ),
+    Definition(
+        "knn",
+        _PAIR,
+        "y != x and count(z. z != x and d(x,z) < d(x,y)) < k",
+        "y is among the k nearest neighbours of x, or tied with the last. Give k with --set.",
+    ),
     Definition("before", _PAIR, "death(x) <= birth(y)", "x is dead when y is born."),
     Definition(
         "inside",

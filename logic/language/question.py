@@ -73,6 +73,8 @@ class Question:
         tables, calls = {}, []
         for predicate in self.predicates:
             if predicate.name not in buffers.signature:
+                if not all(buffers.tables[need].access.stored for need in predicate.needs):
+                    return None
                 symbol = self.signature[predicate.name]
                 tables[symbol] = table = empty_table(symbol, buffers.size)
                 if not (call := predicate.kernel and predicate.kernel(buffers, table, stop)):

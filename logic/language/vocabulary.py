@@ -61,8 +61,8 @@ class Predicate:
     arity: int
     #: The symbols that `build` reads.
     needs: tuple[str, ...]
-    #: The table, as an array with one axis for each argument.
-    build: Callable[[Structure, Stop], ArrayLike]
+    #: The table, as an array with one axis for each argument, or in a layout of its own.
+    build: Callable[[Structure, Stop], ArrayLike | Table]
     summary: str = ""
     #: None for a relation. For a term, the needed symbol whose scale it shares, or "" for numbers.
     scale_of: str | None = None
@@ -99,7 +99,10 @@ class Predicate:
     def table(self, structure: Structure, stop: Stop) -> Table:
         """The built table, checked against its shape and the laws that the planner relies on."""
         symbol, shape = self.symbol(structure.signature), (structure.size,) * self.arity
-        entries = np.asarray(self.build(structure, stop)) if structure.size else np.zeros(shape)
+        built = self.build(structure, stop) if structure.size else np.zeros(shape)
+        if isinstance(built, Table):
+            return built
+        entries = np.asarray(built)
         if entries.shape != shape or entries.dtype.kind not in "biuf":
             fault = f"an array of {entries.dtype} with shape {entries.shape}, not numbers {shape}"
         elif entries.dtype.kind == "f" and np.isnan(entries).any():

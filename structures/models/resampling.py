@@ -17,6 +17,7 @@ from limitlaw.runtime.randomness import next_word, state_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Table, empty_table
 from limitlaw.structures.models.model import Model, Sampler
+from limitlaw.structures.points.released import as_released
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import Structure
 
@@ -58,9 +59,12 @@ class Resampling(Model):
         return content.hexdigest()[:12]
 
     def _content(self) -> Iterator[Any]:
-        yield f"({_digested(self.data.signature)}, {self.data.labels!a})".encode()
-        for name in self.data.signature.names:
-            for buffer in self.data.tables[name].buffers:
+        data = as_released(self.data)
+        yield f"({_digested(data.signature)}, {data.labels!a})".encode()
+        for name in data.signature.names:
+            if not data.tables[name].access.stored:
+                yield str(data.metric).encode()
+            for buffer in data.tables[name].buffers:
                 yield np.ascontiguousarray(buffer).data
 
     def _text(self, *own: str) -> str:

@@ -119,4 +119,4 @@ def test_kernels_and_builders_heed_a_stop(predicate):
 def test_predicates_survive_pickling():
     structure = IidDistances().draw(5, 0, Stop())
     for copy, original in zip(pickle.loads(pickle.dumps(PREDICATES)), PREDICATES, strict=True):
-        assert np.array_equal(copy.build(structure, Stop()), original.build(structure, Stop()))
+        assert np.array_equal(*(p.table(structure, Stop()).to_numpy() for p in (copy, original)))

@@ -11,15 +11,15 @@ from limitlaw.api.cluster.partition import Clustering, listed
 from limitlaw.api.result import NOT_IN_JSON, data_summary, shown
 from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.hierarchical.linkage import link, stages
-from limitlaw.clustering.labels import Clusters, named
+from limitlaw.clustering.labels import Clusters, labels_at, named
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.saving import Destination, write_text
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters, draw_dendrogram
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.construct import Labels
-from limitlaw.structures.points.coordinates import Floats
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -151,7 +151,7 @@ def _uncut(tree: Dendrogram, method: str, data: str, structure: Structure | None
         labels=tree.labels,
         structure=structure,
         heights=tuple(tree.heights.tolist()),
-        merges=tuple((tree.labels[a], tree.labels[b]) for a, b in tree.pairs),
+        merges=tuple(zip(*(labels_at(tree.labels, side) for side in tree.pairs.T), strict=True)),
         outliers=named(tree.labels, tree.is_outlier),
         tree=tree,
     )

@@ -120,6 +120,7 @@ def dbscan_of(
         core=named(labels, found.is_core),
         border=named(labels, ~found.is_core & ~is_noise),
         noise=named(labels, is_noise),
+        counts=found.counts,
     )
 
 

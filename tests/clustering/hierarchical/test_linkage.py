@@ -113,7 +113,7 @@ def test_huge_distances_average_without_overflow():
 
 @each_linkage
 def test_a_height_has_the_tolerance_of_the_coordinates(method):
-    pair = ll.points([1000.1, 1000.2, 1003])
+    pair = ll.points(np.array([1000.1, 1000.2, 1003]) + 1 / 3)
     assert pair["d"][0, 1] > 0.1
     assert len(ll.cluster(pair, method, height=0.1).clusters) == 2
     assert len(ll.cluster(pair, method, height=0.0999999).clusters) == 3

@@ -176,7 +176,7 @@ def test_exported_cut_off_bars_are_not_read_back_as_something_else(tmp_path):
 
 
 def test_bars_and_scales_keep_the_tolerance_of_computed_distances():
-    line = ll.points([1000.1, 1000.2, 1000.3])
+    line = ll.points(np.array([1000.1, 1000.2, 1000.3]) + 1 / 3)
     bars = ll.persistence(line, 0).structure(0)
     assert bars["death"][0] != 0.1
     assert ll.holds("exists=2 x. death(x) = 0.1", bars)

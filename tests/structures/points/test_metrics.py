@@ -3,7 +3,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import limitlaw as ll
-from limitlaw.structures.points.metrics import metric_named
+from limitlaw.structures.points.metrics import METRICS, metric_named
 
 NAMES = ["euclidean", "manhattan", "chebyshev", "minkowski(2.5)", "correlation", "mahalanobis"]
 CLOUD = np.random.default_rng(0).normal(size=(9, 4)) * [1, 10, 100, 0.01]
@@ -26,7 +26,34 @@ def test_distances_agree_with_scipy(name):
     assert ll.points(rows, name)["d"] == pytest.approx(expected, abs=1e-12)
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", sorted({*METRICS, "cityblock"} - {*NAMES, "greatcircle", "torus"}))
+def test_the_rest_of_scipys_metrics_agree_with_it(name):
+    counts = np.random.default_rng(2).poisson(1.2, (30, 9))
+    asks_presence = metric_named(name).formula is METRICS["jaccard"].formula
+    for rows in (counts, counts / 10, counts / 7):
+        expected = squareform(pdist(rows > 0 if asks_presence else rows, name))
+        assert ll.points(rows, name)["d"] == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "distance"),
+    [
+        ("cosine", [[0.1, 0.2, 0.7], [0.3, 0.6, 2.1]], 0),
+        ("cosine", [[0.1, 0.1, 0], [0, 0.7, 0.7]], 0.5),
+        ("Bray-Curtis", [[0.1, 0.2], [0.4, 0.3]], 0.4),
+        ("Bray-Curtis", [[0, 0], [0, 0]], 0),
+        ("jaccard", [[3, 0.5, 0, 0], [0, 7, 1, 0]], 2 / 3),
+        ("torus", [[0.1, 0.9], [0.8, 1000.3]], 0.5),
+        ("great-circle", [[0.3, 0, 0], [0, 0, 7]], np.pi / 2),
+        ("great-circle", [[0.3, 0.1], [-3, -1]], np.pi),
+    ],
+)
+def test_a_distance_is_what_it_is_on_paper(name, rows, distance):
+    assert ll.points(rows, name)["d"][0, 1] == distance
+
+
+@pytest.mark.parametrize("name", [*METRICS, "minkowski(2.5)"])
 def test_a_metric_reads_back_from_its_name(name):
     assert str(metric_named(name.upper())) == name
 
@@ -73,6 +100,11 @@ def test_a_whitened_simplex_has_all_distances_tied(seed):
         ([[0, 7], [2, 7], [3, 7]], "mahalanobis", "singular: coordinate 2 is constant"),
         ([[0.1, 1000.3], [0.2, 1000.6], [0.7, 1002.1]], "mahalanobis", "singular: some coord"),
         ([[0, 1, 2], [1, 0, 5]] * 3, "mahalanobis", "singular"),
+        ([[1, 2], [0, 0]], "cosine", "Row 2 is all zeros, so it has no direction"),
+        ([[1, -2], [1, 1]], "jensenshannon", "Row 1 has a negative entry"),
+        ([[1, -2], [-1, 2]], "braycurtis", "Row 1 is minus another"),
+        ([[0, 7], [2, 7]], "seuclidean", "Coordinate 2 is constant"),
+        ([0, 1e200], "sqeuclidean", "Row 2 is too large"),
         ([0, 1], "minkowski", "power"),
         ([0, 1], "minkowski(0.5)", "at least 1"),
         ([0, 1], "minkowski(nan)", "at least 1"),

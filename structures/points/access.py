@@ -1,0 +1,102 @@
+"""How native code reads the tables that are computed from a cloud."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from limitlaw.runtime.emitter import INTEGER, RANK, REAL, Value
+from limitlaw.runtime.kernels import ARGUMENTS
+from limitlaw.structures.points.cloud import MEASURE, MEASURE_TYPE
+from limitlaw.structures.points.neighbours import ELEMENT, KEY
+from limitlaw.structures.table import Access, Handle
+from limitlaw.structures.tolerance import NO_ERROR, Tolerance
+
+#: A table's arguments: its `tolerance_arguments`, the kernel that takes steps, and then its own.
+_LAST, _VALUES, _BOUNDS, _WIDEST, _STEP, _OWN = range(6)
+
+
+def tolerance_arguments(tolerance: Tolerance | None) -> tuple[Any, ...]:
+    values, bounds = (known := tolerance or NO_ERROR).values, known.error_bounds
+    return len(values) - 1, values, bounds, np.array([2 * bounds.max()])
+
+
+@dataclass(frozen=True)
+class _ComputedAccess(Access):
+    stored = False
+
+    def error_bound(
+        self, table: Handle, elements: list[Value], key: Value, word: Value | None = None
+    ) -> Value:
+        """`Tolerance.at`, by binary search."""
+        emit, values = table.emit, table.array(_VALUES, REAL)
+        low, high = emit.variable(INTEGER(0)), emit.variable(table.word(_LAST))
+        with emit.repeat_while(lambda: emit.less(emit.load(low), emit.load(high))):
+            middle = emit.lshr(emit.add(emit.load(low), emit.load(high)), INTEGER(1))
+            below = emit.less(emit.read(values, middle), key)
+            emit.store(emit.select(below, emit.add(middle, INTEGER(1)), emit.load(low)), low)
+            emit.store(emit.select(below, emit.load(high), middle), high)
+        return emit.read(table.array(_BOUNDS, REAL), emit.load(low))
+
+    def widened(self, table: Handle, limit: Value, descending: bool) -> Value:
+        move = table.emit.fsub if descending else table.emit.fadd
+        return move(limit, table.emit.read(table.array(_WIDEST, REAL), 0))
+
+    def step(
+        self,
+        table: Handle,
+        row: Value | None,
+        position: Value,
+        limit: Value,
+        depth: int,
+        descending: bool,
+    ) -> tuple[Value, Value]:
+        emit, words = table.emit, table.call(_STEP, row, position, limit, INTEGER(depth))
+        key = emit.bitcast(emit.read(words, KEY - ARGUMENTS), REAL)
+        return emit.read(words, ELEMENT - ARGUMENTS), key
+
+
+@dataclass(frozen=True)
+class DistanceAccess(_ComputedAccess):
+    """Its own argument is the cloud's frame."""
+
+    rows_ascending = True
+
+    dimension: int
+
+    @property
+    def read_cost(self) -> float:
+        return 30.0 + 6 * self.dimension
+
+    @property
+    def minimax(self) -> Access:
+        return MergeAccess()
+
+    def read(self, table: Handle, elements: list[Value]) -> Value:
+        emit, cloud = table.emit, table.array(_OWN, INTEGER)
+        measure = emit.inttoptr(emit.read(cloud, MEASURE), MEASURE_TYPE.as_pointer())
+        return emit.call(measure, [cloud, *elements])
+
+
+@dataclass(frozen=True)
+class MergeAccess(_ComputedAccess):
+    """Its own arguments are the parents and the heights of `Merges`."""
+
+    rows_descending = True
+
+    @property
+    def read_cost(self) -> float:
+        return 60.0
+
+    def read(self, table: Handle, elements: list[Value]) -> Value:
+        """`merge_height`, in LLVM."""
+        emit, parents, heights = table.emit, table.array(_OWN, RANK), table.array(_OWN + 1, REAL)
+        first, second, height = map(emit.variable, (*elements, REAL(0.0)))
+        with emit.repeat_while(lambda: emit.compare("!=", emit.load(first), emit.load(second))):
+            x, y = emit.load(first), emit.load(second)
+            x_is_lower = emit.less(emit.read(heights, x), emit.read(heights, y))
+            lower = emit.select(x_is_lower, x, y)
+            emit.store(emit.select(x_is_lower, y, x), first)
+            emit.store(emit.read_element(parents, lower), second)
+            emit.store(emit.read(heights, lower), height)
+        return emit.load(height)

@@ -1,0 +1,235 @@
+"""An index of a cloud: its points laid out so that those near one of them are quick to find.
+
+The index measures gaps in plain floats, by a norm. A gap only bounds the true distance from below,
+so whoever searches works out the true distances of the candidates, and `least_distance` says how
+far those can be trusted to be all.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from limitlaw.runtime.kernels import (
+    ARGUMENTS,
+    SIZE,
+    STOP,
+    STOPPED,
+    TRUE,
+    Call,
+    Frame,
+    Kernel,
+    is_set,
+)
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.points.cloud import Cloud
+from limitlaw.structures.points.formulas import DIMENSION, HIGH, LOW
+from limitlaw.structures.points.metrics import TORUS, Growth
+from limitlaw.structures.points.native import as_real, elements, inner, reals, words
+from limitlaw.structures.tolerance import ULP
+
+#: A k-d tree; matrix products with every point; or the true distance to every point.
+TREE, PRODUCTS, SCAN = range(3)
+#: The words of an index's frame, which is that of the kernel that builds it. A place is a position
+#: in the tree's order. `_UNITS` has two floats: the scale of the gaps, and the error of one.
+(
+    CLOUD, METHOD, AXES, NORM, POINTS, ELEMENT_AT, PLACE_OF, BOXES, LEVELS, BUILDS,
+    _GROWTH, _PERIODIC, _MARGIN, _DRIFT, _UNITS,
+) = range(ARGUMENTS, ARGUMENTS + 15)  # fmt: skip
+_LEAF = 16
+_SQUARE, _ANGLE = int(Growth.SQUARE), int(Growth.ANGLE)
+
+
+def method_for(cloud: Cloud) -> int:
+    metric, dimension = cloud.metric, cloud.dimension
+    # These metrics' gaps fall far short of their distances once there are many axes.
+    loose = metric == TORUS or metric.power not in (None, metric.norm)
+    if metric.norm is None or (loose and dimension > 5):
+        return SCAN
+    # A tree prunes little until there are several points for each of the 2^dimension orthants.
+    few_axes = dimension <= max(5, math.log2(max(cloud.size, 1) / 20))
+    return TREE if few_axes or metric.norm != 2 else PRODUCTS
+
+
+def _axes(cloud: Cloud) -> int:
+    """A periodic axis is wrapped on a circle. Products take each point's squared length too."""
+    method = method_for(cloud)
+    wrapped = cloud.dimension * (2 if cloud.metric == TORUS else 1)
+    return {TREE: wrapped, PRODUCTS: wrapped + 1, SCAN: 0}[method]
+
+
+def index_bytes(cloud: Cloud) -> int:
+    return cloud.size * (8 + 12 * _axes(cloud))
+
+
+def bind_index(cloud: Cloud, stop: Stop) -> Call:
+    """The kernel that indexes the cloud's rows as they then are. Its frame is the index."""
+    size, method, axes = cloud.size, method_for(cloud), _axes(cloud)
+    levels = (max(size - 1, 0) // _LEAF).bit_length() if method == TREE else 0
+    drift = 0.0
+    if (marks := cloud.landmarks) is not None:
+        drift = float(marks.error_bounds.max() + cloud.widest_error(2 * marks.values[-1]))
+    return Call.of(
+        _build.address,
+        size,
+        stop,
+        *(cloud.frame, method, axes, {1: 1, 2: 2}.get(cloud.metric.norm or 0, 0)),
+        *(np.empty((size, axes)), np.empty(size, np.int32), np.empty(size, np.int32)),
+        *(np.empty((2 << levels, 2, axes)), levels, 0),
+        *(cloud.metric.growth, cloud.metric == TORUS, 4 * ULP * (axes + 16), drift, np.ones(2)),
+        owner=cloud,
+    )
+
+
+def elements_by_place(index: Call) -> Any:
+    """The elements in an order that keeps near ones together."""
+    return index.owners[1 + ELEMENT_AT - ARGUMENTS]
+
+
+@inner
+def reach(index: Frame, distance: float) -> float:
+    """Points within this distance have a smaller gap. Gaps in the 2-norm are squared."""
+    margin, units = 1 + as_real(index[_MARGIN]), reals(index[_UNITS])
+    gap = max(0.0, distance * margin + as_real(index[_DRIFT]))
+    if index[METHOD] == SCAN:
+        return gap + 1e-300
+    if index[_GROWTH] == _ANGLE:
+        gap = 2 * np.sin(min(gap, np.pi) / 2)
+    elif index[_GROWTH]:
+        gap = np.sqrt(gap if index[_GROWTH] == _SQUARE else 2 * gap)
+    gap = gap * margin * units[0] + units[1]
+    return gap * gap if index[NORM] == 2 else gap
+
+
+@inner
+def least_distance(index: Frame, gap: float) -> float:
+    """Points with at least this gap are farther apart than the result, which may be negative."""
+    margin, units = 1 - as_real(index[_MARGIN]), reals(index[_UNITS])
+    if index[METHOD] != SCAN:
+        gap = np.sqrt(max(gap, 0.0)) if index[NORM] == 2 else gap
+        gap = max(0.0, gap * margin - units[1]) / units[0]
+        if index[_GROWTH] == _ANGLE:
+            gap = 2 * np.arcsin(min(gap / 2, 1.0))
+        elif index[_GROWTH]:
+            gap *= gap if index[_GROWTH] == _SQUARE else gap / 2
+    return gap * margin - as_real(index[_DRIFT]) - 1e-300
+
+
+@inner
+def first_place(index: Frame, node: int, level: int) -> int:
+    """Node k has the children 2k and 2k + 1, and the nodes of a level share the places equally."""
+    return (node - (1 << level)) * index[SIZE] >> level
+
+
+@Kernel
+def _build(index: Frame) -> int:
+    size, element_at = index[SIZE], elements(index[ELEMENT_AT])
+    index[BUILDS] += 1
+    for x in range(size):
+        element_at[x] = x
+    if index[METHOD] != SCAN:
+        _copy_points(index, size)
+    if index[METHOD] == PRODUCTS:
+        _centre(index, size)
+    for level in range(index[LEVELS] + 1 if index[METHOD] == TREE else 0):
+        for node in range(1 << level, 2 << level):
+            if is_set(index[STOP]):
+                return STOPPED
+            start = first_place(index, node, level)
+            end = first_place(index, node + 1, level)
+            axis = _fit_box(index, node, start, end)
+            if level < index[LEVELS]:
+                _split(index, axis, start, first_place(index, 2 * node + 1, level + 1), end)
+    for place in range(size):
+        elements(index[PLACE_OF])[element_at[place]] = place
+    return TRUE
+
+
+@inner
+def _copy_points(index: Frame, size: int) -> None:
+    """Scaled by a power of two, so that no square overflows."""
+    cloud, points, axes = words(index[CLOUD]), reals(index[POINTS]), index[AXES]
+    dimension, high, low = cloud[DIMENSION], reals(cloud[HIGH]), reals(cloud[LOW])
+    largest, ignored, scale = 0.0, 0.0, 1.0
+    for at in range(size * dimension):
+        largest, ignored = max(largest, abs(high[at])), max(ignored, abs(low[at]))
+    if index[_PERIODIC]:
+        ignored += ULP
+    elif largest:
+        scale = 2.0 ** -max(np.ceil(np.log2(largest)), -1000.0)
+    units = reals(index[_UNITS])
+    units[0], units[1] = scale, 2 * dimension * (ignored * scale + 1e-150)
+    for x in range(size):
+        for axis in range(dimension):
+            value = high[x * dimension + axis]
+            if index[_PERIODIC]:
+                angle = 2 * np.pi * (value - np.rint(value))
+                points[x * axes + 2 * axis] = np.cos(angle) / (2 * np.pi)
+                points[x * axes + 2 * axis + 1] = np.sin(angle) / (2 * np.pi)
+            else:
+                points[x * axes + axis] = value * scale
+
+
+@inner
+def _centre(index: Frame, size: int) -> None:
+    """Move the mean to 0, and end each row with its squared length, less the products' error."""
+    points, axes, mean = reals(index[POINTS]), index[AXES], reals(index[BOXES])
+    for axis in range(axes - 1):
+        mean[axis] = 0
+    for x in range(size):
+        for axis in range(axes - 1):
+            mean[axis] += points[x * axes + axis] / size
+    for x in range(size):
+        length = 0.0
+        for axis in range(axes - 1):
+            points[x * axes + axis] -= mean[axis]
+            length += points[x * axes + axis] ** 2
+        points[x * axes + axes - 1] = length * (1 - as_real(index[_MARGIN]))
+
+
+@inner
+def _fit_box(index: Frame, node: int, start: int, end: int) -> int:
+    """Record the least box around a node's points, and give its longest axis."""
+    points, boxes, axes = reals(index[POINTS]), reals(index[BOXES]), index[AXES]
+    longest, length = 0, 0.0
+    for axis in range(axes):
+        low, high = np.inf, -np.inf
+        for place in range(start, end):
+            value = points[place * axes + axis]
+            low, high = value if value < low else low, value if value > high else high
+        boxes[2 * (node * axes + axis)], boxes[2 * (node * axes + axis) + 1] = low, high
+        if high - low > length:
+            longest, length = axis, high - low
+    return longest
+
+
+@inner
+def _swap(points: Any, element_at: Any, axes: int, a: int, b: int) -> None:
+    element_at[a], element_at[b] = element_at[b], element_at[a]
+    for k in range(axes):
+        points[a * axes + k], points[b * axes + k] = points[b * axes + k], points[a * axes + k]
+
+
+@inner
+def _split(index: Frame, axis: int, start: int, middle: int, end: int) -> None:
+    """Hoare's selection: the points with the lowest coordinates end up before `middle`."""
+    points, element_at, axes = reals(index[POINTS]), elements(index[ELEMENT_AT]), index[AXES]
+    last = end - 1
+    while start < last:
+        # A scrambled choice of pivot keeps sorted and periodic data from the worst case.
+        pivot = points[(start + (start + 7 * last) * 40503 % (last - start + 1)) * axes + axis]
+        left, right = start, last
+        while left <= right:
+            while points[left * axes + axis] < pivot:
+                left += 1
+            while points[right * axes + axis] > pivot:
+                right -= 1
+            if left <= right:
+                _swap(points, element_at, axes, left, right)
+                left, right = left + 1, right - 1
+        if middle <= right:
+            last = right
+        elif middle >= left:
+            start = left
+        else:
+            return

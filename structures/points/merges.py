@@ -1,0 +1,150 @@
+"""The minimax distances of a spanning tree, which are single linkage's heights, in O(n) memory.
+
+The edges are taken shortest first, and each hangs the smaller of two trees from the other's root,
+at the edge's length. Two elements then meet within O(log n) steps, at the height of the last.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from limitlaw.runtime.kernels import (
+    ARGUMENTS,
+    SIZE,
+    STOPPED,
+    TRUE,
+    Call,
+    Frame,
+    Kernel,
+    array_argument,
+    call,
+)
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.layouts import Dense
+from limitlaw.structures.points.access import MergeAccess, tolerance_arguments
+from limitlaw.structures.points.native import as_bits, elements, reals
+from limitlaw.structures.points.neighbours import ELEMENT, KEY
+from limitlaw.structures.points.spanning import bind_spanning_tree
+from limitlaw.structures.signature import Sort
+from limitlaw.structures.table import END, Access, Table
+from limitlaw.structures.tolerance import Floats, Tolerance
+
+
+@dataclass(frozen=True, eq=False)
+class Merges(Table):
+    parents: NDArray[np.int32]
+    #: Where each element hangs from its parent; infinite for the root.
+    heights: Floats
+    #: The elements in an order that keeps every cluster together, and each one's place in it.
+    leaves: NDArray[np.int32]
+    places: NDArray[np.int32]
+    tolerance: Tolerance | None
+
+    @classmethod
+    def of(cls, index: Call, tolerance: Tolerance | None, stop: Stop) -> tuple["Merges", Call]:
+        """A blank table for the indexed points, and the kernel that fills it."""
+        size = int(index.frame[SIZE])
+        parents, leaves, places = np.empty((3, size), np.int32)
+        table = cls(parents, np.empty(size), leaves, places, tolerance)
+        edges, lengths = np.empty((size, 2), np.int32), np.empty(size)
+        tree = bind_spanning_tree(index, edges, lengths, stop)
+        arguments = tree.address, tree.frame, edges, lengths, *table.buffers
+        return table, Call.of(_fill.address, size, stop, *arguments, owner=tree)
+
+    @property
+    def access(self) -> Access:
+        return MergeAccess()
+
+    @property
+    def buffers(self) -> tuple[NDArray[Any], ...]:
+        return self.parents, self.heights, self.leaves, self.places
+
+    def arguments(self, stop: Stop) -> tuple[Any, ...]:
+        step = _step_down.bind(len(self.parents), stop, *[0] * 6, *self.buffers)
+        return *tolerance_arguments(self.tolerance), step, self.parents, self.heights
+
+    def read(self, elements: tuple[int, ...]) -> float:
+        return merge_height(self.parents, self.heights, *elements)
+
+    def to_numpy(self) -> Floats:
+        return self.materialised(Stop()).to_numpy()
+
+    def materialised(self, stop: Stop) -> Dense:
+        return self.restricted(np.arange(len(self.parents)))
+
+    def restricted(self, elements: NDArray[np.intp]) -> Dense:
+        table = Dense.empty(len(elements), 2, Sort.VALUE)
+        _write_heights(self.parents, self.heights, elements, table.entries)
+        return table
+
+
+@njit(cache=True, nogil=True)
+def merge_height(parents: Any, heights: Any, x: int, y: int) -> float:
+    height = 0.0
+    while x != y:
+        lower, x = (x, y) if heights[x] < heights[y] else (y, x)
+        y, height = parents[lower], heights[lower]
+    return height
+
+
+@njit(cache=True, nogil=True)
+def _write_heights(parents: Any, heights: Any, chosen: Any, matrix: Floats) -> None:
+    for row, x in enumerate(chosen):
+        for column, y in enumerate(chosen):
+            matrix[row, column] = merge_height(parents, heights, x, y)
+
+
+@Kernel
+def _fill(frame: Frame) -> int:
+    if call(frame[ARGUMENTS], frame[ARGUMENTS + 1]) == STOPPED:
+        return STOPPED
+    size, edges = frame[SIZE], elements(frame[ARGUMENTS + 2])
+    lengths = array_argument(frame, 3, size - 1, np.float64)
+    parents, heights = elements(frame[ARGUMENTS + 4]), reals(frame[ARGUMENTS + 5])
+    leaves, places = elements(frame[ARGUMENTS + 6]), elements(frame[ARGUMENTS + 7])
+    # For now `leaves` has the sizes of trees, and `places` each tree's offset within its parent's.
+    for x in range(size):
+        parents[x], heights[x], leaves[x], places[x] = x, np.inf, 1, 0
+    hung = np.argsort(lengths, kind="mergesort")
+    for step in range(size - 1):
+        edge = hung[step]
+        a, b = edges[2 * edge], edges[2 * edge + 1]
+        while parents[a] != a or parents[b] != b:
+            a, b = parents[a], parents[b]
+        a, b = (a, b) if leaves[a] >= leaves[b] else (b, a)
+        parents[b], heights[b], places[b], hung[step] = a, lengths[edge], leaves[a], b
+        leaves[a] += leaves[b]
+    for step in range(size - 2, -1, -1):
+        places[hung[step]] += places[parents[hung[step]]]
+    for x in range(size):
+        leaves[places[x]] = x
+    return TRUE
+
+
+@Kernel
+def _step_down(frame: Frame) -> int:
+    """Heights fall from each end of the leaves towards the row, so its order merges two lists."""
+    row, position, last = frame[ARGUMENTS], frame[ARGUMENTS + 1], frame[SIZE] - 1
+    parents, heights = elements(frame[KEY + 1]), reals(frame[KEY + 2])
+    leaves, place = elements(frame[KEY + 3]), elements(frame[KEY + 4])[row]
+    frame[ELEMENT] = END
+    if position >= last:
+        return TRUE
+    # Find how many of the first position + 1 entries come from the left end.
+    low, high = max(0, position + 1 - (last - place)), min(position + 1, place)
+    while low < high:
+        left = (low + high) >> 1
+        on_left = merge_height(parents, heights, row, np.int64(leaves[left]))
+        on_right = merge_height(parents, heights, row, np.int64(leaves[last - position + left]))
+        low, high = (left + 1, high) if on_left >= on_right else (low, left)
+    # The entry is the later of the last ones taken from each end.
+    key = np.inf
+    for taken, at in ((low, low - 1), (position + 1 - low, last - position + low)):
+        height = merge_height(parents, heights, row, np.int64(leaves[at])) if taken else np.nan
+        if height <= key:
+            frame[ELEMENT], key = leaves[at], height
+    frame[KEY] = as_bits(key)
+    return TRUE

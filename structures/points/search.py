@@ -1,0 +1,232 @@
+"""Searching an index for the points with the smallest gaps to a batch of its own points.
+
+Each query has a slot with a bound, which tightens as points are found. A search either gathers
+the `WANTED` nearest below the bound, or, given `LABELS`, improves the shortest known edge out of
+the query's component. Points are known by their places.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import carray
+
+from limitlaw.runtime.kernels import (
+    ARGUMENTS,
+    SIZE,
+    STOP,
+    STOPPED,
+    TRUE,
+    Call,
+    Frame,
+    Kernel,
+    is_set,
+    pointer,
+)
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.points.cloud import distance
+from limitlaw.structures.points.index import (
+    AXES,
+    BOXES,
+    CLOUD,
+    ELEMENT_AT,
+    LEVELS,
+    METHOD,
+    NORM,
+    POINTS,
+    PRODUCTS,
+    SCAN,
+    TREE,
+    first_place,
+    reach,
+)
+from limitlaw.structures.points.native import elements, inner, reals, words
+
+#: The words of a search's frame. A slot's finds are a heap of `WANTED` in `GAPS` and `FOUND`.
+(
+    INDEX, BATCH, MOST_IN_BATCH, QUERIES, BOUNDS, COUNTS, WANTED, ROOM, GAPS, FOUND, _SCRATCH,
+    LABELS, NODE_LABELS, SHORTEST, ENDS,
+) = range(ARGUMENTS, ARGUMENTS + 15)  # fmt: skip
+#: The products of a block of queries with a tile of points stay in the processor's cache.
+_BLOCK, _TILE = 256, 256
+_DEEPEST = 64
+
+
+def _room(size: int, method: int) -> int:
+    return max(size, min(_BLOCK * size, 1 << 21) if method == PRODUCTS else _BLOCK)
+
+
+def search_bytes(size: int, method: int) -> int:
+    return 12 * _room(size, method)
+
+
+def bind_search(index: Call, stop: Stop) -> Call:
+    """The kernel that searches for the batch in its frame."""
+    size, method, axes = (int(index.frame[word]) for word in (SIZE, METHOD, AXES))
+    most, room = _BLOCK if method == PRODUCTS else 1, _room(size, method)
+    kernel = {TREE: _search_tree, PRODUCTS: _search_by_products, SCAN: _search_all}[method]
+    return Call.of(
+        kernel.address,
+        size,
+        stop,
+        *(index.frame, 0, most, np.empty(most, np.int64), np.empty(most), np.empty(most, np.int64)),
+        *(0, room, np.empty(room), np.empty(room, np.int32)),
+        *(np.empty(most * (axes + _TILE) + 2 * _DEEPEST), 0, 0, 0, 0),
+        owner=index,
+    )
+
+
+@inner
+def true_distance(index: Frame, first: int, second: int) -> float:
+    element_at = elements(index[ELEMENT_AT])
+    return distance(words(index[CLOUD]), np.int64(element_at[first]), np.int64(element_at[second]))
+
+
+@inner
+def offer_edge(search: Frame, start: int, end: int, length: float) -> None:
+    """Keep an edge if it is the shortest yet out of its start's component."""
+    label = elements(search[LABELS])[start]
+    if length < reals(search[SHORTEST])[label]:
+        reals(search[SHORTEST])[label] = length
+        elements(search[ENDS])[2 * label], elements(search[ENDS])[2 * label + 1] = start, end
+
+
+@inner
+def _consider(search: Frame, slot: int, place: int, gap: float) -> float:
+    """Take a point whose gap is below the slot's bound. Gives the new bound."""
+    query, bounds = words(search[QUERIES])[slot], reals(search[BOUNDS])
+    if search[LABELS]:
+        index, labels = words(search[INDEX]), elements(search[LABELS])
+        if labels[place] != labels[query]:
+            offer_edge(search, query, place, true_distance(index, query, place))
+            bounds[slot] = reach(index, reals(search[SHORTEST])[labels[query]])
+    elif place != query:
+        wanted, counts = search[WANTED], words(search[COUNTS])
+        gaps = reals(search[GAPS] + 8 * slot * wanted)
+        found = elements(search[FOUND] + 4 * slot * wanted)
+        if counts[slot] == wanted:
+            _sink(gaps, found, wanted, np.int64(0), gap, place)
+        else:
+            gaps[counts[slot]], found[counts[slot]] = gap, place
+            counts[slot] += 1
+            if counts[slot] < wanted:
+                return bounds[slot]
+            for at in range(wanted // 2 - 1, -1, -1):
+                _sink(gaps, found, wanted, at, gaps[at], np.int64(found[at]))
+        bounds[slot] = gaps[0]
+    return bounds[slot]
+
+
+@inner
+def _sink(gaps: Any, found: Any, length: int, at: int, gap: float, place: int) -> None:
+    """Put a point at or below position `at` of a heap that has its largest gap on top."""
+    while 2 * at + 1 < length:
+        left = 2 * at + 1
+        child = left + (gaps[min(left + 1, length - 1)] > gaps[left])
+        if gaps[child] <= gap:
+            break
+        gaps[at], found[at], at = gaps[child], found[child], child
+    gaps[at], found[at] = gap, place
+
+
+@inner
+def _with_axis(norm: int, total: float, gap: float) -> float:
+    if norm == 2:
+        return total + gap * gap
+    return total + gap if norm == 1 else max(total, gap)
+
+
+@inner
+def _gap_to_box(here: Any, boxes: Any, node: int, axes: int, norm: int) -> float:
+    total = 0.0
+    for axis in range(axes):
+        at = 2 * (node * axes + axis)
+        total = _with_axis(
+            norm, total, max(boxes[at] - here[axis], here[axis] - boxes[at + 1], 0.0)
+        )
+    return total
+
+
+@Kernel
+def _search_tree(search: Frame) -> int:
+    """From the query's own leaf upward, until the box reached holds all within the bound."""
+    index, query = words(search[INDEX]), words(search[QUERIES])[0]
+    axes, norm, levels = index[AXES], index[NORM], index[LEVELS]
+    points, boxes = reals(index[POINTS]), reals(index[BOXES])
+    here, bound = reals(index[POINTS] + 8 * query * axes), reals(search[BOUNDS])[0]
+    nodes, gaps = words(search[_SCRATCH]), reals(search[_SCRATCH] + 8 * _DEEPEST)
+    node_labels = elements(search[NODE_LABELS])
+    label = elements(search[LABELS])[query] if search[LABELS] else -1
+    reached = (1 << levels) + (((query + 1) << levels) - 1) // search[SIZE]
+    nodes[0], gaps[0] = reached, 0.0
+    while True:
+        pending = 1
+        while pending:
+            pending -= 1
+            node = nodes[pending]
+            if gaps[pending] >= bound or (label >= 0 and node_labels[node] == label):
+                continue
+            if node >> levels:
+                end = first_place(index, node + 1, levels)
+                for place in range(first_place(index, node, levels), end):
+                    gap = 0.0
+                    for axis in range(axes):
+                        gap = _with_axis(norm, gap, abs(points[place * axes + axis] - here[axis]))
+                    if gap < bound:
+                        bound = _consider(search, np.int64(0), place, gap)
+                continue
+            left = _gap_to_box(here, boxes, 2 * node, axes, norm)
+            right = _gap_to_box(here, boxes, 2 * node + 1, axes, norm)
+            nearer = 2 * node + (right < left)
+            nodes[pending], gaps[pending] = nearer ^ 1, max(left, right)
+            nodes[pending + 1], gaps[pending + 1] = nearer, min(left, right)
+            pending += 2
+        clearance = np.inf
+        for axis in range(axes):
+            at = 2 * (reached * axes + axis)
+            clearance = min(clearance, here[axis] - boxes[at], boxes[at + 1] - here[axis])
+        if reached == 1 or _with_axis(norm, 0.0, clearance) >= bound:
+            return STOPPED if is_set(search[STOP]) else TRUE
+        nodes[0], gaps[0] = reached ^ 1, _gap_to_box(here, boxes, reached ^ 1, axes, norm)
+        reached >>= 1
+
+
+@Kernel
+def _search_by_products(search: Frame) -> int:
+    """A squared gap is |x|^2 + (-2x, 1) . (y, |y|^2), which BLAS gives for many at once."""
+    index, size, batch = words(search[INDEX]), search[SIZE], search[BATCH]
+    axes, points, queries = index[AXES], reals(index[POINTS]), words(search[QUERIES])
+    block = carray(pointer(search[_SCRATCH]), (batch, axes), np.float64)
+    for slot in range(batch):
+        for axis in range(axes - 1):
+            block[slot, axis] = -2 * points[queries[slot] * axes + axis]
+        block[slot, axes - 1] = 1
+    first_product = search[_SCRATCH] + 8 * batch * axes
+    for start in range(0, size, _TILE):
+        if is_set(search[STOP]):
+            return STOPPED
+        width = min(_TILE, size - start)
+        tile = carray(pointer(index[POINTS] + 8 * start * axes), (width, axes), np.float64)
+        np.dot(block, tile.T, carray(pointer(first_product), (batch, width), np.float64))
+        for slot in range(batch):
+            products = reals(first_product + 8 * slot * width)
+            own, bound = points[(queries[slot] + 1) * axes - 1], reals(search[BOUNDS])[slot]
+            below = 0
+            for column in range(width):
+                below += products[column] + own < bound
+            for column in range(width if below else 0):
+                if products[column] + own < bound:
+                    bound = _consider(search, slot, start + column, products[column] + own)
+    return TRUE
+
+
+@Kernel
+def _search_all(search: Frame) -> int:
+    index, query = words(search[INDEX]), words(search[QUERIES])[0]
+    labels, bound = elements(search[LABELS]), reals(search[BOUNDS])[0]
+    for place in range(search[SIZE]):
+        if search[LABELS] and labels[place] == labels[query]:
+            continue
+        gap = true_distance(index, query, place)
+        if gap < bound:
+            bound = _consider(search, np.int64(0), place, gap)
+    return STOPPED if is_set(search[STOP]) else TRUE

@@ -1,0 +1,124 @@
+import pickle
+import re
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import limitlaw as ll
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.points.metrics import METRICS
+from limitlaw.structures.points.neighbours import ELEMENT, KEY
+from tests.structures.points.clouds import CLOUDS, on_demand, stored
+
+slow = pytest.mark.slow
+each_cloud = pytest.mark.parametrize("name", CLOUDS)
+
+
+def rows_of(structure, limit, depth):
+    found = {}
+    for rows in structure.tables["d"].neighbourhoods(Stop(), limit, depth=depth):
+        for x, start, end in zip(rows.sources, rows.offsets, rows.offsets[1:], strict=False):
+            found[x] = list(zip(rows.distances[start:end], rows.targets[start:end], strict=True))
+    return [found[x] for x in range(structure.size)]
+
+
+def check_rows(structure):
+    matrix = structure["d"].tolist()
+    whole = [sorted((d, y) for y, d in enumerate(row) if y != x) for x, row in enumerate(matrix)]
+    for depth in (1, 7):
+        assert rows_of(structure, np.inf, depth) == [row[:depth] for row in whole]
+    for radius in (0.0, whole[0][0][0], whole[0][len(matrix) // 3][0], np.inf):
+        assert rows_of(structure, radius, 0) == [[e for e in r if e[0] <= radius] for r in whole]
+
+
+def minimax(structure):
+    table, fill = structure.tables["d"].minimax(Stop())
+    fill()
+    return table
+
+
+@each_cloud
+def test_rows_come_in_the_order_of_the_whole_table(name):
+    check_rows(on_demand(CLOUDS[name]))
+
+
+@given(
+    st.lists(st.tuples(*[st.integers(-3, 3)] * 2), min_size=2, max_size=70),
+    st.sampled_from([1, 10, 7, 1e-160]),
+    st.sampled_from([0, 10001]),
+)
+def test_rows_and_minimax_distances_of_small_lattices(cells, scale, offset):
+    structure = on_demand((np.array(cells) + offset) / scale)
+    check_rows(structure)
+    assert np.array_equal(minimax(structure).to_numpy(), minimax(stored(structure)).to_numpy())
+
+
+@slow
+@pytest.mark.parametrize("dimension", [3, 14])
+@pytest.mark.parametrize("metric", [*METRICS, "minkowski(1.5)", "minkowski(3)"])
+def test_every_metric_is_indexed_exactly(metric, dimension):
+    rows = np.random.default_rng(1).integers(0, 5, (110, dimension)) * 0.3
+    structure = on_demand(rows[np.ptp(rows, axis=1) > 0], metric)
+    check_rows(structure)
+    assert np.array_equal(minimax(structure).to_numpy(), minimax(stored(structure)).to_numpy())
+
+
+@each_cloud
+def test_minimax_distances_are_the_stored_ones(name):
+    structure = on_demand(CLOUDS[name])
+    assert np.array_equal(minimax(structure).to_numpy(), minimax(stored(structure)).to_numpy())
+
+
+@pytest.mark.parametrize("name", ["uniform", "decimals"])
+def test_a_row_of_minimax_distances_can_be_walked_downward(name):
+    table = minimax(on_demand(CLOUDS[name]))
+    matrix, step = table.to_numpy(), table.arguments(Stop())[-3]
+    for x in range(0, len(matrix), 13):
+        walked = []
+        for position in range(len(matrix)):
+            step.frame[ELEMENT - 4 : ELEMENT - 2] = x, position
+            step()
+            walked.append((int(step.frame[ELEMENT]), step.frame.view(float)[KEY]))
+        others, keys = map(list, zip(*walked[:-1], strict=True))
+        assert sorted([x, *others]) == list(range(len(matrix))) and walked[-1][0] < 0
+        assert keys == matrix[x, others].tolist() == sorted(keys, reverse=True)
+
+
+QUESTIONS = [
+    "count(x, y. nearest(x,y))",
+    "count(x. exists y. nearest(x,y) and nearest(y,x))",
+    "count(x, y. knn(x,y) and knn(y,x))",
+    "count(x, y. d(x,y) <= r)",
+    "count(x, y. d(x,y) = r)",
+    "count(x. exists>=3 y. d(x,y) < r)",
+    'count(y. path[u, v. d(u,v) <= r]("0", y))',
+    "count(x, y. nearest(x,y) and forall z. path[u, v. d(u,v) <= d(x,y)](x, z))",
+    "count(x. single_outlier(x)) + count(x, y. single_height(x,y) <= r)",
+    "count(a, b. a != b and forall u, v. u != v -> d(a,b) <= d(u,v))",
+    "farthest_mutual",
+]
+
+
+@pytest.mark.parametrize(
+    "question", [*QUESTIONS[:4], *(pytest.param(q, marks=slow) for q in QUESTIONS[4:])]
+)
+def test_sentences_agree_with_the_stored_layout(question):
+    for name, rows in CLOUDS.items():
+        structure = on_demand(rows)
+        given = {"r": float(np.sort(structure["d"][0])[3]), "k": 3}
+        given = {
+            key: value for key, value in given.items() if re.search(rf"\b{key}(nn)?\b", question)
+        }
+        lazy, whole = (
+            ll.check(question, s, parameters=given) for s in (structure, stored(structure))
+        )
+        assert (lazy.holds, lazy.value) == (whole.holds, whole.value), name
+
+
+def test_many_points_take_no_square_table_and_survive_pickling():
+    structure = ll.points(np.indices((300, 200)).reshape(2, -1).T / 10 + 1000.1)
+    copy = pickle.loads(pickle.dumps(structure))
+    assert ll.holds("count(x, y. nearest(x,y)) = 2 * (299 * 200 + 300 * 199)", copy)
+    assert structure.restricted([0, 1, 201])["d"][0].tolist() == [0, 0.1, 0.02**0.5]
