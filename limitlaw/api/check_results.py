@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from limitlaw.api.nulls import Null
-from limitlaw.api.result import NOT_IN_JSON, Report, Result
+from limitlaw.api.result import NOT_IN_JSON, Report, Result, shown
 from limitlaw.errors import LimitlawError, counted
 from limitlaw.files.saving import Destination
-from limitlaw.plots.canvas import plotted
+from limitlaw.plots.canvas import literal, plotted
+from limitlaw.plots.null import draw_null, draw_p_values
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
@@ -49,6 +50,26 @@ class OnData(Result):
             "stopped": self.stopped,
         }
         return {name: value for name, value in facts.items() if value is not None}
+
+    def _plot_marked(
+        self,
+        rows: Rows,
+        roles: Mapping[str, str],
+        meaning: str,
+        title: Sequence[str],
+        ax: "Axes | None",
+        path: Destination | None,
+    ) -> "Axes":
+        from limitlaw.plots.witnesses import draw_marked
+
+        if (structure := self._drawn_on) is None:
+            raise LimitlawError("To plot the data, check one structure at a time.")
+
+        def draw(axes: "Axes") -> None:
+            draw_marked(structure, rows, roles, meaning, axes)
+            axes.set_title("\n".join(map(literal, title)), fontsize="medium")
+
+        return plotted(draw, ax, path)
 
     def _notes(self) -> list[str]:
         plan = ["Plan:", *self.plan.splitlines()] if self.plan else []
@@ -100,10 +121,33 @@ class Check(OnData):
     def _latex_table(self) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
         return (), ()
 
-    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
-        """The model's answers as a histogram, with the data's marked."""
-        from limitlaw.plots.null import draw_null
+    def plot(
+        self, ax: "Axes | None" = None, path: Destination | None = None, *, kind: str | None = None
+    ) -> "Axes":
+        """The data with its witness marked, or the model's answers with the data's marked.
 
+        `kind` is "witness" or "null". By default it is the latter if there was a model.
+        """
+        if kind not in (None, "witness", "null"):
+            raise LimitlawError(f"kind is {kind!r}; a check can show witness or null.")
+        if kind == "null" or (kind is None and self.against is not None):
+            return self._plot_null(ax, path)
+        if self.evidence is None:
+            raise LimitlawError("There is no answer to plot.")
+        rows: Rows = tuple((label,) for label in self.witness.values())
+        roles = {
+            label: ", ".join(name for name, same in self.witness.items() if same == label)
+            for label in self.witness.values()
+        }
+        meaning = "example" if self.holds else "counterexample"
+        answer = f"value {shown(self.value)}" if self.holds is None else shown(self.holds)
+        if not rows and self._chosen:
+            meaning, rows = next((f"chosen {name}", held) for name, held in self._chosen.items())
+        elif not rows and self.holds is not None:
+            answer += "; no single elements decide it"
+        return self._plot_marked(rows, roles, meaning, [self.sentence, answer], ax, path)
+
+    def _plot_null(self, ax: "Axes | None", path: Destination | None) -> "Axes":
         if (null := self.against) is None or self.p_value is None:
             raise LimitlawError("There are no samples to plot; they come from --against MODEL.")
         title = f"p = {self.p_value:.3g}, from {null.samples:,} samples of {null.name}"
@@ -152,6 +196,19 @@ class Checks(Result):
         title = self.sentence or counted(len(names), "question")
         return Report(title, known, *_row_each(self.rows, omitted=shared), notes)
 
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The p-values. Each row has a plot of its own."""
+        has_files = len({row.file for row in self.rows}) > 1
+        rows = [
+            (_joined(has_files and row.file, row.name) or str(k), row.p_value, row.adjusted_p_value)
+            for k, row in enumerate(self.rows)
+            if row.p_value is not None
+        ]
+        if not rows:
+            raise LimitlawError("A plot of several checks shows p-values, and needs --against.")
+        title = _joined(self.sentence, f"against {self.report().facts['against']}")
+        return plotted(lambda axes: draw_p_values(axes, rows, title), ax, path)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Query(OnData):
@@ -171,6 +228,17 @@ class Query(OnData):
         if columns and self.is_numeric:
             columns += ("(value)" if "value" in columns else "value",)
         return Report(self.formula, facts, columns, self.rows or (), self._notes())
+
+    def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
+        """The data with the elements of the rows marked, and those of one row joined."""
+        if self.rows is None:
+            raise LimitlawError("There is no answer to plot.")
+        title = [self.formula, counted(len(self.rows), "row")]
+        return self._plot_marked(self.rows, {}, "in the answer", title, ax, path)
+
+
+def _joined(*parts: object) -> str:
+    return ", ".join(str(part) for part in parts if part)
 
 
 def _row_each(

@@ -19,6 +19,7 @@ from limitlaw.api.inputs import (
     as_sizes,
     vocabulary_with,
 )
+from limitlaw.api.latex import Exactly
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.one_line import in_one_line
 from limitlaw.api.progress import progress_bar
@@ -93,7 +94,12 @@ class Enumeration(Result):
         if listed := [one for row in self.rows for one in row.listed]:
             totals = [f"n = {r.n}: {len(r.listed):,} of {r.classes:,} classes." for r in self.rows]
             cells = [
-                (one.structure.size, in_one_line(one.structure), one.weight, str(one.probability))
+                (
+                    one.structure.size,
+                    in_one_line(one.structure),
+                    one.weight,
+                    Exactly(one.probability),
+                )
                 for one in listed
             ]
             columns = ("n", "structure", "weight", "probability")

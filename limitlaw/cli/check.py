@@ -61,8 +61,8 @@ def check_command(
     Example: limitlaw check farthest_mutual towns.csv --against edge-order
     """
     if plot is not None:
-        if against is None or len(files) > 1:
-            raise LimitlawError("--plot draws the null histogram: it needs --against and one file.")
+        if against is None and len(files) > 1:
+            raise LimitlawError("--plot of several files shows p-values, so it needs --against.")
         require_writable(plot, *files)
     result = check(
         sentence,
@@ -84,7 +84,6 @@ def check_command(
     bad = [row for row in result.rows if row.error] if isinstance(result, Checks) else []
     for message in dict.fromkeys(f"error: {row.file}: {row.error}" for row in bad):
         complain(message)
-    compared = not isinstance(result, Checks) and result.p_value is not None
-    emit(result, as_json, as_csv, as_latex, plot=plot if compared else None)
+    emit(result, as_json, as_csv, as_latex, plot=plot)
     if bad:
         raise typer.Exit(BAD_INPUT)

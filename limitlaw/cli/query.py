@@ -7,6 +7,7 @@ import typer
 from limitlaw.api.query import query
 from limitlaw.cli import options
 from limitlaw.cli.output import emit
+from limitlaw.files.saving import require_writable
 
 
 @options.reads_files()
@@ -21,6 +22,7 @@ def query_command(
     engine: options.Engine = "native",
     explain: options.Explain = False,
     timeout: options.Timeout = None,
+    plot: options.Plot = None,
     as_json: options.Json = False,
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
@@ -30,6 +32,8 @@ def query_command(
 
     Example: limitlaw query 'nearest(x,y) and nearest(y,x)' towns.csv
     """
+    if plot is not None:
+        require_writable(plot, file)
     result = query(
         formula,
         file,
@@ -41,4 +45,4 @@ def query_command(
         timeout=timeout,
         **reading,
     )
-    emit(result, as_json, as_csv, as_latex)
+    emit(result, as_json, as_csv, as_latex, plot=plot)

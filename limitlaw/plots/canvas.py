@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import Destination, replacing, require_writable
+from limitlaw.plots.captions import captioned
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,25 +29,28 @@ def plotted(
 
     A figure that is only saved stays out of pyplot, so it needs no display.
     """
+    from matplotlib import rc_context
+
+    from limitlaw.plots.figure import TRUETYPE, PaperFigure
+
     if path is not None:
         require_plottable(path)
     if ax is None and path is not None:
-        from matplotlib.figure import Figure
-
-        ax = Figure(_SIZE, layout="constrained").subplots()
+        ax = PaperFigure(_SIZE, layout="constrained").subplots()
     elif ax is None:
         from matplotlib import pyplot
 
-        ax = pyplot.subplots(figsize=_SIZE, layout="constrained")[1]
-    draw(ax)
+        ax = pyplot.subplots(figsize=_SIZE, layout="constrained", FigureClass=PaperFigure)[1]
+    with captioned(ax):
+        draw(ax)
     if path is not None and (figure := ax.get_figure(root=True)) is not None:
-        with replacing(path) as file:
+        with replacing(path) as file, rc_context(TRUETYPE):
             figure.savefig(file, format=Path(path).suffix[1:].lower(), dpi=150)
     return ax
 
 
-def literal(text: object, longest: int = 80) -> str:
-    """Users' text as matplotlib will show it unchanged: not as mathematics, and cut to fit."""
+def literal(text: object, longest: int = 300) -> str:
+    """Users' text as matplotlib will show it unchanged: not as mathematics, and cut if vast."""
     plain = "".join(c if c.isprintable() else " " for c in str(text))
     if len(plain) > longest:
         plain = plain[: longest - 1] + "…"

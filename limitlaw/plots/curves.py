@@ -41,21 +41,30 @@ def draw_curve(points: Sequence[Point], ax: "Axes", label: str | None = None) ->
         ax.vlines(x[unknown], low[unknown], high[unknown], colour, ":")
     arrow = {"arrowstyle": "<-", "color": colour, "shrinkA": 0, "shrinkB": 0}
     for side, row in np.argwhere(is_far):
+        ax.margins(y=0.12)
         tip = (0, 22 if side else -22)
         ax.annotate("", (x[row], y[row]), tip, textcoords="offset points", arrowprops=arrow)
 
 
 def scale_x(positions: Sequence[float], ax: "Axes") -> None:
     """Logarithmic when the positions spread by ratios, with whole ticks for whole numbers."""
-    spots = sorted(set(positions))
-    if len(spots) > 2 and spots[0] > 0 and spots[-1] >= 20 * spots[0]:
-        middle = spots[len(spots) // 2]
-        if middle - spots[0] < (spots[-1] - spots[0]) / 3:
-            ax.set_xscale("log")
+    from matplotlib.ticker import AutoLocator, ScalarFormatter
+
+    # An earlier result may be on these axes, and have fixed the ticks at its own positions.
+    drawn = (container[0].get_xdata() for container in ax.containers if hasattr(container, "lines"))
+    spots = sorted({*positions, *(float(x) for line in drawn for x in line)})
+    is_wide = len(spots) > 2 and spots[0] > 0 and spots[-1] >= 20 * spots[0]
+    if is_wide and spots[len(spots) // 2] - spots[0] < (spots[-1] - spots[0]) / 3:
+        ax.set_xscale("log")
+        _tick_at(spots, ax)
+        return
+    ax.set_xscale("linear")
+    ax.xaxis.set_major_locator(AutoLocator())
+    ax.xaxis.set_major_formatter(ScalarFormatter())
+    if len(spots) <= 2:
+        _tick_at(spots, ax)
     elif all(float(spot).is_integer() for spot in spots):
         ax.locator_params(axis="x", integer=True)
-    if len(spots) <= 2 or ax.get_xscale() == "log":
-        _tick_at(spots, ax)
 
 
 def _tick_at(spots: Sequence[float], ax: "Axes") -> None:

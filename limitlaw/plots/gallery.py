@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from limitlaw.plots.canvas import literal
+from limitlaw.plots.captions import fit
 from limitlaw.plots.structures import draw_structure
 from limitlaw.structures.structure import Structure
 
@@ -26,7 +27,7 @@ def draw_gallery(panels: Sequence[tuple[Structure, str]], title: str, ax: "Axes"
     if len(figure.axes) == 1:
         width, height = _PANEL_INCHES
         figure.set_size_inches(max(6.4, width * columns), max(3, height * rows + 0.4))
-        figure.suptitle(literal(title), fontsize="medium")
+        fit(figure.suptitle(literal(title), fontsize="medium"), 0.95 * figure.bbox.width)
     grid = GridSpecFromSubplotSpec(rows, columns, place or figure.add_gridspec()[0])
     for position, (structure, caption) in enumerate(panels):
         panel = ax.figure.add_subplot(grid[position])

@@ -1,7 +1,7 @@
 """Unary and binary relations as a network, and a strict partial order as its Hasse diagram."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,19 @@ _MOST_EDGES, _MOST_ARROWS = 800, 80
 Truth = NDArray[np.bool_]
 
 
+class Network(NamedTuple):
+    #: The relations that were drawn.
+    names: list[str]
+    #: Where each element is.
+    places: NDArray[np.float64]
+
+
 def short_labels(structure: Structure) -> list[str]:
     return [literal(label, 20) for label in structure.labels]
 
 
-def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") -> list[str]:
-    """Draw the unary and binary relations and name them; none if the picture would be a tangle."""
+def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") -> Network | None:
+    """Draw the unary and binary relations; None if the picture would be a tangle."""
     import networkx as nx
 
     unary = [symbol.name for symbol in symbols if symbol.arity == 1]
@@ -36,23 +43,23 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
     forest = as_tree_or_function(structure, binary[0]) if len(binary) == 1 else None
     if forest is not None and not is_ordered:
         ax.set_aspect("equal", adjustable="datalim")
+        places: Any = radial_places(forest)
         if structure.size > MOST_LABELLED:
-            draw_large(forest, radial_places(forest), ax)
-            return binary
-        _draw(structure, [forest], radial_places(forest), unary, ax)
+            draw_large(forest, places, ax)
+            return Network(binary, np.array([places[x] for x in range(structure.size)]))
         _add_key([], unary, ax)
-        return binary + unary
+        return Network(binary + unary, _draw(structure, [forest], places, unary, ax))
     if structure.size > _MOST_VERTICES or not unary + binary:
-        return []
+        return None
     truths = [structure[name] for name in binary]
     if len(truths) == 1 and not is_ordered and not structure.signature.traits.symbols:
         covers = _covers(truths[0])
         if covers is not None and covers.sum() <= _MOST_EDGES:
             diagram = nx.from_numpy_array(covers, create_using=nx.DiGraph)
-            _draw(structure, [diagram.to_undirected()], _layers(diagram), unary, ax)
+            spots = _draw(structure, [diagram.to_undirected()], _layers(diagram), unary, ax)
             ax.set_ylabel(literal(f"Hasse diagram: {binary[0]}(lower, upper)"))
             _add_key([], unary, ax)
-            return binary + unary
+            return Network(binary + unary, spots)
     graphs = [
         nx.from_numpy_array(
             truth, create_using=nx.Graph if (truth == truth.T).all() else nx.DiGraph
@@ -60,7 +67,7 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
         for truth in truths
     ]
     if sum(len(g.edges) / (_MOST_ARROWS if g.is_directed() else _MOST_EDGES) for g in graphs) > 1:
-        return []
+        return None
     union = nx.empty_graph(structure.size)
     union.add_edges_from((x, y) for graph in graphs for x, y in graph.edges if x != y)
     if is_ordered:
@@ -69,11 +76,11 @@ def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") ->
         places = nx.circular_layout(union)
     else:
         places = nx.spring_layout(union, seed=0, iterations=100, method="energy")
-    _draw(structure, graphs, places, unary, ax, arched=is_ordered)
+    spots = _draw(structure, graphs, places, unary, ax, arched=is_ordered)
     ax.set_aspect("equal", adjustable="datalim")
     if not structure.signature.traits.symbols:
         _add_key(binary, unary, ax)
-    return binary + unary
+    return Network(binary + unary, spots)
 
 
 def _covers(truth: Truth) -> Truth | None:
@@ -108,8 +115,8 @@ def _draw(
     unary: Sequence[str],
     ax: "Axes",
     arched: bool = False,
-) -> None:
-    """`arched` is for elements in a line."""
+) -> NDArray[np.float64]:
+    """Returns the places as rows. `arched` is for elements in a line."""
     import networkx as nx
     from matplotlib.transforms import offset_copy
 
@@ -142,6 +149,7 @@ def _draw(
             ax.annotate(label, spot, ha="center", va="center", fontsize=8)
     ax.set(xticks=[], yticks=[], frame_on=False)
     ax.margins(0.08)
+    return spots
 
 
 def _ring(turn: int) -> str:

@@ -1,7 +1,7 @@
 """A model's answers as a histogram, with the answer on the data marked."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from limitlaw.plots.canvas import literal
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _OBSERVED = "tab:red"
+_MOST_NAMED = 30
 
 
 def draw_null(
@@ -33,3 +34,18 @@ def draw_null(
     ax.margins(y=0.18)
     ax.set_xlabel(literal(asked))
     ax.set_title(literal(title), fontsize="medium")
+
+
+def draw_p_values(ax: "Axes", rows: Sequence[tuple[str, float, float | None]], title: str) -> None:
+    """A line for each name, with its raw and its adjusted p-value."""
+    names, raw, adjusted = zip(*rows, strict=True)
+    places = range(len(rows))
+    ax.plot(raw, places, "o", fillstyle="none", ms=8, label="raw")
+    if None not in adjusted:
+        ax.plot(adjusted, places, "o", color=_OBSERVED, ms=4, label="adjusted")
+    ax.axvline(0.05, color="0.6", linestyle=":", label="0.05")
+    ax.set(xscale="log", xlabel="p-value", ylim=(len(rows) - 0.5, -0.5))
+    if len(rows) <= _MOST_NAMED:
+        ax.set_yticks(places, [literal(name, 28) for name in names], fontsize=8)
+    ax.set_title(literal(title), fontsize="medium")
+    ax.legend(fontsize=8)

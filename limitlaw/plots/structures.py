@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MOST_PRINTED = 12
 #: Larger pictures are thinned to this many bars, dots, or cells a side.
 _MOST_BARS, _MOST_DOTS, _MOST_CELLS = 2_000, 20_000, 500
+_NONE = np.zeros(0, np.intp)
 
 
 def draw_structure(structure: Structure, ax: "Axes") -> None:
@@ -34,7 +35,7 @@ def draw_structure(structure: Structure, ax: "Axes") -> None:
     if is_ordered:
         structure = structure.restricted(np.argsort(structure[POSITION.name]))
     if signature.has_bars:
-        _draw_bars(structure, ax, is_ordered)
+        draw_bars(structure, ax, is_ordered)
     elif is_ordered and signature.own and all(s.arity == 1 for s in signature.own):
         _draw_word(structure, ax)
     elif not signature.has_distances:
@@ -127,18 +128,32 @@ def _draw_matrix(
         ax.set_yticks(range(structure.size), labels, fontsize=7)
 
 
-def _draw_bars(structure: Structure, ax: "Axes", is_ordered: bool) -> None:
+def draw_bars(
+    structure: Structure,
+    ax: "Axes",
+    is_ordered: bool = False,
+    *,
+    marked: NDArray[np.intp] = _NONE,
+    meaning: str = "",
+) -> NDArray[np.float64]:
+    """`marked` bars are red, under that `meaning`. Returns where each bar ends, if it is drawn."""
     birth, death = structure["birth"], structure["death"]
     order = np.arange(structure.size) if is_ordered else np.lexsort((death, birth))
     # The longest bars are what a reader looks for, so thinning never drops them.
     longest = np.argsort(birth[order] - death[order], kind="stable")[: _MOST_BARS // 20]
-    shown = order[np.union1d(_spread(structure.size, _MOST_BARS), longest)]
+    kept = np.append(longest, np.flatnonzero(np.isin(order, marked[:_MOST_BARS])))
+    shown = order[np.union1d(_spread(structure.size, _MOST_BARS), kept)]
     first, last = birth.min(), max(birth.max(), death[np.isfinite(death)].max(initial=birth.min()))
     beyond = last + (0.1 * (last - first) or 1)
     rows, endless = np.arange(len(shown)), np.isinf(death[shown])
     width = float(np.clip(150 / len(shown), 0.3, 5))
-    ax.hlines(rows, birth[shown], np.minimum(death[shown], beyond), linewidth=width)
-    ax.plot(np.full(endless.sum(), beyond), rows[endless], ">", color="C0", ms=4 + width)
+    ends, is_marked = np.minimum(death[shown], beyond), np.isin(shown, marked)
+    layers = [(~is_marked, "0.65" if meaning else "C0", width, None)]
+    if is_marked.any():
+        layers.append((is_marked, "tab:red", max(width, min(2, 100 / is_marked.sum())), meaning))
+    for part, colour, thickness, label in layers:
+        ax.hlines(rows[part], birth[shown][part], ends[part], colour, lw=thickness, label=label)
+        ax.plot(ends[part & endless], rows[part & endless], ">", color=colour, ms=4 + width)
     ax.set_ylim(len(shown) - 0.5 + len(shown) / 50, -0.5 - len(shown) / 50)
     if structure.signature["birth"].sort is Sort.RANK:
         ax.set_xlabel("rank of the endpoint")
@@ -152,12 +167,16 @@ def _draw_bars(structure: Structure, ax: "Axes", is_ordered: bool) -> None:
         ax.set(yticks=[], ylabel=f"{part}{structure.size:,} bars, by birth")
     if is_ordered:
         ax.set_ylabel(ax.get_ylabel().replace("birth", "position") or "by position")
+    places = np.full((structure.size, 2), np.nan)
+    places[shown] = np.column_stack([ends, rows])
+    return places
 
 
 def _draw_relations(structure: Structure, ax: "Axes") -> None:
     symbols = [symbol for symbol in structure.signature.symbols if symbol.sort is Sort.RELATION]
-    drawn = draw_network(structure, symbols, ax)
-    if not drawn:
+    if (network := draw_network(structure, symbols, ax)) is not None:
+        drawn = network.names
+    else:
         drawn = [symbol.name for symbol in ([s for s in symbols if s.arity == 2] or symbols)[:1]]
         for name in drawn:
             _draw_truth_table(structure, name, ax)

@@ -179,7 +179,7 @@ def test_an_awkward_label_is_quoted():
         (("check", "true", TOWNS, "--engine", "nativ"), "Did you mean native"),
         (("check", "true", TOWNS, "--engine", "plain", "--explain"), "native engine's plan"),
         (("check", "true", TOWNS, "--seed", 1), "belong to --against"),
-        (("check", "true", TOWNS, "--plot", "null.png"), "needs --against"),
+        (("check", "true", TOWNS, TOWNS, "--plot", "null.png"), "needs --against"),
         (("check", "true", TOWNS, "--free", "P=1", "--explain"), "cannot go together"),
         (("check", "n", *SAMPLES, "--against", f"shuffle({SAMPLES[0]}, age)"), "shuffle(age)"),
         (("check", "n", TOWNS, "--free", "P=1"), "needs a sentence"),

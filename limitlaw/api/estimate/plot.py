@@ -129,8 +129,8 @@ def _draw_rates(result: Picture, swept: list[str], ax: "Axes") -> None:
     assert result.towards is not None
     ax.set(xlabel="n", ylabel=f"sampled distance to {literal(shown(result.towards), 30)}")
     lines = _points(result, None, swept).items()
-    for turn, ((label, points), rate) in enumerate(zip(lines, result.rates, strict=True)):
-        colour, fit = f"C{turn % 10}", rate.fit
+    for (label, points), rate in zip(lines, result.rates, strict=True):
+        colour, fit = f"C{len(ax.containers) % 10}", rate.fit
         curves.draw_distances(points, rate.towards, ax, colour, None if fit else literal(label))
         if fit is not None:
             ends = np.array([min(fit.sizes), max(fit.sizes)], float)

@@ -48,6 +48,11 @@ class Estimate(Result):
     def is_numeric(self) -> bool:
         return isinstance(self.rows[0], MeanRow)
 
+    @property
+    def depends_on_clock(self) -> bool:
+        """A resumed run may also hold more samples than were asked for."""
+        return self.stopped is not None or any(row.samples != self.samples for row in self.rows)
+
     def report(self) -> Report:
         intervals = "intervals for the mean" if self.is_numeric else "Clopper-Pearson intervals"
         facts = {
