@@ -24,6 +24,8 @@ _COLOURS = (
 _OUTLIER, _NEUTRAL = "C3", "0.45"
 _MOST_LEAVES_NAMED, _MOST_POINTS_NAMED, _MOST_MARKED_NAMED = 60, 12, 5
 _LONGEST_LABEL = 20
+#: A tree with more leaves than the first shows only its top, with as many branches as the second.
+_MOST_LEAVES, _BRANCHES = 150, 40
 
 
 def _colours(assignment: Elements) -> list[str]:
@@ -34,44 +36,65 @@ def draw_dendrogram(tree: Dendrogram, assignment: Elements, cut: float | None, a
     """Branches take the colour of their cluster, and a dashed line shows the cut.
 
     The line is at the height `cut`, or without one halfway between the merges on either side.
+    In a large tree, a triangle stands for each subtree below the top branches.
     """
-    from matplotlib.collections import LineCollection
+    from matplotlib.collections import LineCollection, PolyCollection
 
-    leaves, colours = tree.leaves(), _colours(assignment)
-    place, top = np.argsort(leaves).astype(float), np.zeros(tree.size)
-    marked = place[tree.is_outlier]
+    shown = tree.size if tree.size <= _MOST_LEAVES else _BRANCHES
+    hidden, branch, colours = tree.size - shown, tree.assignment(shown), _colours(assignment)
+    leaves, sizes = [x for x in tree.leaves() if branch[x] == x], np.bincount(branch)
+    place, top, shade = np.zeros(tree.size), np.zeros(tree.size), list(colours)
+    place[leaves] = range(shown)
+    for (a, b), height in zip(tree.pairs[:hidden], tree.heights, strict=False):
+        top[a], shade[a] = height, colours[a] if assignment[a] == assignment[b] else _NEUTRAL
+    if folded := [x for x in leaves if sizes[x] > 1]:
+        corners = [[(place[x] - 0.4, 0), (place[x] + 0.4, 0), (place[x], top[x])] for x in folded]
+        ax.add_collection(PolyCollection(corners, color=[shade[x] for x in folded], alpha=0.5))
+    marked = place[np.unique(branch[tree.is_outlier])]
     lines, shades = [], []
-    for (a, b), height in zip(tree.pairs, tree.heights, strict=True):
+    for (a, b), height in zip(tree.pairs[hidden:], tree.heights[hidden:], strict=True):
         for x in (a, b):
             lines.append([(place[x], top[x]), (place[x], height), (place[[a, b]].mean(), height)])
             whole = colours[a] if assignment[a] == assignment[b] else _NEUTRAL
             shades.append(_OUTLIER if tree.is_outlier[x] and not top[x] else whole)
         place[a], top[a] = place[[a, b]].mean(), height
-    width = float(np.clip(100 / tree.size, 0.5, 1.5))
+    width = float(np.clip(100 / shown, 0.7, 1.5))
     ax.add_collection(LineCollection(lines, colors=shades, linewidths=width))
-    margin = max(0.5, tree.size / 50)
-    ax.set(xlim=(-margin, tree.size - 1 + margin), ylim=(0, 1.15 * top.max() or 1), ylabel="height")
+    margin = max(0.5, shown / 50)
+    ax.set(xlim=(-margin, shown - 1 + margin), ylim=(0, 1.15 * top.max() or 1), ylabel="height")
     if cut is None and 0 < (done := tree.size - len(set(assignment))) < tree.size - 1:
         cut = tree.heights[done - 1 : done + 1].mean()
     if cut is not None and cut <= ax.get_ylim()[1]:
         ax.axhline(cut, color="0.7", ls="--", lw=1, label="cut")
     if len(marked):
         ax.plot(marked, 0 * marked, "o", color=_OUTLIER, clip_on=False, zorder=3, label="outlier")
-    if tree.size <= _MOST_LEAVES_NAMED:
-        _name_leaves(tree, leaves, range(tree.size), ax)
+    if shown <= _MOST_LEAVES_NAMED:
+        _name_leaves(tree, leaves, sizes, range(shown), ax)
     else:
         few = len(marked) <= _MOST_MARKED_NAMED
-        _name_leaves(tree, leaves, marked.astype(int).tolist() if few else [], ax)
+        _name_leaves(tree, leaves, sizes, marked.astype(int).tolist() if few else [], ax)
         ax.set_xlabel(f"{tree.size:,} elements")
+    if hidden:
+        ax.set_xlabel(f"{tree.size:,} elements; a triangle holds as many as it says")
     ax.spines[["top", "right"]].set_visible(False)
     if ax.get_legend_handles_labels()[0]:
         ax.legend(loc="upper right", ncols=2, frameon=False, fontsize=8)
 
 
-def _name_leaves(tree: Dendrogram, leaves: list[int], places: Sequence[int], ax: "Axes") -> None:
-    names = [literal(tree.labels[leaves[place]], _LONGEST_LABEL) for place in places]
+def _name_leaves(
+    tree: Dendrogram, leaves: list[int], sizes: Elements, places: Sequence[int], ax: "Axes"
+) -> None:
+    names = [
+        literal(tree.labels[x], _LONGEST_LABEL) if sizes[x] == 1 else f"({sizes[x]:,})"
+        for x in (leaves[place] for place in places)
+    ]
     turn = 90 if sum(len(name) + 1 for name in names) > 45 else 0
-    ax.set_xticks(places, names, rotation=turn, fontsize=9 if len(names) <= 25 else 6)
+    ax.set_xticks(
+        places,
+        names,
+        rotation=turn,
+        fontsize=9 if len(names) <= 25 else 7 if len(names) <= 40 else 6,
+    )
     for place, text in zip(places, ax.get_xticklabels(), strict=True):
         if tree.is_outlier[leaves[place]]:
             text.set_color(_OUTLIER)

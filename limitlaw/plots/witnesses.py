@@ -58,7 +58,8 @@ def draw_marked(
         label = structure.label(x)
         parts = [roles.get(label), None if is_labelled else literal(label, 20)]
         text = " = ".join(filter(None, parts))
-        ax.annotate(text, places[x], (9, -11), textcoords="offset points", color=_MARK, fontsize=9)
+        shift = (7, -3) if signature.has_bars else (9, -11)
+        ax.annotate(text, places[x], shift, textcoords="offset points", color=_MARK, fontsize=9)
     if len(marked) and ax.get_legend() is None:
         ax.legend(fontsize=8, loc="lower left" if signature.has_bars else "upper right")
 

@@ -93,3 +93,11 @@ def test_a_long_sentence_stays_inside_the_figure(width):
     for text in (ax.title, ax.xaxis.label, ax.yaxis.label):
         box = text.get_window_extent()
         assert ax.figure.bbox.contains(*box.min) and ax.figure.bbox.contains(*box.max)
+
+
+def test_a_large_dendrogram_shows_its_top_and_names_the_outlier():
+    line = np.append(np.random.default_rng(0).random(1999), 9)
+    ax = ll.cluster(ll.points(line), "average").plot()
+    names = [text.get_text() for text in ax.get_xticklabels()]
+    sizes = [int(name.strip("()").replace(",", "")) if name[0] == "(" else 1 for name in names]
+    assert len(names) == 40 and sum(sizes) == 2000 and "1999" in names
