@@ -1,0 +1,33 @@
+"""The edge of what can be derived: the error that marks it, and the limits on the work."""
+
+from dataclasses import dataclass
+
+from limitlaw.errors import LimitlawError
+from limitlaw.runtime.stop import Stop
+
+#: The most elements that one pattern may name, and the most witnesses that are counted off.
+MOST_NAMED, MOST_WITNESSES = 14, 8
+#: In steps of some tens of microseconds. Steps are counted, so no route depends on the clock.
+MOST_STEPS = 400_000
+
+
+class Outside(LimitlawError):
+    """A question cannot be derived. The message names the part that is in the way."""
+
+
+class Exhausted(Outside):
+    """The derivation would take more steps than are allowed."""
+
+
+@dataclass
+class Effort:
+    """The steps that one derivation may still take."""
+
+    stop: Stop
+    steps_left: int = MOST_STEPS
+
+    def spend(self, steps: int = 1) -> None:
+        self.stop.check()
+        self.steps_left -= steps
+        if self.steps_left < 0:
+            raise Exhausted("It expands into too many patterns.")

@@ -1,0 +1,193 @@
+"""Patterns: conditions on a few distinct named elements that treat all the others alike.
+
+A pattern stands for its count, the number of tuples that satisfy it. It has facts about the named
+elements, and laws. A law of level j holds of every j distinct unnamed elements, and reads only
+variables that involve all j of them or none. Given the named elements' variables, the instances of
+the laws are therefore independent.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import lru_cache
+from itertools import permutations
+
+from limitlaw.logic.deriving.conditions import (
+    Coin,
+    Condition,
+    Facts,
+    Junction,
+    Less,
+    Variable,
+    Variables,
+    cases,
+    is_named,
+    joined,
+    renamed,
+    required,
+    simplified,
+    variables_in,
+)
+from limitlaw.logic.deriving.fragment import MOST_NAMED, Effort, Outside
+from limitlaw.logic.language.syntax import And, Exists, Forall, Formula, Implies, Not, Equal, TRUE
+
+#: A level and a condition. A pattern has each law in every order of its unnamed elements.
+Law = tuple[int, Condition]
+
+
+@dataclass(frozen=True)
+class Pattern:
+    size: int = 0
+    facts: Facts = frozenset()
+    laws: frozenset[Law] = frozenset()
+
+    def given(self, laws: Iterable[Law], effort: Effort) -> Iterator["Pattern"]:
+        """The disjoint cases in which these hold too. Level 0 speaks of the named elements."""
+        among, all_laws = [], set(self.laws)
+        for level, condition in laws:
+            if level:
+                all_laws.add((level, condition))
+            else:
+                among.append(condition)
+        kept = frozenset(all_laws)
+        for facts in cases(self.facts, joined(True, among), effort):
+            yield Pattern(self.size, facts, kept)
+
+    def with_one_more(self, variables: Variables, effort: Effort) -> Iterator["Pattern"]:
+        """The cases after one of the unnamed elements is named, and so must obey the laws."""
+        if self.size == MOST_NAMED:
+            raise Outside(f"It needs more than {MOST_NAMED} named elements.")
+        instances = [_instance(law, self.size) for law in self.laws]
+        instances += [(0, fact) for fact in variables.ascending(self.size)]
+        return replace(self, size=self.size + 1).given(instances, effort)
+
+    def on(self, elements: Iterable[int]) -> "Pattern":
+        """The part that this pattern implies: its facts about these elements alone."""
+        names = {element: place for place, element in enumerate(elements)}
+        facts = (f for f in self.facts if names.keys() >= _elements_of(f))
+        return Pattern(len(names), frozenset(renamed(fact, names) for fact in facts))  # type: ignore[misc]
+
+    def tidied(self) -> "Pattern":
+        """The same count, with the elements renumbered so that isomorphic patterns mostly agree."""
+        laws = {
+            (level, part)
+            for level, law in self.laws
+            for part in required(simplified(law, self.facts))
+        }
+        names = _canonical_names(self.size, [*((0, fact) for fact in self.facts), *laws])
+        return Pattern(
+            self.size,
+            frozenset(renamed(fact, names) for fact in self.facts),  # type: ignore[misc]
+            frozenset((level, renamed(law, names)) for level, law in laws),
+        )
+
+    def formula(self, variables: Variables) -> Formula:
+        """The pattern in the language, with its named elements free. They are distinct."""
+        named = element_names(self.size)
+
+        def name(element: int) -> str:
+            return named[element] if element >= 0 else "uvwstqro"[-element - 1]
+
+        obvious = {fact for element in range(self.size) for fact in variables.ascending(element)}
+        stated = [fact for fact in self.facts - obvious if not _follows(fact, self.facts)]
+        parts = sorted((variables.formula(fact, name) for fact in stated), key=str)
+        for level in sorted({level for level, _ in self.laws}):
+            unnamed = tuple(name(-i) for i in range(1, level + 1))
+            body = variables.formula(joined(True, [c for j, c in self.laws if j == level]), name)
+            others = [Not(Equal(u, x)) for u in unnamed for x in named]
+            parts.append(
+                Forall(unnamed, Implies(_all_of(others), body) if others else body, level > 1)
+            )
+        return _all_of(parts)
+
+    def occurs(self, variables: Variables) -> Formula:
+        """The sentence that its count is positive."""
+        body = self.formula(variables)
+        return Exists(element_names(self.size), body, self.size > 1) if self.size else body
+
+
+#: A signed sum of pattern counts.
+Sum = dict[Pattern, Fraction]
+
+
+def collected(terms: Iterable[tuple[Pattern, Fraction]]) -> Sum:
+    total: Sum = {}
+    for pattern, weight in terms:
+        total[pattern] = total.get(pattern, 0) + weight
+    return {pattern: weight for pattern, weight in total.items() if weight}
+
+
+def tidied(total: Sum, effort: Effort) -> Sum:
+    effort.spend(sum(len(pattern.facts) // 4 + 1 for pattern in total))
+    return collected((pattern.tidied(), weight) for pattern, weight in total.items())
+
+
+def element_names(count: int) -> tuple[str, ...]:
+    return tuple("abcefghijklmxy"[:count])
+
+
+def laws_from(level: int, condition: Condition) -> list[Law] | None:
+    """A condition on every `level` unnamed elements as laws. None if they are not independent."""
+    unnamed = set(range(-level, 0))
+    if any(not is_named(v) and not unnamed <= set(v.elements) for v in variables_in(condition)):
+        return None
+    return [
+        (level, renamed(part, dict(zip(unnamed, order, strict=True))))
+        for part in required(condition)
+        for order in permutations(unnamed)
+    ]
+
+
+@lru_cache(1 << 14)
+def _instance(law: Law, element: int) -> Law:
+    level, condition = law
+    return level - 1, renamed(condition, {-level: element})
+
+
+def _elements_of(condition: Condition) -> set[int]:
+    return {element for variable in variables_in(condition) for element in variable.elements}
+
+
+def _follows(fact: Condition, facts: Facts) -> bool:
+    """Whether transitivity gives it from the others."""
+    return isinstance(fact, Less) and any(
+        isinstance(step, Less) and step.low == fact.low and Less(step.high, fact.high) in facts
+        for step in facts
+    )
+
+
+def _all_of(parts: list[Formula]) -> Formula:
+    return And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else TRUE
+
+
+def _canonical_names(size: int, laws: list[Law]) -> dict[int, int]:
+    """Colour refinement, with ties broken by the old numbers. Any outcome is a valid renaming."""
+    colours = [0] * size
+
+    def of_variable(variable: Variable) -> int:
+        seen = [colours[e] if e >= 0 else e for e in variable.elements]
+        return hash((variable.symbol, *(sorted(seen) if variable.swapped else seen)))
+
+    def of_condition(condition: Condition, context: int, roles: list[list[int]]) -> None:
+        if isinstance(condition, Junction):
+            for part in condition.parts:
+                of_condition(part, hash((context, condition.is_and, len(condition.parts))), roles)
+        elif isinstance(condition, Less | Coin):
+            sides = condition if isinstance(condition, Less) else (condition.variable,)
+            seen = hash((context, *map(of_variable, sides), condition[1] is True))
+            for side, variable in enumerate(sides):
+                for place, element in enumerate(variable.elements):
+                    if element >= 0:
+                        roles[element].append(hash((seen, side, variable.swapped or place)))
+
+    while len(set(colours)) < size:
+        roles: list[list[int]] = [[] for _ in range(size)]
+        for level, condition in laws:
+            of_condition(condition, level, roles)
+        refined = [hash((old, *sorted(new))) for old, new in zip(colours, roles, strict=True)]
+        if len(set(refined)) == len(set(colours)):
+            tie = min(colour for colour, count in Counter(refined).items() if count > 1)
+            refined[refined.index(tie)] += 1
+        colours = refined
+    return {e: place for place, e in enumerate(sorted(range(size), key=colours.__getitem__))}

@@ -1,0 +1,100 @@
+"""Every quantifier, and every comparison of a count with a number, as "at least m tuples"."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from limitlaw.logic.deriving.extremes import is_quantifier_free
+from limitlaw.logic.deriving.fragment import Outside
+from limitlaw.logic.language.syntax import (
+    Aggregate,
+    And,
+    Compare,
+    Counting,
+    Exists,
+    Formula,
+    N,
+    Number,
+    Path,
+    count_of, Node, Size, Term, subnodes
+)
+from fractions import Fraction
+from limitlaw.logic.semantics.chance import rational_at
+from limitlaw.logic.rewrite.normal_form import conjuncts
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """At least `least` values of the variables satisfy the body."""
+
+    least: int
+    variables: tuple[str, ...]
+    body: Formula
+
+    @property
+    def formula(self) -> Formula:
+        if self.least == 1:
+            return Exists(self.variables, self.body)
+        if len(self.variables) == 1:
+            return Counting(">=", self.least, self.variables[0], self.body)
+        return Compare("<=", Number(str(self.least)), count_of(self.variables, self.body))
+
+    def __str__(self) -> str:
+        return str(readable(self.formula))
+
+    def groupings(self) -> Iterator[tuple["Threshold", "Threshold"]]:
+        """The same search over fewer outer variables, each after the part that it starts with.
+
+        Only the outer variables need to have few witnesses.
+        """
+        parts = conjuncts(self.body)
+        quantified = [part for part in parts if not is_quantifier_free(part) and part.free]
+        quantified.sort(key=lambda part: -max(len(inner.bound) for inner in part.children or [part]))
+        choices = [set(part.free) for part in quantified if self.least == 1]
+        for outer in (*choices, set().union(*choices), set(self.variables)):
+            names = tuple(name for name in self.variables if name in outer)
+            inner = tuple(name for name in self.variables if name not in outer)
+            guard = tuple(part for part in parts if outer >= set(part.free))
+            rest = And(tuple(part for part in parts if part not in guard))
+            if names:
+                nested = And((*guard, Exists(inner, rest))) if inner else self.body
+                yield Threshold(self.least, names, And(guard)), Threshold(self.least, names, nested)
+
+
+def thresholds_in(formula: Formula) -> tuple[Threshold, Threshold | None]:
+    """The formula as one threshold that is reached, and perhaps another that is not."""
+    match formula:
+        case Exists(variables, body):
+            return Threshold(1, variables, body), None
+        case Counting(">=", least, variable, body):
+            return Threshold(least, (variable,), body), None
+        case Compare(operator, left, right) if operator != "!=":
+            count, number = (left, right) if isinstance(left, Aggregate) else (right, left)
+            is_count = isinstance(count, Aggregate) and count.is_count
+            if is_count and (bound := constant_in(number)) is not None:
+                always = Threshold(0, count.bound, count.children[0])  # type: ignore[arg-type]
+                reaches = replace(always, least=math.ceil(bound))
+                exceeds = replace(always, least=math.floor(bound) + 1)
+                if operator == "=":
+                    return reaches, exceeds
+                if count is right:
+                    return exceeds if operator == "<" else reaches, None
+                return always, reaches if operator == "<" else exceeds
+        case Path():
+            raise Outside(f"({readable(formula)}) follows paths of any length.")
+    raise Outside(f"({readable(formula)}) is not first order.")
+
+
+def constant_in(term: Node) -> Fraction | None:
+    """The value of a term that is a fixed rational number."""
+    is_fixed = not any(isinstance(part, Size) or part.bound for part in subnodes(term))
+    try:
+        return rational_at(term, 0) if is_fixed and isinstance(term, Term) else None
+    except ZeroDivisionError:
+        return None
+
+
+def readable(tree: N) -> N:
+    """The tree with its named elements written e1, e2, ..."""
+    names = {a: f"e{a + 1}" for a in tree.arguments_used if isinstance(a, int)}
+    return tree.with_children(readable)._renamed(tree._arguments, names)  # type: ignore[arg-type]
