@@ -5,6 +5,7 @@ uniform variables are almost surely unequal, so every comparison becomes a stric
 value. Everything here hashes alike in every process, so derivations repeat exactly.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -60,19 +61,16 @@ def joined(is_and: bool, parts: Iterable[Condition]) -> Condition:
             kept |= part.parts
         else:
             kept.add(part)
-    if any(not isinstance(part, Junction) and opposite(part) in kept for part in kept):
-        return not is_and
     return Junction(is_and, frozenset(kept)) if len(kept) > 1 else kept.pop() if kept else is_and
 
 
 def opposite(condition: Condition) -> Condition:
-    match condition:
-        case Less(low, high):
-            return Less(high, low)
-        case Coin(variable, heads):
-            return Coin(variable, not heads)
-        case Junction(is_and, parts):
-            return Junction(not is_and, frozenset(map(opposite, parts)))
+    if isinstance(condition, Less):
+        return Less(condition.high, condition.low)
+    if isinstance(condition, Coin):
+        return Coin(condition.variable, not condition.heads)
+    if isinstance(condition, Junction):
+        return Junction(not condition.is_and, frozenset(map(opposite, condition.parts)))
     return not condition
 
 
@@ -137,16 +135,22 @@ def simplified(condition: Condition, facts: Facts) -> Condition:
 
 def with_literals(facts: Facts, literals: Iterable[Literal]) -> Facts | None:
     """The facts and the literals together, or None if they contradict each other."""
-    known = set(facts)
+    known, below, above = set(facts), defaultdict(set), defaultdict(set)
+    for fact in facts:
+        if isinstance(fact, Less):
+            below[fact.high].add(fact.low)
+            above[fact.low].add(fact.high)
     for literal in literals:
         if opposite(literal) in known:
             return None
-        if isinstance(literal, Coin):
-            known.add(literal)
-        elif literal not in known:
-            lows = [literal.low, *(fact[0] for fact in known if fact[1] == literal.low)]
-            highs = [literal.high, *(fact[1] for fact in known if fact[0] == literal.high)]
-            known.update(Less(low, high) for low in lows for high in highs)  # type: ignore[arg-type]
+        if isinstance(literal, Less) and literal not in known:
+            highs = above[literal.high] | {literal.high}
+            for low in below[literal.low] | {literal.low}:
+                for high in highs - above[low]:
+                    known.add(Less(low, high))
+                    below[high].add(low)
+                above[low] |= highs
+        known.add(literal)
     return frozenset(known)
 
 
@@ -161,6 +165,7 @@ def cases(facts: Facts, condition: Condition, effort: Effort) -> Iterator[Facts]
     parts = required(condition)
     if literals := [part for part in parts if isinstance(part, Less | Coin)]:
         branches = [literals]
+        condition = joined(True, (part for part in parts if isinstance(part, Junction)))
     else:
         first = next(literals_in(condition))
         branches = [[first], [opposite(first)]]  # type: ignore[list-item]

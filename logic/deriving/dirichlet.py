@@ -8,10 +8,10 @@ set that no factor tells apart it is Dirichlet's: the product of Gamma(a_i), ove
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from limitlaw.logic.deriving.fragment import Effort
 from limitlaw.logic.deriving.integrals import (
@@ -21,7 +21,6 @@ from limitlaw.logic.deriving.integrals import (
     Terms,
     added,
     evaluated,
-    fraction,
     ring,
     terms_of,
 )
@@ -56,7 +55,7 @@ def products_of(integral: Integral, effort: Effort) -> Iterator[tuple[Product, F
     kept, loose = _nested_factors(integral)
     for degrees, weight in _monomials(loose, integral.gaps):
         effort.spend(1 + len(kept) // 4)
-        gammas, simplices = _split(kept, degrees)
+        gammas, simplices = split(kept, degrees)
         arguments = Counter({_size_plus(1): 1})
         arguments[_size_plus(1 - k)] -= 1
         for argument, power in gammas.items():
@@ -109,7 +108,7 @@ def _nested_factors(integral: Integral) -> tuple[list[tuple[Factor, Exponent]], 
     return sorted(kept, key=lambda item: (item[0].support.bit_count(), len(item[0].sums))), loose
 
 
-def in_gaps(factor: Factor, gaps: int) -> object:
+def in_gaps(factor: Factor, gaps: int) -> Any:
     """The factor as a polynomial in all the gaps."""
     lengths = ring(gaps).gens()
     sums = [sum(g for place, g in enumerate(lengths) if one >> place & 1) for one in factor.sums]
@@ -117,23 +116,23 @@ def in_gaps(factor: Factor, gaps: int) -> object:
 
 
 def _monomials(factors: list[Factor], gaps: int) -> Terms:
-    return terms_of(math.prod((in_gaps(f, gaps) for f in factors), start=ring(gaps).constant(1)))  # type: ignore[type-var]
+    return terms_of(math.prod((in_gaps(f, gaps) for f in factors), start=ring(gaps).constant(1)))
 
 
-class _Left(NamedTuple):
+class Unsplit(NamedTuple):
     """An integral over a simplex whose coordinates have these powers, each plus one."""
 
     totals: tuple[Exponent, ...]
     factors: tuple[tuple[Terms, Exponent], ...]
 
 
-def _split(
+def split(
     factors: list[tuple[Factor, Exponent]], degrees: tuple[int, ...]
-) -> tuple[Counter[Exponent], list[_Left]]:
+) -> tuple[Counter[Exponent], list[Unsplit]]:
     """Merge the gaps into one, smallest sets first. A block's total is its degree plus its size."""
     blocks: dict[int, Exponent] = {1 << gap: (degree + 1,) for gap, degree in enumerate(degrees)}
     gammas: Counter[Exponent] = Counter()
-    left: list[_Left] = []
+    left: list[Unsplit] = []
 
     def merge(members: list[int]) -> int:
         if len(members) > 1:
@@ -158,10 +157,10 @@ def _split(
         for block in blocks:
             if block & support:
                 alike[tuple(bool(block & one) for f, _ in inner for one in f.sums)].append(block)
-        coordinates = sorted(map(merge, alike.values()))
+        coordinates = tuple(sorted(map(merge, alike.values())))
         totals = tuple(blocks.pop(block) for block in coordinates)
         if len(coordinates) > 1:
-            left.append(_Left(totals, tuple((_over(f, coordinates), e) for f, e in inner)))
+            left.append(Unsplit(totals, tuple((_over(f, coordinates), e) for f, e in inner)))
         gained = (tuple(factor.degree * part for part in exponent) for factor, exponent in inner)
         blocks[support] = added(*totals, *gained)
     merge(list(blocks))
@@ -169,18 +168,14 @@ def _split(
 
 
 @cache
-def _over_blocks(factor: Factor, blocks: tuple[int, ...]) -> Terms:
+def _over(factor: Factor, blocks: tuple[int, ...]) -> Terms:
     coordinates = ring(len(blocks)).gens()
     sums = [sum(x for x, b in zip(coordinates, blocks, strict=True) if b & s) for s in factor.sums]
     return terms_of(evaluated(factor.terms, sums))
 
 
-def _over(factor: Factor, blocks: list[int]) -> Terms:
-    return _over_blocks(factor, tuple(blocks))
-
-
 def _evaluated(
-    integrals: list[_Left], named: int
+    integrals: list[Unsplit], named: int
 ) -> Iterator[tuple[Counter[InSize], tuple[Simplex, ...], Fraction]]:
     """The product of the integrals as a sum, with Beta functions for those that are such."""
     if not integrals:

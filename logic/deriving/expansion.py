@@ -20,7 +20,7 @@ from typing import NamedTuple
 from limitlaw.errors import counted
 from limitlaw.logic.deriving.conditions import Variables, opposite
 from limitlaw.logic.deriving.extremes import Extreme, find_extreme, is_quantifier_free, without_ties
-from limitlaw.logic.deriving.fragment import MOST_NAMED, MOST_WITNESSES, Effort, Exhausted, Outside
+from limitlaw.logic.deriving.fragment import MOST_NAMED, MOST_WITNESSES, Effort, Exhausted, Outside, TooManyNamed
 from limitlaw.logic.deriving.patterns import Law, Pattern, Sum, collected, laws_from
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, readable, thresholds_in, constant_in
@@ -85,7 +85,6 @@ class Expansion:
         #: How each quantifier was removed, where it was not simply a law.
         self.steps: dict[Node, Step] = {}
         self.normal = cache(self._normal)
-        self._is_simple = cache(is_quantifier_free)
         self._condition = cache(lambda formula: variables.condition(formula, {}))
         self._laws = cache(self._laws_against)
         self._stages = cache(_stages)
@@ -100,7 +99,7 @@ class Expansion:
 
     def indicator(self, pattern: Pattern, formula: Formula) -> Weighted:
         """The pattern's count over the tuples at which the formula holds too."""
-        if self._is_simple(formula):
+        if is_quantifier_free(formula):
             return self._given(pattern, [(0, self._condition(formula))])
         match formula:
             case And(parts):
@@ -221,7 +220,7 @@ class Expansion:
         """The indicator that there are enough witnesses, or that there are not."""
         if search.least <= 0:
             return [(pattern, ONE)] if reached else []
-        if self._is_simple(search.body) and self._laws(search, pattern.size, frozenset()) is not None:
+        if is_quantifier_free(search.body) and self._laws(search, pattern.size, frozenset()) is not None:
             terms, is_reached = self._too_few(pattern, search), False
         else:
             terms, is_reached = self._enough(pattern, search).items(), True
@@ -256,24 +255,37 @@ class Expansion:
         return tuple(dict.fromkeys(laws))
 
     def _enough(self, pattern: Pattern, search: Threshold) -> Sum:
-        obstacle = Outside(_in_the_way(search))
+        obstacle = None
         for guard, nested in dict.fromkeys(search.groupings()):
             try:
                 if self._has_few_witnesses(pattern, guard):
                     return self._inclusion_exclusion(pattern, nested, search)
             except Exhausted:
                 raise
+            except TooManyNamed:
+                continue
             except Outside as inner:
                 obstacle = inner
         if (extreme := find_extreme(search.formula, self.variables.signature)) is None:
-            raise obstacle
+            raise obstacle or Outside(_in_the_way(search))
         self.steps.setdefault(extreme.search, _naming_step(extreme))
-        return collected(self._by_extreme(pattern, search.formula, extreme, []))
+        splits = list(self._by_extreme(pattern, extreme, ()))
+        terms = collected(
+            term
+            for case, weight, best in splits
+            for term in scaled(
+                self.indicator(case, self.normal(extreme.without_search(search.formula, best))),
+                weight,
+            )
+        )
+        # The splits add up to the pattern itself, which has the simpler integral.
+        unsplit = [*terms.items(), (pattern, ONE), *((case, -weight) for case, weight, _ in splits)]
+        return min(terms, collected(unsplit), key=lambda total: sum(p.size for p in total))
 
     def _has_few_witnesses(self, pattern: Pattern, search: Threshold) -> bool:
         """A quick try at adding witnesses without end. Passing it proves nothing."""
         known: set[Elements] = set()
-        while len(known) <= MOST_WITNESSES and pattern.size + len(search.variables) <= MOST_NAMED:
+        while len(known) <= MOST_WITNESSES:
             found = self.tuples(pattern, search.variables, search.body)
             if (first := next((one for one in found if one[2] not in known), None)) is None:
                 return True
@@ -298,28 +310,24 @@ class Expansion:
         return collected(terms)
 
     def _by_extreme(
-        self, pattern: Pattern, formula: Formula, extreme: Extreme, best: list[Elements]
-    ) -> Weighted:
+        self, pattern: Pattern, extreme: Extreme, best: tuple[Elements, ...]
+    ) -> Iterator[tuple[Pattern, Fraction, tuple[Elements, ...]]]:
         """Split by which elements take the places that are left, or that none is left to."""
-        names, key = extreme.variables, extreme.key
-
-        def rest(case: Pattern, places: list[Elements]) -> Weighted:
-            return self.indicator(case, self.normal(extreme.without_search(formula, places)))
-
         if len(best) == extreme.places:
-            yield from rest(pattern, best)
+            yield pattern, ONE, best
             return
+        names, key = extreme.variables, extreme.key
         guard = And((extreme.guard, *(Not(Equal(names[0], taken[0])) for taken in best)))
         for case, weight in self.indicator(pattern, self.normal(Not(Exists(names, guard)))):
-            yield from scaled(rest(case, best), weight)
+            yield case, weight, best
         for case, weight, elements in self.tuples(pattern, names, self.normal(guard)):
             its = substitute(key, dict(zip(names, elements, strict=True)))
             better = Compare("<", its, key) if extreme.is_greatest else Compare("<", key, its)
             unbeaten = self.normal(Not(Exists(names, And((guard, better)))))
             # An edge is found twice, once from each end.
             for placed, factor in scaled(self.indicator(case, unbeaten), weight / len(names)):
-                further = self._by_extreme(placed, formula, extreme, [*best, elements])
-                yield from scaled(further, factor)
+                for split, share, places in self._by_extreme(placed, extreme, (*best, elements)):
+                    yield split, factor * share, places
 
 
 def _complement(pattern: Pattern, terms: Weighted) -> Weighted:

@@ -6,8 +6,9 @@ neighbour, and of the best among those that pass a quantifier-free guard. Where 
 equality with r other elements, those and the best r + 1 are enough.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import combinations
 
 from limitlaw.logic.language.syntax import (
@@ -53,7 +54,7 @@ class Extreme:
     def places(self) -> int:
         return len(self.rivals) + _witnesses_needed(self.search)
 
-    def without_search(self, formula: Formula, best: list[tuple[int, ...]]) -> Formula:
+    def without_search(self, formula: Formula, best: Iterable[tuple[int, ...]]) -> Formula:
         """`formula` with the search made among `best` and the rivals alone."""
         search, (name, *others) = self.search, self.variables
         candidates = [*best, *((rival,) for rival in self.rivals)]
@@ -74,6 +75,7 @@ class Extreme:
         return _replaced(formula, search, Exists(left, body) if left else body)
 
 
+@lru_cache(1 << 12)
 def is_quantifier_free(tree: Node) -> bool:
     return not any(part.bound for part in subnodes(tree))
 

@@ -6,13 +6,17 @@ from limitlaw.errors import LimitlawError
 from limitlaw.runtime.stop import Stop
 
 #: The most elements that one pattern may name, and the most witnesses that are counted off.
-MOST_NAMED, MOST_WITNESSES = 14, 8
+MOST_NAMED, MOST_WITNESSES = 14, 12
 #: In steps of some tens of microseconds. Steps are counted, so no route depends on the clock.
 MOST_STEPS = 400_000
 
 
 class Outside(LimitlawError):
     """A question cannot be derived. The message names the part that is in the way."""
+
+
+class TooManyNamed(Outside):
+    """A pattern would name more elements than are allowed."""
 
 
 class Exhausted(Outside):

@@ -7,11 +7,12 @@ the laws are therefore independent.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations
+from typing import TypeVar
 
 from limitlaw.logic.deriving.conditions import (
     Coin,
@@ -29,8 +30,10 @@ from limitlaw.logic.deriving.conditions import (
     simplified,
     variables_in,
 )
-from limitlaw.logic.deriving.fragment import MOST_NAMED, Effort, Outside
+from limitlaw.logic.deriving.fragment import MOST_NAMED, Effort, TooManyNamed
 from limitlaw.logic.language.syntax import And, Exists, Forall, Formula, Implies, Not, Equal, TRUE
+
+T = TypeVar("T")
 
 #: A level and a condition. A pattern has each law in every order of its unnamed elements.
 Law = tuple[int, Condition]
@@ -57,10 +60,20 @@ class Pattern:
     def with_one_more(self, variables: Variables, effort: Effort) -> Iterator["Pattern"]:
         """The cases after one of the unnamed elements is named, and so must obey the laws."""
         if self.size == MOST_NAMED:
-            raise Outside(f"It needs more than {MOST_NAMED} named elements.")
+            raise TooManyNamed(f"It needs more than {MOST_NAMED} named elements.")
         instances = [_instance(law, self.size) for law in self.laws]
         instances += [(0, fact) for fact in variables.ascending(self.size)]
         return replace(self, size=self.size + 1).given(instances, effort)
+
+    def overlaid(
+        self, other: "Pattern", places: Sequence[int], effort: Effort
+    ) -> Iterator["Pattern"]:
+        """The cases in which `other` holds too, of the named elements at these places."""
+        names = dict(enumerate(places))
+        laws = {(level, renamed(law, names)) for level, law in other.laws}
+        for element in set(range(self.size)) - set(places):
+            laws |= {_instance(law, element) for law in laws if law[0]}
+        return self.given([*laws, *((0, renamed(fact, names)) for fact in other.facts)], effort)
 
     def on(self, elements: Iterable[int]) -> "Pattern":
         """The part that this pattern implies: its facts about these elements alone."""
@@ -111,11 +124,12 @@ class Pattern:
 Sum = dict[Pattern, Fraction]
 
 
-def collected(terms: Iterable[tuple[Pattern, Fraction]]) -> Sum:
-    total: Sum = {}
-    for pattern, weight in terms:
-        total[pattern] = total.get(pattern, 0) + weight
-    return {pattern: weight for pattern, weight in total.items() if weight}
+def collected(terms: Iterable[tuple[T, Fraction]]) -> dict[T, Fraction]:
+    """A weighted sum with equal terms added up, and those that cancel left out."""
+    total: dict[T, Fraction] = {}
+    for term, weight in terms:
+        total[term] = total.get(term, 0) + weight
+    return {term: weight for term, weight in total.items() if weight}
 
 
 def tidied(total: Sum, effort: Effort) -> Sum:

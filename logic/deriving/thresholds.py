@@ -49,9 +49,8 @@ class Threshold:
         """
         parts = conjuncts(self.body)
         quantified = [part for part in parts if not is_quantifier_free(part) and part.free]
-        quantified.sort(key=lambda part: -max(len(inner.bound) for inner in part.children or [part]))
         choices = [set(part.free) for part in quantified if self.least == 1]
-        for outer in (*choices, set().union(*choices), set(self.variables)):
+        for outer in (set(self.variables), set().union(*choices), *choices):
             names = tuple(name for name in self.variables if name in outer)
             inner = tuple(name for name in self.variables if name not in outer)
             guard = tuple(part for part in parts if outer >= set(part.free))

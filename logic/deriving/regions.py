@@ -1,0 +1,92 @@
+"""Reasoning with parameters that have no value, by splitting their range where a sign changes."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import sympy
+
+from limitlaw.logic.deriving.fragment import Outside
+
+T = TypeVar("T")
+
+_MOST_REGIONS = 200
+
+
+class Impossible(Outside):
+    """The model does not exist for these values of its parameters."""
+
+
+class _SignChange(Exception):
+    """Carries a parameter and a value of it, inside its range, at which a sign may change."""
+
+
+@dataclass(frozen=True)
+class Region:
+    """For each parameter its least and greatest value: an open interval, or else one point."""
+
+    ranges: Mapping[Any, tuple[Any, Any]] = field(default_factory=dict)
+    _signs: dict[Any, int] = field(default_factory=dict, compare=False)
+
+    def settled(self, expression: Any) -> Any:
+        """The expression with the value of each parameter that has one here."""
+        return expression.xreplace({s: low for s, (low, high) in self.ranges.items() if low == high})
+
+    def sign(self, expression: Any) -> int:
+        """-1, 0 or 1, the same all over the region."""
+        if expression not in self._signs:
+            self._signs[expression] = self._sign(sympy.S(expression))
+        return self._signs[expression]
+
+    def _sign(self, value: Any) -> int:
+        if not value.free_symbols:
+            if value.is_positive or value.is_negative:
+                return 1 if value.is_positive else -1
+            if value.is_zero or sympy.simplify(value) == 0:
+                return 0
+        elif isinstance(value, sympy.exp):
+            return 1
+        elif isinstance(value, sympy.log):
+            return self.sign(value.args[0] - 1)
+        elif value.is_Mul:
+            return sympy.prod(map(self.sign, value.args))
+        elif value.is_Pow and (value.exp.is_Integer or self.sign(value.base) > 0):
+            return self.sign(value.base) ** abs(int(value.exp)) if value.exp.is_Integer else 1
+        elif len(value.free_symbols) == 1 and value.is_polynomial():
+            return self._polynomial_sign(sympy.Poly(value, *value.free_symbols))
+        elif (simpler := sympy.factor(sympy.logcombine(value, force=True))) != value:
+            return self.sign(simpler)
+        elif value.is_Add and len(signs := set(map(self.sign, value.args))) == 1:
+            return signs.pop()
+        raise Outside(f"The sign of {value} is not known.")
+
+    def _polynomial_sign(self, polynomial: Any) -> int:
+        low, high = self.ranges[polynomial.gen]
+        roots = sympy.roots(polynomial)
+        if sum(roots.values()) < polynomial.degree() or None in {r.is_real for r in roots}:
+            raise Outside(f"The roots of {polynomial.as_expr()} are not known.")
+        for root in sorted(root for root in roots if root.is_real):
+            if low < root < high:
+                raise _SignChange(polynomial.gen, root)
+        finite = [end for end in (low, high) if end.is_finite]
+        inside = (low + high) / 2 if len(finite) == 2 else sum(finite) + low.is_finite - high.is_finite
+        return self.sign(polynomial.as_expr().subs(polynomial.gen, inside))
+
+
+def by_regions(work: Callable[[Region], T], whole: Region) -> Iterator[tuple[Region, T]]:
+    """The outcome of `work` in each region where the model exists, from the lowest values up."""
+    pending = [whole]
+    for _ in range(_MOST_REGIONS):
+        if not pending:
+            return
+        region = pending.pop()
+        try:
+            yield region, work(region)
+        except _SignChange as change:
+            symbol, point = change.args
+            low, high = region.ranges[symbol]
+            parts = ((point, high), (point, point), (low, point))
+            pending += [Region({**region.ranges, symbol: part}) for part in parts]
+        except Impossible:
+            continue
+    raise Outside("The answer changes at too many values of the parameters.")

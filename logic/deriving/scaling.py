@@ -1,0 +1,174 @@
+"""The leading term of an integral that has no closed form.
+
+Write u = 1 - q and v = 1 - r as homogeneous polynomials in the gaps. They are probabilities too, so
+they have no negative coefficient, and the integral of a monomial x^a concentrates where n u and
+n^2 v are bounded. Scale gap i by n^(-s_i), with s = 0 for the largest gap. The order is then the
+least sum of (a_i + 1) s_i over the Newton polyhedra, and the constant is the integral of
+x^a exp(-u - v/2) on the face that attains it. Where a whole edge attains it, a logarithm appears.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from itertools import combinations
+from typing import Any
+
+import flint
+import sympy
+
+from limitlaw.logic.deriving.closed_forms import number_of
+from limitlaw.logic.deriving.dirichlet import in_gaps
+from limitlaw.logic.deriving.faces import face_integral
+from limitlaw.logic.deriving.fragment import Outside
+from limitlaw.logic.deriving.growth import Growth, Regime, of_order
+from limitlaw.logic.deriving.integrals import Integral, Terms, evaluated, fraction, ring, terms_of
+
+#: For each level from 1 up, the chance that one instance of the laws fails.
+Failures = tuple[Terms, ...]
+Point = tuple[Fraction, ...]
+
+_MOST_BASES = 50_000
+
+
+@dataclass(frozen=True)
+class _Face:
+    """The points at which a monomial's integral concentrates: one, or the ends of an edge."""
+
+    failures: Failures
+    degrees: tuple[int, ...]
+    points: frozenset[Point]
+
+    def constant(self) -> Any:
+        if len(self.points) > 2:
+            raise Outside("The scaling is not unique.")
+        first, last = min(self.points), max(self.points)
+        middle = [(a + b) / 2 for a, b in zip(first, last, strict=True)]
+        exponent = tuple(
+            (powers, c / math.factorial(level))
+            for level, terms in enumerate(self.failures, 1)
+            for powers, c in terms
+            if _dot(powers, middle) == level
+        )
+        scaled = [gap for gap, scale in enumerate(middle) if scale]
+        if first == last:
+            return face_integral(exponent, self.degrees, tuple(scaled), None)
+        # The integrand is constant along the edge, on which one gap's logarithm has this range.
+        along = next(gap for gap in scaled if first[gap] != last[gap])
+        across = face_integral(exponent, self.degrees, tuple(scaled), along)
+        return number_of(abs(first[along] - last[along])) * across
+
+
+class Scaling:
+    """The part of highest order in a weighted sum of integrals."""
+
+    def __init__(self, integrals: Mapping[Integral, Fraction]) -> None:
+        monomials: dict[tuple[int, Failures, tuple[int, ...]], Fraction] = defaultdict(Fraction)
+        for integral, weight in integrals.items():
+            for failures, degrees, c in _monomials(integral):
+                monomials[integral.named, failures, degrees] += weight * c
+        self._faces: dict[tuple[Fraction, int], dict[_Face, Fraction]] = {}
+        for (named, failures, degrees), weight in monomials.items():
+            for cost, face in _best_faces(failures, degrees):
+                order = (named - cost, len(face.points) - 1)
+                faces = self._faces.setdefault(order, defaultdict(Fraction))
+                faces[face] += weight
+
+    def vanishes_with(self, times: Growth, regime: Regime) -> bool:
+        """Whether `times` the sum tends to 0, as far as the orders alone show."""
+        if not self._faces:
+            return not times.powers and not times.gammas  # it beats every power of n
+        power, logarithms = max(self._faces)
+        return regime.limit([of_order(sympy.S.One, number_of(power), logarithms) * times]) == 0
+
+    @cached_property
+    def leading(self) -> Growth:
+        """Its constant is 0 if the leading terms cancel, and then it is only a bound."""
+        if not self._faces:
+            raise Outside("It falls faster than every power of n, at a rate that is not known.")
+        power, logarithms = max(self._faces)
+        faces = self._faces[power, logarithms].items()
+        constant = sympy.Add(*(number_of(weight) * face.constant() for face, weight in faces if weight))
+        return of_order(sympy.expand(constant), number_of(power), logarithms)
+
+
+def _monomials(integral: Integral) -> Iterator[tuple[Failures, tuple[int, ...], Fraction]]:
+    """The monomials of w, after gaps that the laws do not tell apart have been made one."""
+    gaps = integral.gaps
+    levels = [ring(gaps).constant(1)] * max(len(exponent) for _, exponent in integral.powers)
+    for factor, exponent in integral.powers:
+        if not factor.sums and factor.degree:
+            raise Outside("It mixes coins and ordered values, which needs a rational p.")
+        polynomial = in_gaps(factor, gaps) if factor.sums else evaluated(factor.terms, [1])
+        for level, power in enumerate(exponent):
+            levels[level] = levels[level] * polynomial**power
+    twins = defaultdict(list)
+    for gap in range(gaps):
+        twins[tuple(terms_of(chance.derivative(gap)) for chance in levels[1:])].append(gap)
+    blocks = list(twins.values())
+    coordinates = dict(zip((block[0] for block in blocks), ring(len(blocks)).gens(), strict=True))
+    merged = [coordinates.get(gap, 0) for gap in range(gaps)]
+    failures = tuple(_failure(terms_of(chance), merged, len(blocks)) for chance in levels[1:])
+    for degrees, c in terms_of(levels[0]):
+        totals = [sum(degrees[gap] + 1 for gap in block) - 1 for block in blocks]
+        within = Fraction(*(math.prod(map(math.factorial, side)) for side in (degrees, totals)))
+        yield failures, tuple(totals), c * within
+
+
+def _failure(chance: Terms, merged: list[Any], width: int) -> Terms:
+    whole = sum(ring(width).gens())
+    failure = whole ** sum(chance[0][0]) - evaluated(chance, merged)
+    # Factors that are 1 on the simplex were dropped, and may be needed to make it positive.
+    for _ in range(4):
+        if all(c > 0 for c in failure.coeffs()):
+            return terms_of(failure)
+        failure *= whole
+    raise Outside("The chance of failure has a negative coefficient.")
+
+
+def _best_faces(failures: Failures, degrees: tuple[int, ...]) -> list[tuple[Fraction, _Face]]:
+    """The faces of least cost, over all choices of the largest gap."""
+    costs, found = [degree + 1 for degree in degrees], set()
+    for largest in range(len(degrees)):
+        if vertices := _vertices(failures, len(degrees), largest):
+            least = min(_dot(costs, vertex) for vertex in vertices)
+            found.add((least, frozenset(v for v in vertices if _dot(costs, v) == least)))
+    least = min((cost for cost, _ in found), default=None)
+    return [(cost, _Face(failures, degrees, points)) for cost, points in found if cost == least]
+
+
+@lru_cache(1 << 10)
+def _vertices(failures: Failures, width: int, largest: int) -> frozenset[Point]:
+    """Of the scalings, with this gap unscaled, that keep n^j times each failure bounded."""
+    others = [gap for gap in range(width) if gap != largest]
+    bounds = {
+        (tuple(powers[gap] for gap in others), level)
+        for level, terms in enumerate(failures, 1)
+        for powers, _ in terms
+    }
+    needed = [
+        (row, level)
+        for row, level in bounds
+        if not any(
+            (other, its) != (row, level) and its >= level and all(map(int.__le__, other, row))
+            for other, its in bounds
+        )
+    ]
+    needed += [(tuple(int(gap == one) for gap in others), 0) for one in others]
+    if math.comb(len(needed), len(others)) > _MOST_BASES:
+        raise Outside("The integral has too many variables to scale.")
+    vertices = set()
+    for basis in combinations(needed, len(others)):
+        matrix = flint.fmpq_mat([list(row) for row, _ in basis])
+        if matrix.det():
+            solved = matrix.solve(flint.fmpq_mat([[level] for _, level in basis]))
+            point = list(map(fraction, solved.entries()))
+            if all(_dot(row, point) >= level for row, level in needed):
+                vertices.add((*point[:largest], Fraction(), *point[largest:]))
+    return frozenset(vertices)
+
+
+def _dot(powers: Any, point: Any) -> Fraction:
+    return sum(map(Fraction.__mul__, point, powers), Fraction())
