@@ -1,208 +1,179 @@
-"""The two 0-1 laws that can be decided.
+"""Proving a limit: the methods, and how their answers combine over parts and parameters."""
 
-With constant p strictly between 0 and 1, graphs, tournaments and relations obey one for first-order
-logic with counting quantifiers and paths. Edge orders and barcodes obey one for Boolean
-combinations of existential sentences, because a finite pattern that can occur almost surely does.
-"""
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any
+import sympy
 
-from limitlaw.errors import Stopped, TooLarge
-from limitlaw.logic.asymptotics.axioms import RISK, likely_from
-from limitlaw.logic.asymptotics.generic import decide
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
+from limitlaw.logic.asymptotics.claims import Claim, Method, Proof, Undecided
+from limitlaw.logic.asymptotics.formulas import by_formula
+from limitlaw.logic.asymptotics.moment_bounds import first_moment, second_moment
+from limitlaw.logic.asymptotics.parts import closed_parts, with_value
+from limitlaw.logic.asymptotics.piecewise import joined_proof
+from limitlaw.logic.asymptotics.poisson import poisson
+from limitlaw.logic.asymptotics.zero_one_laws import (
+    existential,
+    extension_axioms,
+    valid_at_large_sizes,
+)
+from limitlaw.logic.deriving.fragment import MOST_STEPS, Exhausted, Outside
+from limitlaw.logic.deriving.growth import Regime
+from limitlaw.logic.deriving.moments import Moments, parameter_ranges
+from limitlaw.logic.deriving.regions import Region, by_regions
+from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import (
-    TRUE,
-    And,
-    Compare,
-    Counting,
-    Entry,
-    Equal,
-    Exists,
-    Formula,
-    Iff,
-    Node,
-    Not,
-    Or,
-    Term,
-    Truth,
-    subnodes,
-    symbols_in,
-)
+from limitlaw.logic.language.syntax import And, Truth, subnodes
 from limitlaw.logic.rewrite.normal_form import normal_form
-from limitlaw.logic.semantics.chance import Expression
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.chance import Constant
 from limitlaw.structures.models.model import Model
-from limitlaw.structures.signature import Sort
 
-#: A p computed in floating point may be 0 or 1 if it is this near.
-_ROUNDING = 1e-9
-_CONNECTIVES = (Not, And, Or, Iff)
-_EXHAUSTED = (Stopped, TooLarge, RecursionError)
-_OCCURS = (
-    "is existential, and z3 found a structure of size {size} without ties in which it holds. The "
-    "elements split into about n/{size} independent blocks, each a copy of that structure with a "
-    "fixed positive probability, so almost surely it is true."
+#: They are tried in this order, and the first proof is the one given.
+METHODS: tuple[Method, ...] = (
+    extension_axioms,
+    existential,
+    by_formula,
+    first_moment,
+    second_moment,
+    poisson,
+    valid_at_large_sizes,
 )
-_NEVER = (
-    "is existential, and z3 proved that it holds in no structure of size {size} without ties. Its "
-    "witnesses would fit in one, so it is false at every size."
-)
+#: Every method gets a short try before any gets a long one.
+_FIRST_STEPS = MOST_STEPS // 10
+
+
+@dataclass
+class Attempt:
+    """What came of trying to prove a limit."""
+
+    #: A sentence that almost surely agrees with the one asked, with decided parts taken out.
+    rest: Question
+    proof: Proof | None = None
+    #: Why each part that was taken out has the limit it has: briefly, and in full.
+    reasons: list[str] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    #: Why a part that a 0-1 law covers was not decided all the same.
+    obstacles: list[str] = field(default_factory=list)
+    #: What put the question outside the method of moments.
+    declined: str | None = None
+
+
+def attempt(
+    question: Question,
+    model: Model,
+    stop: Stop,
+    given: Question | None = None,
+    methods: tuple[Method, ...] = METHODS,
+) -> Attempt:
+    """Prove all that can be proved before `stop` is set."""
+    moments = None if model.independent is None else Moments(model, stop)
+    p = sympy.S.Half if moments is None else moments.p
+
+    def in_region(region: Region) -> Attempt:
+        claim = Claim(question, model, Regime(p, region), stop, moments, given)
+        return _Prover(methods).attempt(claim)
+
+    try:
+        found = list(by_regions(in_region, whole := parameter_ranges(p)))
+    except Outside as error:
+        return Attempt(question, declined=str(error))
+    if not found:
+        raise LimitlawError(f"In {model}, p is not a probability at large n.")
+    if not whole.ranges:
+        return found[0][1]
+    declined = next((one.declined for _, one in found if one.proof is None), None)
+    proof = joined_proof([(region, one.proof) for region, one in found])
+    return Attempt(question, proof, declined=declined)
 
 
 @dataclass(frozen=True)
-class Reduction:
-    """A sentence that almost surely agrees with the one asked, with decided parts taken out."""
+class _Prover:
+    methods: tuple[Method, ...]
 
-    rest: Question
-    #: Why each part has the limit it has.
-    reasons: tuple[str, ...] = ()
-    #: Why a part that a law covers was not decided all the same.
-    obstacles: tuple[str, ...] = ()
-    likely_from: int | None = None
+    def attempt(self, claim: Claim) -> Attempt:
+        found = Attempt(claim.question)
+        with suppress(Stopped):
+            if claim.is_plain_sentence:
+                self._sentence(claim, found)
+            elif not self._try(claim, found, "It") and not claim.question.is_numeric:
+                found.proof = self._quotient(claim)
+        return found
 
-    @property
-    def limit(self) -> int | None:
-        return int(self.rest.body == TRUE) if isinstance(self.rest.body, Truth) else None
+    def _sentence(self, claim: Claim, found: Attempt) -> None:
+        """Parts with the limit 0 or 1 are replaced by it, which may bring the rest within reach."""
+        question = claim.question
+        # Dropping a part could hide that a term in it is undefined.
+        if question.body.has_arithmetic:
+            self._try(claim, found, "The sentence")
+            return
+        rest, parts = normal_form(question.body, question.signature), closed_parts(question)
+        if len(parts) > 1 and self._try(claim, found, "The sentence", self.methods[:1]):
+            return
+        for part in parts if len(parts) > 1 and not found.obstacles else ():
+            own = Attempt(question)
+            if part in subnodes(rest) and self._try(claim.about(part), own, f"The part ({part})"):
+                assert own.proof is not None
+                if (value := own.proof.value) in (0, 1):
+                    rest = normal_form(with_value(rest, part, value == 1), question.signature)
+                    found.rest = question.about(rest)
+                    opening = Step("The part ", part, f" has the limit {value}.")
+                    found.reasons.append(f"{opening} {own.proof.reason}")
+                    found.steps += [opening, *own.proof.steps]
+            found.obstacles += own.obstacles
+        if isinstance(rest, Truth):
+            why = "That leaves it" if found.reasons else "By logic alone it is"
+            step = Step(f"{why} {rest} in every non-empty structure.")
+            found.proof = Proof(sympy.Integer(rest.value), step, (step,))
+        elif found.obstacles or not self._try(claim.about(found.rest.body), found, "The sentence"):
+            return
+        elif found.reasons:
+            found.steps.append(Step("That leaves ", rest, "."))
+        if found.reasons and (last := found.proof):
+            reason = " ".join([*found.reasons, last.reason])
+            found.proof = Proof(last.value, reason, (*found.steps, *last.steps))
 
-
-def obeys_a_law(question: Question, model: Model) -> bool:
-    """Whether the limit is provably 0 or 1, without finding out which."""
-    if uses_numbers(question) or question.predicates:
+    def _try(
+        self, claim: Claim, found: Attempt, subject: str, methods: tuple[Method, ...] | None = None
+    ) -> bool:
+        """Whether a method gave a proof. It is put in `found`, or else the reason why not."""
+        pending = list(methods or self.methods)
+        for steps in (_FIRST_STEPS, MOST_STEPS):
+            tried, pending = pending, []
+            for method in tried:
+                if claim.shared is not None:
+                    claim.shared.effort.steps_left = steps
+                try:
+                    found.proof = method(claim)
+                except Undecided as error:
+                    found.obstacles.append(f"{subject} {error}")
+                    return False
+                except (Outside, TooLarge) as error:
+                    found.declined = found.declined or str(error)
+                    if isinstance(error, Exhausted):
+                        pending.append(method)
+                if found.proof is not None:
+                    return True
         return False
-    if _is_patterned(model):
-        return all(_pattern_size(part, model) is not None for part in closed_parts(question))
-    return _constant_p(model) is not None
 
-
-def reduced(question: Question, model: Model, stop: Stop) -> Reduction:
-    """Decide all that the laws decide before `stop` is set."""
-    if uses_numbers(question):
-        return Reduction(question)
-    if _is_patterned(model):
-        return _by_patterns(question, model, stop)
-    if (p := _constant_p(model)) is None or question.predicates:
-        return Reduction(question)
-    try:
-        return _by_extension(question, model, p, stop)
-    except _EXHAUSTED as error:
-        return Reduction(question, obstacles=(_obstacle("The sentence", error),))
-
-
-def uses_numbers(question: Question) -> bool:
-    """Whether it counts with count(...), computes, or compares a term with a number."""
-    terms = (part for part in subnodes(question.body) if isinstance(part, Term))
-    return not all(isinstance(term, Entry) for term in terms)
-
-
-def closed_parts(question: Question) -> tuple[Formula, ...]:
-    """The quantified sentences of which its normal form is a Boolean combination."""
-
-    def parts(formula: Node) -> Iterator[Any]:
-        if isinstance(formula, _CONNECTIVES):
-            for child in formula.children:
-                yield from parts(child)
-        elif not isinstance(formula, Truth):
-            yield formula
-
-    return tuple(dict.fromkeys(parts(normal_form(question.body, question.signature))))
-
-
-def _is_patterned(model: Model) -> bool:
-    """Whether disjoint sets of k elements are independent copies of the model at size k."""
-    drawn = model.independent
-    return drawn is not None and drawn.chance is None and drawn.terms_compare
-
-
-def _constant_p(model: Model) -> Fraction | None:
-    """The p of a model that has only relations, with a coin for each entry."""
-    if any(symbol.sort is not Sort.RELATION for symbol in model.signature.symbols):
-        return None
-    match model.independent and model.independent.chance:
-        case Constant(p) if 0 < p < 1:
-            return p
-        case Expression() as term if not term.depends_on_size and not term.unset:
-            if _ROUNDING < term.at(0) < 1 - _ROUNDING:
-                return Fraction(term.at(0))
-    return None
-
-
-def _by_extension(question: Question, model: Model, p: Fraction, stop: Stop) -> Reduction:
-    assert isinstance(question.body, Formula)
-    decision = decide(question.body, model.signature, stop)
-    size = likely_from(decision.axioms, p)
-    named = max((axiom.named for axiom in decision.axioms), default=0)
-    witnesses = max((axiom.witnesses for axiom in decision.axioms), default=1)
-    reason = (
-        f"Evaluated over atomic types, the sentence is {'true' if decision.holds else 'false'} in "
-        f"every non-empty structure that satisfies the extension axioms over at most {named} "
-        f"element{'s' * (named != 1)}{f', with {witnesses} witnesses' * (witnesses > 1)}. "
-        f"By a union bound, those used hold with probability at least {1 - RISK} for every "
-        f"n >= {size:,}, and that probability tends to 1."
-    )
-    return Reduction(question.about(Truth(decision.holds)), (reason,), likely_from=size)
-
-
-def _by_patterns(question: Question, model: Model, stop: Stop) -> Reduction:
-    rest, parts = normal_form(question.body, question.signature), closed_parts(question)
-    reasons, obstacles = [], []
-    if isinstance(rest, Truth):
-        reasons.append(f"By logic alone it is {rest} in every non-empty structure.")
-    for part in parts:
-        if (size := _pattern_size(part, model)) is None or part not in subnodes(rest):
-            continue
-        subject = "The sentence" if part == rest else "Its negation"
-        if len(parts) > 1 or rest not in (part, Not(part)):
-            subject = f"The part ({part})"
-        try:
-            occurs = _can_occur(question.about(part), model, size, stop)
-        except _EXHAUSTED as error:
-            obstacles.append(_obstacle(subject, error))
-            continue
-        rest = normal_form(_with_value(rest, part, occurs), question.signature)
-        reasons.append(f"{subject} {(_OCCURS if occurs else _NEVER).format(size=size)}")
-    return Reduction(question.about(rest) if reasons else question, (*reasons,), (*obstacles,))
-
-
-def _can_occur(question: Question, model: Model, size: int, stop: Stop) -> bool:
-    from limitlaw.logic.solving.verification import find_model
-
-    return find_model(question, model, size, stop, ties=False) is not None
-
-
-def _pattern_size(formula: Node, model: Model) -> int | None:
-    """How many variables an existential normal form needs; None for any other formula."""
-    if isinstance(formula, Equal | Compare | Truth):
-        return 0 if symbols_in(formula) <= set(model.signature.names) else None
-    sizes: list[Any] = [_pattern_size(child, model) for child in formula.children]
-    if None in sizes:
-        return None
-    match formula:
-        case Exists(variables):
-            return len(variables) + sizes[0]
-        case Counting(">=", number):
-            return number * (1 + sizes[0])
-        case And():
-            return sum(sizes)
-        case Or():
-            return max(sizes)
-        case Not() | Iff() if not any(sizes):
-            return 0
-    return None
-
-
-def _with_value(formula: Node, part: Formula, value: bool) -> Node:
-    if formula == part:
-        return Truth(value)
-    if isinstance(formula, _CONNECTIVES):
-        return formula.with_children(lambda child: _with_value(child, part, value))
-    return formula
-
-
-def _obstacle(subject: str, error: BaseException) -> str:
-    lack = "time" if isinstance(error, Stopped) else "room"
-    return f"{subject} has the limit 0 or 1, but deciding which ran out of {lack}."
+    def _quotient(self, claim: Claim) -> Proof | None:
+        """P(A and G) / P(G), if the limit of P(G) is not 0."""
+        question, given = claim.question, claim.given
+        assert given is not None
+        predicates = tuple(dict.fromkeys((*question.predicates, *given.predicates)))
+        symbols = (given.signature[predicate.name] for predicate in given.predicates)
+        both = replace(
+            question, predicates=predicates, signature=question.signature.extended(*symbols)
+        )
+        plain = replace(claim, question=both).about
+        whole = self.attempt(plain(given.body)).proof
+        if whole is None or whole.value == 0:
+            return None
+        if (part := self.attempt(plain(And((given.body, question.body)))).proof) is None:  # type: ignore[arg-type]
+            return None
+        value = sympy.simplify(part.value / whole.value)
+        steps = (
+            *(Step("First the condition."), *whole.steps),
+            *(Step("Then the sentence together with it."), *part.steps),
+            Step("The first limit is not 0, so the conditional one is the quotient ", value, "."),
+        )
+        return Proof(value, "It is a quotient of two proved limits, the second not 0.", steps)

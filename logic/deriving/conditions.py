@@ -218,8 +218,6 @@ class Variables:
         self, entry: syntax.Atom | syntax.Entry, elements: Mapping[str, int]
     ) -> tuple[Variable | None, bool]:
         """None stands for the diagonal, where a relation is false and a term is 0."""
-        if entry.name not in self.signature:
-            raise Outside(f"{entry} is computed from the whole structure.")
         place, swapped, irreflexive = _laws_of(self.signature, entry.name)
         arguments = tuple([elements.get(a, a) for a in entry.arguments])  # type: ignore[arg-type]
         if irreflexive and arguments[0] == arguments[1]:

@@ -23,7 +23,7 @@ from limitlaw.logic.deriving.extremes import Extreme, find_extreme, is_quantifie
 from limitlaw.logic.deriving.fragment import MOST_NAMED, MOST_WITNESSES, Effort, Exhausted, Outside, TooManyNamed
 from limitlaw.logic.deriving.patterns import Law, Pattern, Sum, collected, laws_from
 from limitlaw.logic.deriving.steps import Step
-from limitlaw.logic.deriving.thresholds import Threshold, readable, thresholds_in, constant_in
+from limitlaw.logic.deriving.thresholds import MOST_POWER, Threshold, readable, thresholds_in, constant_in
 from limitlaw.logic.language.syntax import (
     TRUE,
     Aggregate,
@@ -51,7 +51,6 @@ from limitlaw.logic.rewrite.normal_form import (
     negation,
     pairwise_distinct,
 )
-from limitlaw.structures.signature import Signature
 
 Weighted = Iterable[tuple[Pattern, Fraction]]
 #: Multiplies a pattern by something that a closed formula or term stands for.
@@ -59,7 +58,6 @@ Multiplier = Callable[[Pattern, N], Weighted]
 Elements = tuple[int, ...]
 
 ONE = Fraction(1)
-_MOST_POWER = 8
 
 
 class Chosen(NamedTuple):
@@ -80,8 +78,8 @@ def scaled(terms: Weighted, factor: Fraction | int) -> Weighted:
 
 
 class Expansion:
-    def __init__(self, variables: Variables, signature: Signature, effort: Effort) -> None:
-        self.variables, self.signature, self.effort = variables, signature, effort
+    def __init__(self, variables: Variables, effort: Effort) -> None:
+        self.variables, self.effort = variables, effort
         #: How each quantifier was removed, where it was not simply a law.
         self.steps: dict[Node, Step] = {}
         self.normal = cache(self._normal)
@@ -91,7 +89,7 @@ class Expansion:
 
     def _normal(self, tree: N, names: tuple[str, ...] = (), elements: Elements = ()) -> N:
         self.effort.spend(tree.length)
-        normaliser = Normaliser(self.signature)
+        normaliser = Normaliser(self.variables.signature)
         tree = normaliser.normal(substitute(tree, dict(zip(names, elements, strict=True))))
         while (untied := without_ties(tree, self.variables.signature)) != tree:
             tree = normaliser.normal(untied)
@@ -146,7 +144,7 @@ class Expansion:
                 return times(collected(self.value(pattern, left)).items(), self.value, right)
             case Arithmetic("/", (left, right)) if divisor := constant_in(right):
                 return scaled(self.value(pattern, left), 1 / divisor)
-            case Arithmetic("^", (base, power)) if constant_in(power) in range(1, _MOST_POWER + 1):
+            case Arithmetic("^", (base, power)) if constant_in(power) in range(1, MOST_POWER + 1):
                 total: Sum = {pattern: ONE}
                 for _ in range(int(constant_in(power) or 0)):
                     total = collected(times(total.items(), self.value, base))

@@ -100,7 +100,7 @@ def without_ties(tree: N, signature: Signature) -> N:
     left, right, operator = tree.left, tree.right, tree.operator
     assert isinstance(left, Entry) and isinstance(right, Entry)
     result: Formula = tree
-    if left.name != right.name or left.name not in signature:
+    if left.name != right.name:
         return tree
     if len(left.arguments) == 1 and operator in ("=", "!="):
         same = Equal(left.arguments[0], right.arguments[0])
@@ -169,7 +169,7 @@ def _extreme_for(
         return None
     ((key, is_greatest),) = keys
     assert isinstance(key, Entry)
-    if key.name not in signature or set(key.free) != own or len(key.arguments) > 2:
+    if set(key.free) != own or len(key.arguments) > 2:
         return None
     guard = conjunction(
         part

@@ -1,5 +1,7 @@
 """The edge of what can be derived: the error that marks it, and the limits on the work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from limitlaw.errors import LimitlawError
@@ -8,7 +10,7 @@ from limitlaw.runtime.stop import Stop
 #: The most elements that one pattern may name, and the most witnesses that are counted off.
 MOST_NAMED, MOST_WITNESSES = 14, 12
 #: In steps of some tens of microseconds. Steps are counted, so no route depends on the clock.
-MOST_STEPS = 400_000
+MOST_STEPS = 200_000
 
 
 class Outside(LimitlawError):
@@ -21,6 +23,17 @@ class TooManyNamed(Outside):
 
 class Exhausted(Outside):
     """The derivation would take more steps than are allowed."""
+
+
+@contextmanager
+def unless_outside() -> Iterator[None]:
+    """Go on after a block that is declined, but not after one whose steps have run out."""
+    try:
+        yield
+    except Exhausted:
+        raise
+    except Outside:
+        return
 
 
 @dataclass

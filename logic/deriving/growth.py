@@ -92,6 +92,11 @@ class Regime:
             self.p_limit, self.gap = S.One, S.Zero  # p is capped at 1
         self._gap = self.leading(self.gap) if self.gap else Growth(S.Zero)
 
+    @property
+    def has_fixed_p(self) -> bool:
+        """Whether p is the same at every large size."""
+        return not self.gap
+
     def leading(self, expression: Any) -> Growth:
         """The leading term of an expression in n that is not 0."""
         expression = self.region.settled(expression).xreplace({N: _N})

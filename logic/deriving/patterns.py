@@ -78,7 +78,7 @@ class Pattern:
     def on(self, elements: Iterable[int]) -> "Pattern":
         """The part that this pattern implies: its facts about these elements alone."""
         names = {element: place for place, element in enumerate(elements)}
-        facts = (f for f in self.facts if names.keys() >= _elements_of(f))
+        facts = (f for f in self.facts if names.keys() >= elements_of(f))
         return Pattern(len(names), frozenset(renamed(fact, names) for fact in facts))  # type: ignore[misc]
 
     def tidied(self) -> "Pattern":
@@ -159,7 +159,7 @@ def _instance(law: Law, element: int) -> Law:
     return level - 1, renamed(condition, {-level: element})
 
 
-def _elements_of(condition: Condition) -> set[int]:
+def elements_of(condition: Condition) -> set[int]:
     return {element for variable in variables_in(condition) for element in variable.elements}
 
 

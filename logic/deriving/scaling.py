@@ -71,7 +71,7 @@ class Scaling:
                 monomials[integral.named, failures, degrees] += weight * c
         self._faces: dict[tuple[Fraction, int], dict[_Face, Fraction]] = {}
         for (named, failures, degrees), weight in monomials.items():
-            for cost, face in _best_faces(failures, degrees):
+            for cost, face in _best_faces(failures, degrees) if weight else ():
                 order = (named - cost, len(face.points) - 1)
                 faces = self._faces.setdefault(order, defaultdict(Fraction))
                 faces[face] += weight

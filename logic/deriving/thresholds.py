@@ -1,7 +1,7 @@
 """Every quantifier, and every comparison of a count with a number, as "at least m tuples"."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from limitlaw.logic.deriving.extremes import is_quantifier_free
@@ -21,6 +21,14 @@ from limitlaw.logic.language.syntax import (
 from fractions import Fraction
 from limitlaw.logic.semantics.chance import rational_at
 from limitlaw.logic.rewrite.normal_form import conjuncts
+from limitlaw.structures.signature import Signature
+from limitlaw.logic.language.syntax import Atom, Entry, TRUE, Arithmetic, Truth, Equal, Not, Or, Implies, Iff, Forall
+
+MOST_POWER = 8
+_DERIVABLE = (
+    *(Truth, Atom, Equal, Not, And, Or, Implies, Iff, Exists, Forall, Counting),
+    *(Number, Size, Aggregate, Arithmetic),
+)
 
 
 @dataclass(frozen=True)
@@ -79,9 +87,36 @@ def thresholds_in(formula: Formula) -> tuple[Threshold, Threshold | None]:
                 if count is right:
                     return exceeds if operator == "<" else reaches, None
                 return always, reaches if operator == "<" else exceeds
+    raise Outside(f"({readable(formula)}) compares a count with more than a fixed number.")
+
+
+def require_derivable(tree: Node, signature: Signature) -> None:
+    """Refuse what no pattern can say, before a rewrite could hide that a term is undefined."""
+    parts: Iterable[Node] = tree.children
+    match tree:
+        case Atom(name) | Entry(name) if name not in signature:
+            raise Outside(f"{tree} is computed from the whole structure.")
         case Path():
-            raise Outside(f"({readable(formula)}) follows paths of any length.")
-    raise Outside(f"({readable(formula)}) is not first order.")
+            raise Outside(f"({tree}) follows paths of any length.")
+        case Compare(_, Entry() as left, Entry() as right):
+            parts = (Atom(side.name, side.arguments) for side in (left, right))
+        case Compare(_, left, right):
+            parts = [side for side in (left, right) if constant_in(side) is None]
+            if [isinstance(side, Aggregate) and side.is_count for side in parts] != [True]:
+                raise Outside(f"({tree}) compares neither two entries nor a count with a number.")
+        case Aggregate(operator, _, body) if operator != "sum" and (operator, body) != ("mean", TRUE):
+            raise Outside(f"{tree} is not a sum.")
+        case Arithmetic(operator, operands) if any(part.bound for part in subnodes(tree)):
+            is_fixed = not any(part.bound for part in subnodes(operands[-1]))
+            is_power = operator == "^" and constant_in(operands[1]) in range(1, MOST_POWER + 1)
+            if not (operator in "+-*" or (operator == "/" and is_fixed) or is_power):
+                raise Outside(f"{tree} is not a polynomial in counts.")
+        case Entry():
+            raise Outside(f"The value of {tree} is used, and not only its order.")
+        case _ if not isinstance(tree, _DERIVABLE):
+            raise Outside(f"({tree}) is not first order.")
+    for part in parts:
+        require_derivable(part, signature)
 
 
 def constant_in(term: Node) -> Fraction | None:

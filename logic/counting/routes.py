@@ -1,0 +1,119 @@
+"""Choosing how to count at one size. The choice follows from the question and the size alone."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.logic.counting.distribution import Distribution, plan_count
+from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.restriction import restricted
+from limitlaw.logic.deriving.fragment import Outside
+from limitlaw.logic.deriving.steps import Step
+from limitlaw.logic.language.question import Question
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.model import Model
+
+if TYPE_CHECKING:
+    from limitlaw.logic.deriving.derivation import Derivation
+
+#: With at most this many cases, enumeration is as quick as anything.
+FEW_CASES = 5 * 10**6
+ENUMERATION = "enumeration"
+
+
+class Plan(Protocol):
+    """A count that is within reach."""
+
+    @property
+    def question(self) -> Question: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def cases(self) -> int: ...
+    @property
+    def shortcut(self) -> str | None:
+        """The name of its route, unless that is enumeration."""
+
+    def carry_out(self, workforce: Workforce) -> Distribution: ...
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What is to be counted. With `where`, the question and `given` speak of what satisfies it."""
+
+    question: Question
+    model: Model
+    stop: Stop
+    given: Question | None = None
+    where: Question | None = None
+
+    @cached_property
+    def relativised(self) -> tuple[Question, Question | None]:
+        """The question and the condition, as asked of the whole structure."""
+        if self.where is None:
+            return self.question, self.given
+        given = self.given and restricted(self.given, self.where)
+        return restricted(self.question, self.where), given
+
+    @property
+    def derivation(self) -> tuple["Derivation", Step]:
+        """With the step that says how it was checked. Raises `Outside`."""
+        if isinstance(self._derived, Outside):
+            raise self._derived
+        return self._derived
+
+    @cached_property
+    def _derived(self) -> "tuple[Derivation, Step] | Outside":
+        from limitlaw.logic.counting.derived import checked_derivation
+        from limitlaw.logic.deriving.moments import Moments
+
+        try:
+            moments = Moments(self.model, self.stop)
+            return checked_derivation(moments, *self.relativised, self.model, with_variance=True)
+        except Outside as error:
+            return error
+
+
+def by_moments(problem: Problem, size: int) -> Plan:
+    from limitlaw.logic.counting.derived import DerivedPlan
+
+    if size == 0:
+        raise Outside("The method of moments needs an element.")
+    return DerivedPlan(problem.relativised[0], problem.derivation[0], size)
+
+
+#: The routes other than enumeration, best first. Each raises `Outside` or `TooLarge` to decline.
+ROUTES: dict[str, Callable[[Problem, int], Plan]] = {"moments": by_moments}
+
+
+def plan_for(problem: Problem, size: int, route: str | None = None) -> Plan:
+    """Refuses what is past reach. Enumeration is kept for a term, since it gives its distribution."""
+    if route not in (None, ENUMERATION, *ROUTES):
+        known = (ENUMERATION, *ROUTES)
+        raise LimitlawError(
+            f"There is no route {route!r}, only {', '.join(known)}." + suggestion(str(route), known)
+        )
+    problem.model.require_size(size)
+    if route in ROUTES:
+        return ROUTES[route](problem, size)
+    listed, refusals = None, []
+    try:
+        listed = plan_count(problem.question, problem.model, size, problem.given, problem.where)
+        if route or listed.cases <= FEW_CASES or problem.question.is_numeric:
+            return listed
+    except LimitlawError as error:
+        if route:
+            raise
+        refusals.append(error)
+    for other in ROUTES.values():
+        try:
+            return other(problem, size)
+        except (Outside, TooLarge) as error:
+            refusals.append(error)
+    if listed is not None:
+        return listed
+    first, *others = refusals
+    reasons = " ".join(dict.fromkeys(map(str, others)))
+    raise type(first)(f"{first}\nIt cannot be derived either. {reasons}")

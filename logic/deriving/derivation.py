@@ -1,0 +1,240 @@
+"""A sentence's probability, or a term's mean and variance, for all n at once.
+
+Under a condition G they are quotients: the mean of t is E(t [G]) / P(G).
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import sympy
+
+from limitlaw.errors import LimitlawError, TooLarge, counted
+from limitlaw.logic.deriving.closed_forms import N, P, number_of
+from limitlaw.logic.deriving.expansion import Weighted, times
+from limitlaw.logic.deriving.expectation import Expectation
+from limitlaw.logic.deriving.fragment import MOST_STEPS, Outside
+from limitlaw.logic.deriving.growth import Growth, Regime
+from limitlaw.logic.deriving.moments import Moments, symbol_for
+from limitlaw.logic.deriving.patterns import Pattern, collected, element_names
+from limitlaw.logic.deriving.steps import Maths, Step
+from limitlaw.logic.language.syntax import TRUE, Aggregate, Node, Term
+from limitlaw.logic.semantics.symbolic import in_sympy
+from limitlaw.runtime.stop import Stop
+
+_MOST_LISTED = 24
+_RECIPE = Maths(
+    "n(n-1)...(n-k+1) E[w q^(n-k) r^C(n-k,2)]",
+    r"n(n-1)\cdots(n-k+1)\,\mathbb{E}\bigl[w\,q^{n-k}\,r^{\binom{n-k}{2}}\bigr]",
+)
+
+
+@dataclass(frozen=True)
+class Formula:
+    expression: Any
+    valid_from: int
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A sum of means, each with a coefficient in n."""
+
+    parts: tuple[tuple[Any, Expectation], ...]
+
+    @property
+    def formula(self) -> Any:
+        return sympy.Add(*(coefficient * mean.formula for coefficient, mean in self.parts))
+
+    def at(self, size: int, p: Any, stop: Stop) -> Any:
+        return sympy.Add(*(c.subs(N, size) * mean.at(size, p, stop) for c, mean in self.parts))
+
+
+class Derivation:
+    """Raises `Outside` if the mean cannot be derived."""
+
+    def __init__(self, moments: Moments, asked: Node, given: Node | None = None) -> None:
+        self.moments, self.is_numeric = moments, isinstance(asked, Term)
+        expansion, self._asked = moments.expansion, moments.normal(asked)
+        expansion.steps.clear()
+        self._is_conditional = given is not None
+        condition = moments.normal(TRUE if given is None else given)
+        self._condition = collected(expansion.indicator(Pattern(), condition))
+        self.given = Moment(((sympy.S.One, moments.mean(self._condition.items())),))
+        if self.is_numeric:
+            self.first = self._moment(1)
+        else:
+            both = times(self._condition.items(), expansion.indicator, self._asked)
+            self.first = Moment(((sympy.S.One, moments.mean(both)),))
+        self._how = tuple(expansion.steps.values())
+
+    @cached_property
+    def second(self) -> Moment | None:
+        """None for a sentence, and for a term whose square takes too many patterns."""
+        self.moments.effort.steps_left = MOST_STEPS // 2
+        try:
+            return self._moment(2) if self.is_numeric else None
+        except Outside:
+            return None
+
+    def _moment(self, power: int) -> Moment:
+        sums: dict[Any, Term] = {}
+
+        def leaf(term: Term) -> Any:
+            if not isinstance(term, Aggregate):
+                return symbol_for(term)
+            symbol = sympy.Dummy()
+            sums[symbol] = Aggregate("sum", term.variables, term.body, term.term)
+            return symbol / N ** len(term.variables) if term.operator == "mean" else symbol
+
+        polynomial = in_sympy(self._asked, leaf) ** power
+        parts = []
+        for degrees, coefficient in sympy.Poly(polynomial, sympy.Dummy(), *sums).terms():
+            terms: Weighted = self._condition.items()
+            for total, degree in zip(sums.values(), degrees[1:], strict=True):
+                for _ in range(degree):
+                    terms = collected(times(terms, self.moments.expansion.value, total)).items()
+            parts.append((coefficient, self.moments.mean(terms)))
+        return Moment(tuple(parts))
+
+    def expectations(self, with_variance: bool) -> list[Expectation]:
+        moments = (self.given, self.first, self.second if with_variance else None)
+        return [mean for moment in moments if moment is not None for _, mean in moment.parts]
+
+    def general_from(self, with_variance: bool) -> int:
+        """The size from which every term takes part."""
+        return max(mean.general_from for mean in self.expectations(with_variance))
+
+    def at(self, size: int, p: Any, stop: Stop, with_variance: bool = True) -> tuple[Any, Any, Any]:
+        """The condition's probability, the mean and the variance, at a size of at least 1."""
+        if (whole := self.given.at(size, p, stop)) == 0:
+            return whole, None, None
+        mean = self.first.at(size, p, stop) / whole
+        if not self.is_numeric or not with_variance or self.second is None:
+            return whole, mean, None
+        try:
+            return whole, mean, self.second.at(size, p, stop) / whole - mean**2
+        except TooLarge:
+            return whole, mean, None
+
+    @cached_property
+    def mean(self) -> Formula:
+        """In n and the symbol p."""
+        if self.given.formula == 0:
+            raise LimitlawError("The given sentence has probability 0 at every large size.")
+        return self._formula(self.first.formula / self.given.formula, 1)
+
+    @cached_property
+    def variance(self) -> Formula | None:
+        if self.second is None:
+            return None
+        spread = self.second.formula / self.given.formula - self.mean.expression**2
+        return self._formula(spread, 2)
+
+    def _formula(self, expression: Any, which: int) -> Formula:
+        """The expression, with the least size from which it agrees with the sum term by term."""
+        expression = _tidy(expression)
+        size, stop = self.general_from(with_variance=which == 2), self.moments.effort.stop
+        while size > 1 and not expression.has(sympy.Integral):
+            exact = self.at(size - 1, P, stop, with_variance=which == 2)[which]
+            written = expression.subs(N, size - 1)
+            if exact is None or written.has(sympy.zoo, sympy.nan) or sympy.simplify(written - exact):
+                break
+            size -= 1
+        return Formula(expression, size)
+
+    def limit(self, regime: Regime) -> Any:
+        """The mean's limit, which may be infinite."""
+        whole = self._whole(regime)
+        factors = ((regime.leading(c) / whole, mean) for c, mean in self.first.parts if c != 0)
+        return regime.limit([term for c, mean in factors for term in mean.terms(regime, c)])
+
+    def leading(self, regime: Regime) -> Any:
+        """An expression that is asymptotic to the mean."""
+        found = ((c, mean.leading(regime)) for c, mean in self.first.parts if c != 0)
+        top = regime.dominant([regime.leading(c) * term for c, term in found if term is not None])
+        return sympy.S.Zero if top is None else regime.expression(top / self._whole(regime))
+
+    def _whole(self, regime: Regime) -> Growth:
+        if (whole := self.given.parts[0][1].leading(regime)) is None:
+            raise LimitlawError("The given sentence has probability 0 at every large size.")
+        return whole
+
+    @property
+    def is_closed(self) -> bool:
+        return all(mean.is_closed for mean in self.expectations(with_variance=False))
+
+    def steps(self) -> Iterator[Step]:
+        """The patterns and their means."""
+        yield self.moments.described()
+        yield from self._how
+        yield Step(
+            "A pattern counts the tuples of k distinct elements that satisfy it. Given their "
+            "entries, the other elements and pairs are independent, so its mean is ",
+            _RECIPE,
+            ", where w says that the k elements pass, q is the chance that one other element "
+            "does, and r that one other pair does.",
+        )
+        quantity = "mean" if self.is_numeric else "probability"
+        if self._is_conditional:
+            yield from self._listed("The condition's probability", self.given)
+            yield from self._listed(f"The {quantity} together with the condition", self.first)
+        else:
+            yield from self._listed(f"The {quantity}", self.first)
+
+    def _listed(self, subject: str, moment: Moment) -> Iterator[Step]:
+        weighted = [
+            (coefficient * number_of(weight), pattern)
+            for coefficient, mean in moment.parts
+            for pattern, weight in mean.patterns.items()
+        ]
+        lasting = [item for item in weighted if self.moments.mean_of(item[1]).formula != 0]
+        lasting.sort(key=lambda item: item[1].size)
+        yield Step(
+            f"{subject} is a weighted sum of the means of {counted(len(lasting), 'pattern')}"
+            + (", and of some that vanish at large sizes." if len(lasting) < len(weighted) else ".")
+        )
+        for weight, pattern in lasting[:_MOST_LISTED]:
+            yield pattern_step(self.moments, pattern, "With weight ", weight, ": ")
+        if rest := lasting[_MOST_LISTED:]:
+            total = sympy.Add(*(w * self.moments.mean_of(pattern).formula for w, pattern in rest))
+            yield Step(f"The other {len(rest):,} add up to ", _tidy(total), ".")
+
+
+def pattern_step(moments: Moments, pattern: Pattern, *opening: Any) -> Step:
+    """A pattern and its mean, in which p is the chance of a coin."""
+    names = ", ".join(element_names(pattern.size))
+    subject = f"distinct {names} with " if pattern.size > 1 else f"{names} with " if names else ""
+    mean = moments.mean_of(pattern).formula
+    return Step(*opening, subject, pattern.formula(moments.variables), " has mean ", mean, ".")
+
+
+def _tidy(expression: Any) -> Any:
+    """In factors where that is shorter."""
+    if expression.has(sympy.Integral):
+        return expression
+    hidden = {
+        part: sympy.Dummy()
+        for part in expression.atoms(sympy.Pow, sympy.Function)
+        if not part.is_Pow or not part.exp.is_Integer
+    }
+    back = {symbol: part for part, symbol in hidden.items()}
+    factored = sympy.factor(expression.xreplace(hidden)).xreplace(back)
+    is_rational = not hidden and not expression.has(P)
+    return factored if is_rational else min(expression, factored, key=sympy.count_ops)
+
+
+def curve_of(derivation: Derivation, chance_at: Callable[[int], Any]) -> Callable[[int], float]:
+    """The mean as a float at each size, for plots. It is NaN where that would take long."""
+
+    def at(size: int) -> float:
+        formula, p = derivation.mean, chance_at(size)
+        if size >= formula.valid_from and not formula.expression.has(sympy.Integral):
+            # Floats keep factorials and powers small, and their precision outlasts cancelling.
+            value = formula.expression.xreplace({N: sympy.Float(size, 80), P: sympy.Float(p, 80)})
+        else:
+            is_quick = size <= max(20, formula.valid_from)
+            value = derivation.at(size, sympy.Float(p), Stop(), False)[1] if is_quick else None
+        return float(value) if value is not None and value.is_extended_real else float("nan")
+
+    return at

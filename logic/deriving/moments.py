@@ -1,0 +1,87 @@
+"""One model as the method of moments sees it: its variables, its p, and the means of patterns."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import sympy
+
+from limitlaw.logic.deriving.closed_forms import N, P, number_of
+from limitlaw.logic.deriving.conditions import Variables
+from limitlaw.logic.deriving.expansion import Expansion, Weighted
+from limitlaw.logic.deriving.expectation import Expectation
+from limitlaw.logic.deriving.fragment import Effort, Outside
+from limitlaw.logic.deriving.patterns import Pattern, collected
+from limitlaw.logic.deriving.regions import Region
+from limitlaw.logic.deriving.steps import Step
+from limitlaw.logic.deriving.thresholds import require_derivable
+from limitlaw.logic.language.syntax import Name, Node, Term
+from limitlaw.logic.semantics.chance import Expression
+from limitlaw.logic.semantics.symbolic import in_sympy
+from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.chance import Chance, Constant
+from limitlaw.structures.models.model import Model
+from limitlaw.structures.signature import Sort, applied
+
+
+class Moments:
+    """Raises `Outside` for a model that does not draw independent variables."""
+
+    def __init__(self, model: Model, stop: Stop) -> None:
+        if (independent := model.independent) is None:
+            raise Outside(f"The entries of {model} are not drawn independently.")
+        self.variables = Variables(model.signature, independent)
+        self.effort = Effort(stop)
+        self.expansion = Expansion(self.variables, self.effort)
+        #: The chance of a coin, in n and the parameters that have no value, before it is capped.
+        self.p = chance_in_sympy(independent.chance)
+        self._means = cache(lambda terms: Expectation(terms, self.variables, self.effort))
+
+    def normal(self, tree: Any) -> Any:
+        """The normal form of a question's body, which must be made of what patterns can say."""
+        require_derivable(tree, self.variables.signature)
+        return self.expansion.normal(tree)
+
+    def mean(self, terms: Weighted) -> Expectation:
+        return self._means(frozenset(collected(terms).items()))
+
+    def mean_of(self, pattern: Pattern) -> Expectation:
+        return self.mean([(pattern, Fraction(1))])
+
+    def described(self) -> Step:
+        """What is drawn, as the first step of a derivation."""
+        return Step(*self._description(), "All of these are independent.")
+
+    def _description(self) -> Iterator[Any]:
+        ascending = self.variables.independent.ascending
+        for symbol in self.variables.signature.symbols:
+            entry = applied(symbol.name, symbol.arity)
+            if symbol.sort is Sort.RELATION:
+                kind = "pair is oriented by" if symbol.oriented else f"{entry} holds by"
+                yield from (f"Each {kind} a coin with chance ", self.p, ". ")
+            elif symbol.name not in ascending:
+                yield f"Each {entry} is uniform on (0, 1). "
+        if ascending:
+            yield f"Each element's {' and '.join(ascending)} are sorted uniforms on (0, 1). "
+
+
+def chance_in_sympy(chance: Chance | None) -> Any:
+    if isinstance(chance, Expression):
+        return in_sympy(chance.term, symbol_for)
+    if isinstance(chance, Constant):
+        return number_of(chance.value)
+    return sympy.S.Half if chance is None else P
+
+
+def symbol_for(leaf: Term | Node) -> Any:
+    """The symbol of a parameter, or else of the size."""
+    return sympy.Symbol(leaf.name) if isinstance(leaf, Name) else N
+
+
+def parameter_ranges(p: Any) -> Region:
+    """A bare p is strictly between 0 and 1. Any other parameter is a real number."""
+    if p == P:
+        return Region({P: (sympy.S.Zero, sympy.S.One)})
+    symbols = sorted(p.free_symbols - {N}, key=str)
+    return Region(dict.fromkeys(symbols, (-sympy.oo, sympy.oo)))
