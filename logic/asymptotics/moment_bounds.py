@@ -8,7 +8,6 @@ from typing import Any
 import sympy
 
 from limitlaw.logic.asymptotics.claims import Claim, Proof
-from limitlaw.logic.deriving.derivation import pattern_step
 from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import unless_outside
 from limitlaw.logic.deriving.growth import Growth
@@ -16,6 +15,7 @@ from limitlaw.logic.deriving.patterns import Pattern, Sum, collected, tidied
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, thresholds_in
 from limitlaw.logic.deriving.witnesses import Witnesses, are_positive, placements
+from limitlaw.logic.deriving.wording import model_step, pattern_step
 from limitlaw.logic.language.syntax import And, Iff, Not, Or, Truth
 
 _MOST_LISTED = 12
@@ -178,4 +178,4 @@ def _concentration(claim: Claim, count: Sum) -> list[Step] | None:
 def _proof(claim: Claim, occurs: bool, negated: bool, reason: str, steps: list[Step]) -> Proof:
     value = sympy.Integer(occurs != negated)
     ending = Step("The sentence denies this, so its" if negated else "So the", " limit is ", value, ".")
-    return Proof(value, reason, (claim.moments.described(), *steps, ending))
+    return Proof(value, reason, (model_step(claim.moments), *steps, ending))

@@ -26,9 +26,9 @@ class _Piece:
             if isinstance(values, sympy.FiniteSet):
                 bounds.append(sympy.Eq(symbol, values.inf))
                 continue
-            if values.inf != whole[symbol].inf or values.left_open > whole[symbol].left_open:
+            if (values.inf, values.left_open) != (whole[symbol].inf, whole[symbol].left_open):
                 bounds.append(symbol > values.inf if values.left_open else symbol >= values.inf)
-            if values.sup != whole[symbol].sup or values.right_open > whole[symbol].right_open:
+            if (values.sup, values.right_open) != (whole[symbol].sup, whole[symbol].right_open):
                 bounds.append(symbol < values.sup if values.right_open else symbol <= values.sup)
         return sympy.And(*bounds)
 
@@ -49,7 +49,7 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
     known = [(piece.value, piece.condition(whole)) for piece in merged if piece.value is not None]
     value = sympy.Piecewise(*known)
     exists = sympy.And(*(values.as_relational(s) for s, values in whole.items() if values != sympy.S.Reals))
-    reason = [] if exists == sympy.true else [f"For {_plain(exists)}, where p is a probability."]
+    reason = [] if exists == sympy.true else [f"p is a probability where {_plain(exists)}."]
     reason += dict.fromkeys(proof.reason for proof in open_ones)
     if len(merged) > 1:
         edges = {(s, end) for piece in merged for s, v in piece.sets.items() for end in v.boundary}
@@ -62,7 +62,7 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
     alike = groupby(zip(pieces, proofs, strict=True), lambda one: one[1][1] and one[1][1].steps)
     for shared, members in alike:
         if shared:
-            together = _merged([replace(piece, value=0) for piece, _ in members])
+            together = _merged([replace(piece, value=sympy.S.Zero) for piece, _ in members])
             where = sympy.Or(*(piece.condition(whole) for piece in together))
             steps += [Step("Where ", _plain(where), ":"), *shared] if len(proofs) > 1 else shared
     last = open_ones[-1]

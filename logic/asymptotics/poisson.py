@@ -32,6 +32,7 @@ from limitlaw.logic.deriving.patterns import Pattern, Sum, collected, tidied
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, thresholds_in
 from limitlaw.logic.deriving.witnesses import Witnesses, are_positive, placements
+from limitlaw.logic.deriving.wording import model_step, pattern_step
 from limitlaw.logic.language.syntax import And, Compare, Formula, Iff, Node, Not, Or, Truth
 
 #: For each search, a number of its witnesses.
@@ -211,7 +212,7 @@ def _capped_totals(rates: dict[Type, Any], caps: tuple[int, ...]) -> dict[Type, 
 def _steps(
     claim: Claim, searches: list[Threshold], means: dict[Pattern, Any], rates: dict[Type, Any]
 ) -> Iterator[Step]:
-    yield claim.moments.described()
+    yield model_step(claim.moments)
     named = [piece for search in searches for piece in (" and ", search.formula)][1:]
     yield Step(
         "The witnesses to ",

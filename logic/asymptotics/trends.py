@@ -11,7 +11,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from limitlaw.logic.sampling.intervals import clopper_pearson
+from limitlaw.logic.sampling.intervals import clopper_pearson, share_interval
 
 ZERO, ONE, BETWEEN, UNCLEAR = "zero", "one", "between", "unclear"
 
@@ -36,13 +36,20 @@ class Reading:
     n: int
     samples: int
     successes: int
-    probability: float = field(init=False)
+    #: Whether the time ran out inside a sample, which may be why that one was slow.
+    cut_short: bool = False
+    #: None where that sample could change it.
+    probability: float | None = field(init=False)
     low: float = field(init=False)
     high: float = field(init=False)
 
     def __post_init__(self) -> None:
-        low, high = self.interval(0.95)
-        vars(self).update(probability=self.successes / self.samples, low=low, high=high)
+        value, low, high = share_interval(self.successes, self.samples, cut_short=self.cut_short)
+        vars(self).update(probability=value, low=low, high=high)
+
+    @property
+    def share(self) -> float:
+        return self.successes / self.samples
 
     def interval(self, confidence: float) -> tuple[float, float]:
         return clopper_pearson(self.successes, self.samples, confidence)
@@ -61,6 +68,17 @@ class Reading:
 
 
 @dataclass(frozen=True)
+class MeanReading:
+    """A term's samples at one size, with a 95% interval."""
+
+    n: int
+    samples: int
+    mean: float | None
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
 class Trend:
     name: str
     reason: str
@@ -76,8 +94,8 @@ def classify(readings: Iterable[Reading]) -> Trend:
         a, b = pair
         return Trend(
             UNCLEAR,
-            f"Neighbouring sizes disagree: {a.probability:.3g} at n = {a.n:,} and "
-            f"{b.probability:.3g} at n = {b.n:,}. There may be no limit.",
+            f"Neighbouring sizes disagree: {a.share:.3g} at n = {a.n:,} and "
+            f"{b.share:.3g} at n = {b.n:,}. There may be no limit.",
         )
     if not any(row.is_mixed for row in rows):
         return Trend(UNCLEAR, _never_mixed(rows))
@@ -96,7 +114,7 @@ def classify(readings: Iterable[Reading]) -> Trend:
 
 
 def _never_mixed(rows: Sequence[Reading]) -> str:
-    if len({row.probability for row in rows}) > 1:
+    if len({row.share for row in rows}) > 1:
         return "No size gave both true and false samples, so no approach to a limit was seen."
     seen = "satisfied" if rows[0].successes == 0 else "refuted"
     return (
@@ -122,7 +140,7 @@ def _alternation(rows: Sequence[Reading]) -> tuple[Reading, Reading] | None:
     for a, b in reversed(pairs):
         p = (a.successes + b.successes) / (a.samples + b.samples)
         error = math.sqrt(p * (1 - p) * (1 / a.samples + 1 / b.samples))
-        if abs(a.probability - b.probability) > 4 * error + 20 * p * (1 - p) / a.n:
+        if abs(a.share - b.share) > 4 * error + 20 * p * (1 - p) / a.n:
             return a, b
     return None
 
@@ -169,8 +187,8 @@ def _decays(measured: Sequence[Reading], later: Sequence[Reading]) -> bool:
 def _power(a: Reading, b: Reading) -> tuple[float, float]:
     """The slope from one reading to the other on log-log axes, and its standard error."""
     width = math.log(b.n / a.n)
-    variance = sum((1 - row.probability) / row.successes for row in (a, b))
-    return math.log(b.probability / a.probability) / width, math.sqrt(variance) / width
+    variance = sum((1 - row.share) / row.successes for row in (a, b))
+    return math.log(b.share / a.share) / width, math.sqrt(variance) / width
 
 
 def _stays_below(rungs: Sequence[Reading], size: int, probability: float, power: float) -> bool:

@@ -17,17 +17,14 @@ from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import MOST_STEPS, Outside
 from limitlaw.logic.deriving.growth import Growth, Regime
 from limitlaw.logic.deriving.moments import Moments, symbol_for
-from limitlaw.logic.deriving.patterns import Pattern, collected, element_names
+from limitlaw.logic.deriving.patterns import Pattern, collected
+from limitlaw.logic.deriving.wording import RECIPE, model_step, pattern_step
 from limitlaw.logic.deriving.steps import Maths, Step
 from limitlaw.logic.language.syntax import TRUE, Aggregate, Node, Term
 from limitlaw.logic.semantics.symbolic import in_sympy
 from limitlaw.runtime.stop import Stop
 
 _MOST_LISTED = 24
-_RECIPE = Maths(
-    "n(n-1)...(n-k+1) E[w q^(n-k) r^C(n-k,2)]",
-    r"n(n-1)\cdots(n-k+1)\,\mathbb{E}\bigl[w\,q^{n-k}\,r^{\binom{n-k}{2}}\bigr]",
-)
 
 
 @dataclass(frozen=True)
@@ -166,15 +163,9 @@ class Derivation:
 
     def steps(self) -> Iterator[Step]:
         """The patterns and their means."""
-        yield self.moments.described()
+        yield model_step(self.moments)
         yield from self._how
-        yield Step(
-            "A pattern counts the tuples of k distinct elements that satisfy it. Given their "
-            "entries, the other elements and pairs are independent, so its mean is ",
-            _RECIPE,
-            ", where w says that the k elements pass, q is the chance that one other element "
-            "does, and r that one other pair does.",
-        )
+        yield RECIPE
         quantity = "mean" if self.is_numeric else "probability"
         if self._is_conditional:
             yield from self._listed("The condition's probability", self.given)
@@ -195,18 +186,10 @@ class Derivation:
             + (", and of some that vanish at large sizes." if len(lasting) < len(weighted) else ".")
         )
         for weight, pattern in lasting[:_MOST_LISTED]:
-            yield pattern_step(self.moments, pattern, "With weight ", weight, ": ")
+            yield pattern_step(self.moments, pattern, "With weight ", weight, ", the pattern of ")
         if rest := lasting[_MOST_LISTED:]:
             total = sympy.Add(*(w * self.moments.mean_of(pattern).formula for w, pattern in rest))
             yield Step(f"The other {len(rest):,} add up to ", _tidy(total), ".")
-
-
-def pattern_step(moments: Moments, pattern: Pattern, *opening: Any) -> Step:
-    """A pattern and its mean, in which p is the chance of a coin."""
-    names = ", ".join(element_names(pattern.size))
-    subject = f"distinct {names} with " if pattern.size > 1 else f"{names} with " if names else ""
-    mean = moments.mean_of(pattern).formula
-    return Step(*opening, subject, pattern.formula(moments.variables), " has mean ", mean, ".")
 
 
 def _tidy(expression: Any) -> Any:

@@ -239,7 +239,8 @@ class Expansion:
     ) -> tuple[Law, ...] | None:
         """That no tuple but the excepted ones is a witness. None if laws cannot say it."""
         laws: list[Law] = []
-        width = len(search.variables)
+        if (width := len(search.variables)) > MOST_NAMED:
+            return None
         # The tuples without a named element come first, since they decide most refusals.
         for elements in product(range(-width, named), repeat=width):
             self.effort.spend()

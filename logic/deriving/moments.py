@@ -49,22 +49,6 @@ class Moments:
     def mean_of(self, pattern: Pattern) -> Expectation:
         return self.mean([(pattern, Fraction(1))])
 
-    def described(self) -> Step:
-        """What is drawn, as the first step of a derivation."""
-        return Step(*self._description(), "All of these are independent.")
-
-    def _description(self) -> Iterator[Any]:
-        ascending = self.variables.independent.ascending
-        for symbol in self.variables.signature.symbols:
-            entry = applied(symbol.name, symbol.arity)
-            if symbol.sort is Sort.RELATION:
-                kind = "pair is oriented by" if symbol.oriented else f"{entry} holds by"
-                yield from (f"Each {kind} a coin with chance ", self.p, ". ")
-            elif symbol.name not in ascending:
-                yield f"Each {entry} is uniform on (0, 1). "
-        if ascending:
-            yield f"Each element's {' and '.join(ascending)} are sorted uniforms on (0, 1). "
-
 
 def chance_in_sympy(chance: Chance | None) -> Any:
     if isinstance(chance, Expression):

@@ -35,6 +35,9 @@ from limitlaw.logic.language.syntax import And, Exists, Forall, Formula, Implies
 
 T = TypeVar("T")
 
+#: The letters for elements. A distance is d.
+NAMED, UNNAMED = "abcefghijklmxy", "uvwstqrozUVWST"
+
 #: A level and a condition. A pattern has each law in every order of its unnamed elements.
 Law = tuple[int, Condition]
 
@@ -95,29 +98,19 @@ class Pattern:
             frozenset((level, renamed(law, names)) for level, law in laws),
         )
 
-    def formula(self, variables: Variables) -> Formula:
-        """The pattern in the language, with its named elements free. They are distinct."""
-        named = element_names(self.size)
+    def clauses(self, variables: Variables) -> dict[int, Formula]:
+        """Its facts, at level 0, and its laws, in the language. Unnamed elements are u, v, ..."""
 
         def name(element: int) -> str:
-            return named[element] if element >= 0 else "uvwstqro"[-element - 1]
+            return NAMED[element] if element >= 0 else UNNAMED[-element - 1]
 
         obvious = {fact for element in range(self.size) for fact in variables.ascending(element)}
-        stated = [fact for fact in self.facts - obvious if not _follows(fact, self.facts)]
-        parts = sorted((variables.formula(fact, name) for fact in stated), key=str)
-        for level in sorted({level for level, _ in self.laws}):
-            unnamed = tuple(name(-i) for i in range(1, level + 1))
-            body = variables.formula(joined(True, [c for j, c in self.laws if j == level]), name)
-            others = [Not(Equal(u, x)) for u in unnamed for x in named]
-            parts.append(
-                Forall(unnamed, Implies(_all_of(others), body) if others else body, level > 1)
-            )
-        return _all_of(parts)
-
-    def occurs(self, variables: Variables) -> Formula:
-        """The sentence that its count is positive."""
-        body = self.formula(variables)
-        return Exists(element_names(self.size), body, self.size > 1) if self.size else body
+        stated = [(0, fact) for fact in self.facts - obvious if not _follows(fact, self.facts)]
+        laws = [*stated, *self.laws]
+        return {
+            level: variables.formula(joined(True, [c for j, c in laws if j == level]), name)
+            for level in sorted({level for level, _ in laws})
+        }
 
 
 #: A signed sum of pattern counts.
@@ -135,10 +128,6 @@ def collected(terms: Iterable[tuple[T, Fraction]]) -> dict[T, Fraction]:
 def tidied(total: Sum, effort: Effort) -> Sum:
     effort.spend(sum(len(pattern.facts) // 4 + 1 for pattern in total))
     return collected((pattern.tidied(), weight) for pattern, weight in total.items())
-
-
-def element_names(count: int) -> tuple[str, ...]:
-    return tuple("abcefghijklmxy"[:count])
 
 
 def laws_from(level: int, condition: Condition) -> list[Law] | None:
@@ -169,10 +158,6 @@ def _follows(fact: Condition, facts: Facts) -> bool:
         isinstance(step, Less) and step.low == fact.low and Less(step.high, fact.high) in facts
         for step in facts
     )
-
-
-def _all_of(parts: list[Formula]) -> Formula:
-    return And(tuple(parts)) if len(parts) > 1 else parts[0] if parts else TRUE
 
 
 def _canonical_names(size: int, laws: list[Law]) -> dict[int, int]:

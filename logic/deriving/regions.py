@@ -68,8 +68,7 @@ class Region:
         for root in sorted(root for root in roots if root.is_real):
             if low < root < high:
                 raise _SignChange(polynomial.gen, root)
-        finite = [end for end in (low, high) if end.is_finite]
-        inside = (low + high) / 2 if len(finite) == 2 else sum(finite) + low.is_finite - high.is_finite
+        inside = next(x for x in ((low + high) / 2, low + 1, high - 1, sympy.S.Zero) if x.is_finite)
         return self.sign(polynomial.as_expr().subs(polynomial.gen, inside))
 
 

@@ -51,6 +51,8 @@ def _means_more(name: str, sympy: Any) -> bool:
 def _as_text(piece: Any) -> str:
     if isinstance(piece, Node):
         return f"({piece})"
+    if getattr(piece, "is_Equality", False):
+        return f"{piece.lhs} = {piece.rhs}"
     return piece.text if isinstance(piece, Maths) else str(piece)
 
 
