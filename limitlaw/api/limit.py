@@ -1,7 +1,7 @@
-"""`ll.limit`: where a sentence's probability goes as n grows, and how we know."""
+"""`ll.limit`: where a sentence's probability, or a term's mean, goes as n grows, and how we know."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
 from limitlaw.api.inputs import (
@@ -10,6 +10,7 @@ from limitlaw.api.inputs import (
     Sentence,
     Sizes,
     as_condition,
+    as_question,
     as_sizes,
     vocabulary_with,
 )
@@ -19,8 +20,9 @@ from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.logic.asymptotics.ladder import RUNGS
-from limitlaw.logic.asymptotics.trends import Reading
+from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.logic.asymptotics.verdict import Inquiry, Verdict
+from limitlaw.logic.deriving.steps import Step, expression_text
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Atom
 from limitlaw.logic.language.vocabulary import Definition, Vocabulary
@@ -29,6 +31,7 @@ from limitlaw.plots.limits import draw_limit
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import INTERRUPT, Stop
+from limitlaw.structures.models.arguments import unset_in
 from limitlaw.structures.models.model import Model
 
 if TYPE_CHECKING:
@@ -50,25 +53,31 @@ class Cited:
 class Limit(Result):
     sentence: str
     model: str
+    given: str | None
     parameters: Mapping[str, str]
     seed: int
     #: The budget, in seconds.
     timeout: float | None
     #: proved, conjectured or estimated.
     evidence: str
-    #: None when estimated.
+    #: Text that sympy reads, in the parameters that have no value. None when estimated.
     limit: str | None
-    #: zero, one, between or unclear.
-    trend: str
+    decimal: float | None
+    #: What it is asymptotic to, where it was derived and tends to 0 or to infinity.
+    leading: str | None
+    #: zero, one, between or unclear. None for a term, and for a limit with a threshold.
+    trend: str | None
     reason: str
+    #: The steps of a proof.
+    derivation: tuple[Step, ...]
     #: For a proof by extension axioms: an n from which those used are likely to hold.
     likely_from: int | None
-    #: For a conjecture: the closed form.
+    #: The value at every large n, derived or conjectured.
     formula: str | None
     #: What `counts` and `rows` are for in the sentence's place, if parts of it were decided.
     rest: str | None
     counts: Mapping[int, str]
-    rows: tuple[Reading, ...]
+    rows: tuple[Reading, ...] | tuple[MeanReading, ...]
     cited: Cited | None
     #: "interrupt" after Ctrl-C. Using up the budget is not being stopped.
     stopped: str | None
@@ -76,25 +85,32 @@ class Limit(Result):
     verdict: Verdict = field(metadata=NOT_IN_JSON, repr=False)
 
     def report(self) -> Report:
+        is_plain = self.decimal is None or self.decimal.is_integer()
         facts = {
             "model": self.model,
+            "given": self.given,
             "parameters": ", ".join(f"{k}={v}" for k, v in self.parameters.items()) or None,
             "evidence": self.evidence,
             "limit": self.limit or "not established",
+            "decimal": None if is_plain else self.decimal,
+            "leading": self.leading,
             "trend": self.trend,
             "formula": self.formula,
             "reason": self.reason,
             "cited": self.cited and f"{self.cited.limit}, not used here. {self.cited.source or ''}",
-            "seed": self.seed,
+            "seed": self.seed if self.rows else None,
             "stopped": self.stopped,
         }
-        columns = ("n", "samples", "successes", "probability", "low", "high")
+        columns = [
+            one.name for row in self.rows[:1] for one in fields(row) if one.name != "cut_short"
+        ]
         rows = [[getattr(row, column) for column in columns] for row in self.rows]
         shown = {name: fact for name, fact in facts.items() if fact is not None}
-        return Report(self.sentence, shown, columns if rows else (), rows, self.notes)
+        steps = () if " ".join(self.derivation) == self.reason else self.derivation
+        return Report(self.sentence, shown, columns, rows, self.notes, steps=steps)
 
     def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
-        """The exact and sampled probabilities against n, with any closed form and limit."""
+        """The samples against n, with any derived or conjectured curve and the limit."""
         return plotted(lambda ax: draw_limit(ax, self.verdict, self.sentence, self.model), ax, path)
 
 
@@ -103,6 +119,7 @@ def limit(
     model: ModelLike,
     n: Sizes | None = None,
     *,
+    given: Sentence | None = None,
     samples: int | None = None,
     seed: int | None = None,
     predicates: Predicates = (),
@@ -111,10 +128,11 @@ def limit(
     timeout: float | None = BUDGET,
     progress: bool | None = None,
 ) -> Limit:
-    """The limit of a sentence's probability: proved, conjectured, or only a sampled trend.
+    """The limit of a sentence's probability or a term's mean: proved, conjectured, or a trend.
 
-    `timeout` is the budget in seconds. With `n`, those sizes are sampled `samples` times each in
-    place of the timed ladder, so that a seed repeats the result.
+    A parameter of p that has no value stays a symbol. `timeout` is the budget in seconds. With
+    `n`, those sizes are sampled `samples` times each in place of the timed ladder, so that a seed
+    repeats the result.
     """
     predicates, seed = tuple(predicates), checked_seed(seed)
     sizes = None if n is None else sorted(require_integer("n", size, 1) for size in as_sizes(n))
@@ -127,40 +145,61 @@ def limit(
     with Stop(timeout) as stop, progress_bar(progress) as shown:
         if sizes is None and stop.remaining == float("inf"):
             raise LimitlawError("The ladder has no end of its own. Give a finite timeout, or n.")
-        source = growing_model(model, parameters)
-        question = as_condition(sentence, source.signature, predicates, parameters)
+        source = growing_model(model, parameters, leave_unset=sizes is None)
+        question = as_question(sentence, source.signature, predicates, parameters)
+        condition = None
+        if given is not None:
+            condition = as_condition(given, source.signature, predicates, parameters)
         lacking = [size for size in sizes or () if not source.has_size(size)]
         # If it has none of them, sampling says why.
         sizes = sizes and ([size for size in sizes if size not in lacking] or sizes)
-        verdict = Inquiry(source, seed, stop, sizes, samples, jobs, shown).verdict(question)
+        inquiry = Inquiry(source, seed, stop, sizes, samples, jobs, shown, condition)
+        verdict = inquiry.verdict(question)
+    proof = verdict.proof
     return Limit(
         sentence=str(question),
         model=str(source),
+        given=condition and str(condition),
         parameters={name: str(value) for name, value in (parameters or {}).items()},
         seed=seed,
         timeout=timeout,
         evidence=verdict.evidence,
-        limit=verdict.limit,
+        limit=expression_text(verdict.limit),
+        decimal=verdict.decimal,
+        leading=expression_text(proof and proof.leading),
         trend=verdict.trend,
-        reason=verdict.reason,
-        likely_from=verdict.likely_from,
-        formula=str(verdict.conjecture.form) if verdict.conjecture else None,
+        reason=str(verdict.reason),
+        derivation=proof.steps if proof else (),
+        likely_from=proof and proof.likely_from,
+        formula=_formula(verdict),
         rest=str(verdict.rest) if verdict.rest else None,
         counts={size: str(value) for size, value in verdict.counts.items()},
         rows=verdict.rows,
-        cited=_cited(question, source, vocabulary_with(predicates)),
+        cited=None if condition else _cited(question, source, vocabulary_with(predicates)),
         stopped=INTERRUPT if stop.reason == INTERRUPT else None,
-        notes=(*_skipped(lacking), *_contrast(verdict), *logic_notes(question)),
+        notes=(
+            *_skipped(lacking),
+            *_contrast(verdict),
+            *([f"It was not derived. {verdict.declined}"] if verdict.declined else []),
+            *logic_notes(question, condition),
+        ),
         verdict=verdict,
     )
 
 
-def growing_model(model: ModelLike, parameters: Parameters) -> Model:
+def _formula(verdict: Verdict) -> str | None:
+    if verdict.proof is not None and (derivation := verdict.proof.derivation) is not None:
+        return expression_text(derivation.in_model(derivation.mean).expression)
+    return str(verdict.conjecture.form) if verdict.conjecture else None
+
+
+def growing_model(model: ModelLike, parameters: Parameters, leave_unset: bool = False) -> Model:
     """A model that can be drawn at every large size."""
-    source = as_model(model, parameters, trial_size=5)
+    source = as_model(model, parameters, trial_size=5, leave_unset=leave_unset)
     if source.largest_size is not None:
         raise LimitlawError(f"{source} ends at the size of its data, so use estimate on it.")
-    source.density(RUNGS[-1])  # refuses the symbol p, and a p that ends up negative
+    if not (leave_unset and unset_in(source)):
+        source.density(RUNGS[-1])  # refuses the symbol p, and a p that ends up negative
     return source
 
 
@@ -178,10 +217,12 @@ def _skipped(sizes: list[int]) -> tuple[str, ...]:
 
 def _contrast(verdict: Verdict) -> tuple[str, ...]:
     """The warning that samples beside a proof need when they point the other way."""
-    far = [row for row in verdict.rows if abs(row.probability - (verdict.limit == "1")) > 0.5]
-    if verdict.evidence != "proved" or not far:
+    if verdict.proof is None or (value := verdict.decimal) is None:
+        return ()
+    far = [row for row in verdict.rows if isinstance(row, Reading) and abs(row.share - value) > 0.5]
+    if not far:
         return ()
     return (
         f"The limit is {verdict.limit} although sampling at n = {far[-1].n:,} gives "
-        f"{far[-1].probability:.3g}. The samples take no part in the proof.",
+        f"{far[-1].share:.3g}. The samples take no part in the proof.",
     )

@@ -21,6 +21,7 @@ def limit_command(
         int | None,
         typer.Option("--samples", help="With -n: how many at each size. Default: 10000."),
     ] = None,
+    given: options.Given = None,
     settings: options.Settings = None,
     seed: options.Seed = None,
     jobs: options.Jobs = None,
@@ -30,10 +31,11 @@ def limit_command(
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
 ) -> None:
-    """Say where a sentence's probability goes as n grows, and how we know.
+    """Say where a sentence's probability, or a term's mean, goes as n grows, and how we know.
 
-    The limit is proved where a 0-1 law decides it, or conjectured from a closed form through exact
-    counts. Otherwise only a trend is given, which describes the sizes sampled.
+    The limit is proved where a 0-1 law or the method of moments decides it. A parameter of p that
+    has no value stays a symbol. Otherwise it is conjectured from exact counts, or only a trend is
+    given, which describes the sizes sampled.
 
     Example: limitlaw limit meets_all --model barcode
     """
@@ -41,6 +43,7 @@ def limit_command(
         sentence,
         model,
         sizes,
+        given=given,
         samples=samples,
         seed=seed,
         parameters=options.single_settings(settings),

@@ -1,16 +1,17 @@
 """Probabilities against n, for `limit` and `discover`."""
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from limitlaw.errors import LimitlawError
+from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.plots.canvas import literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from limitlaw.logic.asymptotics.trends import Reading
     from limitlaw.logic.asymptotics.verdict import Verdict
 
 #: Wider intervals than this say nothing, and would only hide the others.
@@ -18,26 +19,50 @@ _WIDEST = 0.5
 
 
 def draw_limit(ax: "Axes", verdict: "Verdict", sentence: str, model: str) -> None:
+    if not verdict.rows and verdict.limit is not None and verdict.limit.free_symbols:
+        _draw_against_parameter(ax, verdict.limit)
+        ax.set_title(f"{literal(sentence, 70)}\n{literal(model, 50)}", fontsize="medium")
+        return
     if verdict.counts:
         exact = [float(value) for value in verdict.counts.values()]
         ax.plot(list(verdict.counts), exact, "s", color="black", markersize=4, label="exact")
     _draw_readings(ax, verdict.rows, "sampled, with 95% interval", "o")
-    level = None if verdict.limit is None else verdict.limit == "1"
+    proof, level = verdict.proof, verdict.decimal
     if verdict.conjecture is not None:
-        form, level = verdict.conjecture.form, verdict.conjecture.form.limit
+        form = verdict.conjecture.form
         sizes = np.geomspace(verdict.conjecture.exact.start, verdict.rows[-1].n, 120)
-        curve = [form.at(size) for size in sizes]
-        ax.plot(sizes, curve, color="C1", zorder=1, label=literal(form, 40))
+        ax.plot(sizes, list(map(form.at, sizes)), color="C1", zorder=1, label=literal(form, 40))
+    elif proof is not None and proof.derivation is not None and verdict.rows:
+        draw_derived(ax, proof.derivation.curve, 2, verdict.rows[-1].n)
     if level is not None:
-        label = f"{verdict.evidence} limit {verdict.limit}"
-        ax.axhline(float(level), color="grey", linestyle="--", zorder=0, label=label)
-    if verdict.likely_from is not None and verdict.likely_from < 1e100:
-        label = f"axioms likely from n = {verdict.likely_from:,.10g}"
-        ax.axvline(float(verdict.likely_from), color="grey", linestyle=":", label=label)
+        label = literal(f"{verdict.evidence} limit {verdict.limit}", 60)
+        ax.axhline(level, color="grey", linestyle="--", zorder=0, label=label)
+    if proof is not None and proof.likely_from is not None and proof.likely_from < 1e100:
+        label = f"axioms likely from n = {proof.likely_from:,.10g}"
+        ax.axvline(float(proof.likely_from), color="grey", linestyle=":", label=label)
     trend = f", trend {verdict.trend}" if verdict.limit is None else ""
     _frame(ax, f"{literal(verdict.rest or sentence, 70)}\n{literal(model, 50)}{trend}")
+    if any(isinstance(row, MeanReading) for row in verdict.rows):
+        ax.set(ylabel="mean", yscale="log" if level is None and proof else "linear")
+        ax.autoscale(axis="y")
     if ax.get_legend_handles_labels()[0]:
         ax.legend(fontsize="small")
+
+
+def draw_derived(ax: "Axes", curve: Callable[[int], float], low: int, high: int) -> None:
+    """A derived value at whole sizes, as far as it is known."""
+    sizes = np.unique(np.geomspace(max(low, 1), max(low, high, 1), 80).round().astype(int))
+    ax.plot(sizes, [curve(int(size)) for size in sizes], color="C1", zorder=1, label="derived")
+
+
+def _draw_against_parameter(ax: "Axes", limit: Any) -> None:
+    symbol, *others = limit.free_symbols
+    if others:
+        raise LimitlawError("A plot of the limit needs a value for all parameters but one.")
+    places = [place for place in np.linspace(-3, 5, 321) if place > 0 or limit.has(-symbol)]
+    heights = [limit.subs(symbol, place) for place in places]
+    ax.plot(places, [float(h) if h.is_finite else np.nan for h in heights], ".", markersize=3)
+    ax.set(xlabel=literal(symbol), ylabel="proved limit")
 
 
 def draw_findings(ax: "Axes", curves: Mapping[str, Sequence["Reading"]], model: str) -> None:
@@ -48,8 +73,15 @@ def draw_findings(ax: "Axes", curves: Mapping[str, Sequence["Reading"]], model: 
         ax.legend(fontsize="x-small", loc="upper center", bbox_to_anchor=(0.5, -0.15))
 
 
-def _draw_readings(ax: "Axes", rows: Sequence["Reading"], label: str, style: str) -> None:
-    shown = [(r.n, r.probability, r.low, r.high) for r in rows if r.high - r.low <= _WIDEST]
+def _draw_readings(
+    ax: "Axes", rows: Sequence[Reading | MeanReading], label: str, style: str
+) -> None:
+    shown = [
+        (row.n, value, row.low, row.high)
+        for row in rows
+        if (value := row.probability if isinstance(row, Reading) else row.mean) is not None
+        and row.high - row.low < (_WIDEST if isinstance(row, Reading) else np.inf)
+    ]
     if shown:
         n, p, low, high = np.array(shown).T
         ax.errorbar(n, p, [p - low, high - p], fmt=style, markersize=3, linewidth=1, label=label)

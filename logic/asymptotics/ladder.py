@@ -9,12 +9,14 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, pairwise, takewhile
-from math import inf
+from math import inf, isfinite
 
 from limitlaw.errors import LimitlawError, Stopped, TooLarge
-from limitlaw.logic.asymptotics.trends import Reading
+from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import SamplingJob, Series
+from limitlaw.logic.sampling.intervals import mean_interval, term_bounds
+from limitlaw.logic.sampling.tallies import RareCondition
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
@@ -42,7 +44,10 @@ class Ladder:
     seed: int
     jobs: int | None = None
     progress: Progress | None = None
+    given: Question | None = None
     _series: dict[int, Series] = field(default_factory=dict)
+    #: The sizes whose last turn ended inside a sample.
+    _cut_short: set[int] = field(default_factory=set)
     #: For each rung that was reached, the sizes that stand for it.
     _sizes: dict[int, list[int]] = field(default_factory=dict)
     #: The least size that proved too large.
@@ -51,8 +56,22 @@ class Ladder:
 
     @property
     def readings(self) -> tuple[Reading, ...]:
-        tallies = sorted((n, s.tally.samples, s.tally.successes) for n, s in self._series.items())
-        return tuple(Reading(*tally) for tally in tallies if tally[1])
+        return tuple(
+            Reading(size, series.tally.samples, series.tally.successes, size in self._cut_short)
+            for size, series in sorted(self._series.items())
+            if series.tally.samples
+        )
+
+    @property
+    def means(self) -> tuple[MeanReading, ...]:
+        """What `readings` is for a sentence. A size at which the term was infinite has none."""
+        rows = []
+        for size, series in sorted(self._series.items()):
+            if (values := series.tally.values) and all(map(isfinite, values)):
+                bounds = term_bounds(self.question.body, size)
+                found = mean_interval(values, 0.95, bounds, cut_short=size in self._cut_short)
+                rows.append(MeanReading(size, values.total(), found.mean, found.low, found.high))
+        return tuple(rows)
 
     def pace(self, size: int) -> float:
         """The seconds that each further sample adds; infinite until one is finished."""
@@ -90,7 +109,7 @@ class Ladder:
                 worked = True
                 try:
                     self._take_turn(size, seconds, stop)
-                except TooLarge:
+                except (TooLarge, RareCondition):
                     if not self.readings:
                         raise
                     self._ceiling = size
@@ -128,7 +147,7 @@ class Ladder:
         if stop.reason:
             return
         if size not in self._series:
-            job = SamplingJob(self.question, self.model, size, self.seed)
+            job = SamplingJob(self.question, self.model, size, self.seed, self.given)
             self._series[size] = Series(job, 0, self.jobs)
         series = self._series[size]
         series.wanted = samples or MOST_SAMPLES
@@ -143,3 +162,5 @@ class Ladder:
 
         with suppress(Stopped):
             stop.run(work)
+        is_finished = not series.missing or (samples is None and not self._wants(size))
+        (self._cut_short.discard if is_finished else self._cut_short.add)(size)

@@ -27,7 +27,9 @@ def first_moment(claim: Claim) -> Proof | None:
         return None
     search, negated = found
     witnesses = Witnesses(claim.moments.expansion, is_upper_bound=True)
-    for formula in dict.fromkeys([Threshold(1, search.variables, search.body).formula, search.formula]):
+    for formula in dict.fromkeys(
+        [Threshold(1, search.variables, search.body).formula, search.formula]
+    ):
         total = witnesses.of(formula)
         if are_positive(total):
             parts = [vanishing_part(claim, pattern) for pattern in total]
@@ -43,12 +45,16 @@ def first_moment(claim: Claim) -> Proof | None:
             ]
         elif mean_limit(claim, mean := claim.moments.mean(total.items())) == 0:
             steps = [
-                Step("The mean number of witnesses to ", formula, " is at most ", mean.formula, "."),
+                Step(
+                    "The mean number of witnesses to ", formula, " is at most ", mean.formula, "."
+                ),
                 Step("That tends to 0, so by Markov's inequality there is none."),
             ]
         else:
             continue
-        reason = "By the first moment: the mean number of witnesses, or of a part of each, tends to 0."
+        reason = (
+            "By the first moment: the mean number of witnesses, or of a part of each, tends to 0."
+        )
         return _proof(claim, False, negated, reason, steps)
     return None
 
@@ -177,5 +183,7 @@ def _concentration(claim: Claim, count: Sum) -> list[Step] | None:
 
 def _proof(claim: Claim, occurs: bool, negated: bool, reason: str, steps: list[Step]) -> Proof:
     value = sympy.Integer(occurs != negated)
-    ending = Step("The sentence denies this, so its" if negated else "So the", " limit is ", value, ".")
+    ending = Step(
+        "The sentence denies this, so its" if negated else "So the", " limit is ", value, "."
+    )
     return Proof(value, reason, (model_step(claim.moments), *steps, ending))

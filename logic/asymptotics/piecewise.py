@@ -44,11 +44,15 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
     if not open_ones:
         return None
     whole = {s: sympy.Union(*(piece.sets[s] for piece in pieces)) for s in pieces[0].sets}
-    whole = {s: sympy.Interval(v.inf, v.sup, v.inf not in v, v.sup not in v) for s, v in whole.items()}
+    whole = {
+        s: sympy.Interval(v.inf, v.sup, v.inf not in v, v.sup not in v) for s, v in whole.items()
+    }
     merged = _merged(pieces)
     known = [(piece.value, piece.condition(whole)) for piece in merged if piece.value is not None]
     value = sympy.Piecewise(*known)
-    exists = sympy.And(*(values.as_relational(s) for s, values in whole.items() if values != sympy.S.Reals))
+    exists = sympy.And(
+        *(values.as_relational(s) for s, values in whole.items() if values != sympy.S.Reals)
+    )
     reason = [] if exists == sympy.true else [f"p is a probability where {_plain(exists)}."]
     reason += dict.fromkeys(proof.reason for proof in open_ones)
     if len(merged) > 1:
@@ -107,5 +111,7 @@ def _merged(pieces: list[_Piece]) -> list[_Piece]:
 def _describes(value: Any, piece: _Piece) -> bool:
     if value is None or piece.value is None:
         return value is piece.value
-    points = {s: values.inf for s, values in piece.sets.items() if isinstance(values, sympy.FiniteSet)}
+    points = {
+        s: values.inf for s, values in piece.sets.items() if isinstance(values, sympy.FiniteSet)
+    }
     return bool(value.subs(points) == piece.value.subs(points))

@@ -32,7 +32,7 @@ from limitlaw.logic.deriving.patterns import Pattern, Sum, collected, tidied
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, thresholds_in
 from limitlaw.logic.deriving.witnesses import Witnesses, are_positive, placements
-from limitlaw.logic.deriving.wording import model_step, pattern_step
+from limitlaw.logic.deriving.wording import model_step
 from limitlaw.logic.language.syntax import And, Compare, Formula, Iff, Node, Not, Or, Truth
 
 #: For each search, a number of its witnesses.
@@ -67,7 +67,11 @@ def poisson(claim: Claim) -> Proof | None:
     )
     value = sympy.powsimp(sympy.expand(value, power_exp=False))
     reason = "By the Poisson rule: the witnesses are rare and almost independent."
-    return Proof(value, reason, (*_steps(claim, searches, means, rates), Step("So the limit is ", value, ".")))
+    return Proof(
+        value,
+        reason,
+        (*_steps(claim, searches, means, rates), Step("So the limit is ", value, ".")),
+    )
 
 
 def _searches_in(formula: Node) -> Iterator[Threshold]:
@@ -195,7 +199,9 @@ def _capped_totals(rates: dict[Type, Any], caps: tuple[int, ...]) -> dict[Type, 
     # For "at least one", any positive weight is a witness.
     kinds: dict[Type, Any] = defaultdict(int)
     for kind, rate in rates.items():
-        kinds[tuple(Fraction(bool(k)) if c == 1 else k for k, c in zip(kind, caps, strict=True))] += rate
+        kinds[
+            tuple(Fraction(bool(k)) if c == 1 else k for k, c in zip(kind, caps, strict=True))
+        ] += rate
     outcomes: dict[Type, Any] = {tuple(Fraction() for _ in caps): sympy.S.One}
     for kind, rate in kinds.items():
         enough = max(math.ceil(cap / each) for each, cap in zip(kind, caps, strict=True) if each)
@@ -204,7 +210,9 @@ def _capped_totals(rates: dict[Type, Any], caps: tuple[int, ...]) -> dict[Type, 
         for totals, before in outcomes.items():
             for copies, chance in enumerate([*chances, 1 - sum(chances)]):
                 gained = zip(totals, kind, caps, strict=True)
-                following[tuple(min(t + copies * k, Fraction(c)) for t, k, c in gained)] += before * chance
+                following[tuple(min(t + copies * k, Fraction(c)) for t, k, c in gained)] += (
+                    before * chance
+                )
         outcomes = following
     return outcomes
 

@@ -8,26 +8,40 @@ from typing import TYPE_CHECKING, Any
 
 from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
-from limitlaw.logic.asymptotics.proofs import Reduction, closed_parts, reduced, uses_numbers
+from limitlaw.logic.asymptotics.parts import closed_parts, uses_numbers
 from limitlaw.logic.asymptotics.trends import (
     BETWEEN,
     FEWEST_SAMPLES,
     ONE,
     UNCLEAR,
     ZERO,
+    MeanReading,
     Reading,
     Trend,
     classify,
 )
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Arithmetic, Counting, Node, Number, Term, subnodes
+from limitlaw.logic.language.syntax import (
+    Arithmetic,
+    Compare,
+    Counting,
+    Entry,
+    Node,
+    Number,
+    Size,
+    Term,
+    subnodes,
+)
+from limitlaw.logic.sampling.tallies import RareCondition
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.chance import value_at
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures.models.arguments import unset_in, varies_with_size
 from limitlaw.structures.models.model import Model
 
 if TYPE_CHECKING:
+    from limitlaw.logic.asymptotics.claims import Proof
     from limitlaw.logic.asymptotics.conjectures import Conjecture
 
 PROVED, CONJECTURED, ESTIMATED = "proved", "conjectured", "estimated"
@@ -45,16 +59,26 @@ _PART_SAMPLES = 2_000
 @dataclass(frozen=True)
 class Verdict:
     evidence: str
-    limit: str | None
-    trend: str
+    #: In sympy; None when estimated.
+    limit: Any
+    #: None for a term, and for a limit that changes with a parameter from 0 to 1.
+    trend: str | None
     reason: str
-    rows: tuple[Reading, ...]
+    rows: tuple[Reading, ...] | tuple[MeanReading, ...]
     #: Exact probabilities by size.
     counts: Mapping[int, Any] = field(default_factory=dict)
     conjecture: "Conjecture | None" = None
-    likely_from: int | None = None
+    proof: "Proof | None" = None
     #: What was counted and sampled in the sentence's place, if parts of it were decided.
     rest: Question | None = None
+    #: What put it outside the method of moments, if nothing was proved.
+    declined: str | None = None
+
+    @property
+    def decimal(self) -> float | None:
+        """The limit, if it is a finite number."""
+        is_number = self.limit is not None and not self.limit.free_symbols
+        return float(self.limit) if is_number and not self.limit.is_infinite else None
 
 
 @dataclass(frozen=True)
@@ -68,26 +92,39 @@ class Inquiry:
     samples: int = 10_000
     jobs: int | None = None
     progress: Progress | None = None
+    given: Question | None = None
 
     def verdict(self, question: Question) -> Verdict:
-        reduction = Reduction(question)
+        from limitlaw.logic.asymptotics.proofs import Attempt, attempt  # needs sympy
+
+        found = Attempt(question)
         with share(self.stop, 0.75) as stop, suppress(Stopped):
-            reduction = stop.run(lambda: reduced(question, self.model, stop))
-        if (limit := reduction.limit) is not None:
-            reason, rows = " ".join(reduction.reasons), self._shown(question)
-            verdict = Verdict(PROVED, str(limit), _trend_to(limit), reason, rows)
-            return replace(verdict, likely_from=reduction.likely_from)
-        if reduction.obstacles:
+            found = stop.run(lambda: attempt(question, self.model, stop, self.given))
+        if (proof := found.proof) is not None:
+            trend = None if question.is_numeric else _trend_to(proof.value)
+            return Verdict(
+                PROVED, proof.value, trend, proof.reason, self._shown(question), proof=proof
+            )
+        if obstacle := self._why_samples_cannot_tell(question, found.obstacles):
+            verdict = Verdict(ESTIMATED, None, UNCLEAR, obstacle, self._shown(question))
+        elif found.reasons:
+            verdict = self._unproved(found.rest)
+            leaves = f"That leaves ({found.rest}), which the figures are for."
+            reason = " ".join([*found.reasons, leaves, verdict.reason])
+            verdict = replace(verdict, reason=reason, rest=found.rest)
+        else:
+            verdict = self._unproved(question)
+        return replace(verdict, declined=found.declined)
+
+    def _why_samples_cannot_tell(self, question: Question, obstacles: list[str]) -> str | None:
+        if obstacles:
             # Such a sentence often turns only at sizes far beyond sampling.
-            rows = self._shown(question)
-            reason = " ".join([*reduction.obstacles, "Sampling cannot stand in for the proof."])
-            return Verdict(ESTIMATED, None, UNCLEAR, reason, rows)
-        verdict = self._unproved(reduction.rest)
-        if not reduction.reasons:
-            return verdict
-        leaves = f"That leaves ({reduction.rest}), which the figures are for."
-        reason = " ".join([*reduction.reasons, leaves, verdict.reason])
-        return replace(verdict, reason=reason, rest=reduction.rest)
+            return " ".join([*obstacles, "Sampling cannot stand in for the proof."])
+        if unset := unset_in(self.model):
+            return f"Nothing was proved, and sampling needs a value, as in --set {unset[0]}=1."
+        if question.is_numeric:
+            return "Nothing was proved, and no trend is read from the samples of a term."
+        return None
 
     def _unproved(self, question: Question) -> Verdict:
         rows, counts, conjecture = self._gathered(question)
@@ -98,7 +135,7 @@ class Inquiry:
         elif conjecture is not None:
             limit, reason = conjecture.form.limit, conjecture.reason(rows[-1].n)
             if trend.name in (UNCLEAR, name := _trend_to(limit)):
-                return Verdict(CONJECTURED, str(limit), name, reason, rows, counts, conjecture)
+                return Verdict(CONJECTURED, limit, name, reason, rows, counts, conjecture)
             trend = Trend(UNCLEAR, f"The samples fit {conjecture.form} but not its limit {limit}.")
         reason = trend.reason + _extent(rows)
         return Verdict(ESTIMATED, None, trend.name, reason, rows, counts)
@@ -114,7 +151,7 @@ class Inquiry:
         conjecture, may_count_more = None, True
         for stage, fraction in enumerate(_STAGES):
             # The first turn at counting may all go to the compiler.
-            if stage < 2 and not uses_numbers(question):
+            if stage < 2 and self.given is None and not uses_numbers(question):
                 with share(self.stop, 0.25) as stop:
                     counter.count_cheap_sizes(stop)
             rows = self._sample(ladder, fraction)
@@ -131,6 +168,12 @@ class Inquiry:
 
     def _doubt(self, question: Question, rows: Sequence[Reading]) -> str | None:
         """Why the samples may have missed something that the sentence says."""
+        bodies = [asked.body for asked in (question, self.given) if asked is not None]
+        if varies_with_size(self.model) or any(map(_has_a_scale_in_n, bodies)):
+            return (
+                "A parameter depends on n, and then the share can move one way over every size "
+                "that can be sampled and still end the other way."
+            )
         if 2 * (largest := _largest_number(question)) > rows[-1].n:
             return f"The sizes sampled are small beside the sentence's own number {largest:g}."
         parts = closed_parts(question)
@@ -153,7 +196,7 @@ class Inquiry:
         return False
 
     def _ladder(self, question: Question) -> Ladder:
-        return Ladder(question, self.model, self.seed, self.jobs, self.progress)
+        return Ladder(question, self.model, self.seed, self.jobs, self.progress, self.given)
 
     def _sample(self, ladder: Ladder, fraction: float) -> tuple[Reading, ...]:
         if self.sizes is not None:
@@ -163,25 +206,52 @@ class Inquiry:
                 ladder.climb(stop)
         return ladder.readings
 
-    def _shown(self, question: Question) -> tuple[Reading, ...]:
+    def _shown(self, question: Question) -> tuple[Reading, ...] | tuple[MeanReading, ...]:
         """A few samples, to show how far small sizes are from the limit."""
         ladder = self._ladder(question)
+        if unset_in(self.model):
+            return ()
         if self.sizes is not None:
-            return self._sample(ladder, 1)
-        with suppress(TooLarge):
-            # This one is not timed, because it may have to wait for the compiler.
-            ladder.sample([1], 1, self.stop)
-            ladder = self._ladder(question)
-            for size in _SHOWN_SIZES:
-                with Stop(_SHOWN_SECONDS, self.stop) as stop:
-                    ladder.sample([size], _SHOWN_SAMPLES, stop)
-                if stop.reason:
-                    break
-        return ladder.readings
+            with suppress(RareCondition):
+                ladder.sample(self.sizes, self.samples, self.stop)
+        else:
+            with suppress(TooLarge):
+                self._show_few(ladder)
+        return ladder.means if question.is_numeric else ladder.readings
+
+    def _show_few(self, ladder: Ladder) -> None:
+        sizes = filter(self.model.has_size, _SHOWN_SIZES)
+        for place, size in enumerate(sizes):
+            if place == 0 and self.given is None:
+                # This one is not timed, because it may have to wait for the compiler.
+                ladder.sample([size], 1, self.stop)
+            with Stop(_SHOWN_SECONDS, self.stop) as stop:
+                ladder.sample([size], _SHOWN_SAMPLES, stop)
+            if stop.reason:
+                break
 
 
-def _trend_to(limit: Any) -> str:
+def _trend_to(limit: Any) -> str | None:
+    if limit.is_Piecewise:
+        return None
     return ZERO if limit == 0 else ONE if limit == 1 else BETWEEN
+
+
+def _has_a_scale_in_n(tree: Node) -> bool:
+    """Whether it compares with a radius or a power of n, and not just with a share of n."""
+    parts = list(subnodes(tree))
+    if not any(isinstance(part, Size) for part in parts):
+        return False
+    if isinstance(tree, Arithmetic) and tree.operator not in ("+", "-", "*", "/"):
+        return True
+    if isinstance(tree, Compare) and any(map(_reads_a_value, tree.children)):
+        return True
+    return any(map(_has_a_scale_in_n, tree.children))
+
+
+def _reads_a_value(term: Node) -> bool:
+    inner = (child for child in term.children if isinstance(child, Term))
+    return isinstance(term, Entry) or any(map(_reads_a_value, inner))
 
 
 def _is_settled(rows: Sequence[Reading]) -> bool:

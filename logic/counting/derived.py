@@ -6,7 +6,7 @@ a size above the most that any term names.
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -16,7 +16,7 @@ import sympy
 from limitlaw.errors import LimitlawError
 from limitlaw.logic.counting.digits import printable
 from limitlaw.logic.counting.distribution import Distribution, plan_count
-from limitlaw.logic.counting.exact import exact_chance, exact_value, outermost_counts
+from limitlaw.logic.counting.exact import exact_chance, exact_value
 from limitlaw.logic.counting.job import Workforce
 from limitlaw.logic.deriving.closed_forms import N, P
 from limitlaw.logic.deriving.derivation import Derivation
@@ -24,11 +24,12 @@ from limitlaw.logic.deriving.exact_values import require_within_reach
 from limitlaw.logic.deriving.moments import Moments
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Term
+from limitlaw.logic.language.syntax import ONE, Aggregate, Term
 from limitlaw.logic.sampling import Tally, tally
 from limitlaw.logic.sampling.intervals import clopper_pearson
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.chance import Chance, Constant
+from limitlaw.structures.models.arguments import with_chance
+from limitlaw.structures.models.chance import Constant
 from limitlaw.structures.models.model import Model
 
 #: Sizes with at most this many cases are enumerated in well under a second.
@@ -54,7 +55,7 @@ def checked_derivation(
     """The derivation, and a step that says what it agreed with. Raises `Outside`."""
     derivation = Derivation(moments, question.body, given and given.body)
     p = moments.p if moments.p.is_Rational else sympy.Rational(_TRIAL_P)
-    trial = model if moments.p.is_Rational else _with_chance(model, Constant(_TRIAL_P))
+    trial = model if moments.p.is_Rational else with_chance(model, Constant(_TRIAL_P))
     check = _Check(derivation, question, given, trial, p, with_variance, moments.effort.stop)
     return derivation, check.passed()
 
@@ -140,13 +141,6 @@ def _is_near(mean: float, drawn: Tally, variance: float) -> bool:
     return bool(abs(average - mean) <= 8 * math.sqrt(spread / drawn.samples) + reach)
 
 
-def _with_chance(model: Any, chance: Chance) -> Model:
-    values = {field.name: getattr(model, field.name) for field in fields(model)}
-    changes: dict[str, Any] = {name: chance for name, v in values.items() if isinstance(v, Chance)}
-    changes |= {name: _with_chance(v, chance) for name, v in values.items() if isinstance(v, Model)}
-    return replace(model, **changes)
-
-
 def chance_at(moments: Moments, size: int) -> Any:
     """The chance of a coin at one size, capped at 1."""
     chance = moments.variables.independent.chance
@@ -168,7 +162,7 @@ class DerivedPlan:
     def __post_init__(self) -> None:
         if isinstance(term := self.question.body, Term):
             # It is a polynomial in its counts, so whether it is defined depends on n alone.
-            exact_value(term, self.size, dict.fromkeys(outermost_counts(term), 1))
+            exact_value(_without_aggregates(term), self.size, {})
         for mean in self.derivation.expectations(with_variance=False):
             require_within_reach(mean.products, self.size, self._p)
 
@@ -182,8 +176,15 @@ class DerivedPlan:
         return Distribution(None, mean, variance, whole)
 
 
+def _without_aggregates(term: Term) -> Term:
+    return ONE if isinstance(term, Aggregate) else term.with_children(_without_aggregates)
+
+
 def _tidy(value: Any) -> Any:
     """A short quotient of polynomials in p is written as enumeration writes it."""
-    if value.free_symbols != {P} or max(power.exp for power in value.atoms(sympy.Pow) | {P**2}) > 100:
+    if (
+        value.free_symbols != {P}
+        or max(power.exp for power in value.atoms(sympy.Pow) | {P**2}) > 100
+    ):
         return value
     return sympy.cancel(value)

@@ -42,7 +42,8 @@ _Found = tuple[Exact, Mapping[int, int]]
 class Distribution:
     #: Each possible value, ascending, with its probability. A sentence's values are 0 and 1.
     #: It is empty when the condition cannot hold.
-    probabilities: Mapping[Exact, Exact]
+    #: None from a route that gives only the moments.
+    probabilities: Mapping[Exact, Exact] | None
     #: For a sentence, its probability. None when there is no mean.
     mean: Exact | None
     variance: Exact | None

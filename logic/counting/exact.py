@@ -1,14 +1,11 @@
 """Exact numbers: a term's value, and the probability of structures with so many heads."""
 
 import math
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cache
 from itertools import chain
 from typing import Any
 
-from limitlaw.errors import TooLarge
 from limitlaw.logic.language.syntax import (
     Aggregate,
     Arithmetic,
@@ -29,8 +26,6 @@ from limitlaw.structures.models.model import Model
 
 #: A sympy number, or an expression in the symbol p.
 Exact = Any
-
-_MOST_DIGITS = 3_000
 
 
 def whole_parts(tree: Node) -> tuple[Aggregate, ...] | None:
@@ -67,6 +62,8 @@ def value_in(term: Term, plain: Plain) -> Exact:
 def _symbolic(term: Term, plain: Plain, at: Assignment) -> Exact:
     import sympy
 
+    from limitlaw.logic.semantics.symbolic import OPERATIONS
+
     match term:
         case Number(text) if "inf" not in text:
             return sympy.Rational(text)
@@ -84,40 +81,10 @@ def _symbolic(term: Term, plain: Plain, at: Assignment) -> Exact:
             )
         case _:
             raise unknown(term)
-    value = _operations()[name](*parts)
+    value = OPERATIONS[name](*parts)
     if value is sympy.nan or value.is_extended_real is False:
         raise Undefined(f"{term} has no exact real value.")
     return value
-
-
-@cache
-def _operations() -> dict[str, Callable[..., Exact]]:
-    import sympy
-
-    return {
-        "+": operator.add,
-        "-": lambda first, *second: first - second[0] if second else -first,
-        "*": operator.mul,
-        "/": operator.truediv,
-        "^": _power,
-        "pi": lambda: sympy.pi,
-        "abs": abs,
-        "sum": sympy.Add,
-        "max": lambda *values: max(values, default=-sympy.oo),
-        "min": lambda *values: min(values, default=sympy.oo),
-        **{name: getattr(sympy, name) for name in ("sqrt", "log", "exp", "floor")},
-    }
-
-
-def _power(base: Exact, exponent: Exact) -> Exact:
-    import sympy
-
-    if base == 1:
-        return base  # also to an infinite power, as in floating point
-    bits = sum((part.p * part.q).bit_length() for part in base.atoms(sympy.Rational))
-    if base != 0 and exponent.is_finite and abs(exponent) * max(1, bits / 3) > _MOST_DIGITS:
-        raise TooLarge(f"A power in this term has more than {_MOST_DIGITS:,} digits.")
-    return base**exponent
 
 
 def exact_chance(chance: Chance, size: int) -> Exact:

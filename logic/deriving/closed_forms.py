@@ -74,9 +74,7 @@ def number_of(value: Any) -> Any:
 
 def polynomial_of(terms: Terms, symbols: Iterable[Any]) -> Any:
     symbols = tuple(symbols)
-    return sympy.Add(
-        *(number_of(c) * sympy.Mul(*map(pow, symbols, powers)) for powers, c in terms)
-    )
+    return sympy.Add(*(number_of(c) * sympy.Mul(*map(pow, symbols, powers)) for powers, c in terms))
 
 
 def in_n(polynomial: InSize, n: Any = N) -> Any:
@@ -230,7 +228,9 @@ def _closed_part(kernel: Kernel, ratio: Ratio, least: int) -> Any:
 
 def _difference(polynomial: InSize, level: int) -> Any:
     """The coefficient of C(n, level)."""
-    steps = ((-1) ** (level - i) * math.comb(level, i) * at_size(polynomial, i) for i in range(level + 1))
+    steps = (
+        (-1) ** (level - i) * math.comb(level, i) * at_size(polynomial, i) for i in range(level + 1)
+    )
     return number_of(sum(steps, Fraction()))
 
 

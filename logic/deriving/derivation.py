@@ -3,7 +3,8 @@
 Under a condition G they are quotients: the mean of t is E(t [G]) / P(G).
 """
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -18,13 +19,15 @@ from limitlaw.logic.deriving.fragment import MOST_STEPS, Outside
 from limitlaw.logic.deriving.growth import Growth, Regime
 from limitlaw.logic.deriving.moments import Moments, symbol_for
 from limitlaw.logic.deriving.patterns import Pattern, collected
+from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.wording import RECIPE, model_step, pattern_step
-from limitlaw.logic.deriving.steps import Maths, Step
 from limitlaw.logic.language.syntax import TRUE, Aggregate, Node, Term
 from limitlaw.logic.semantics.symbolic import in_sympy
 from limitlaw.runtime.stop import Stop
 
 _MOST_LISTED = 24
+#: The largest size at which a plot works out an integral.
+_QUICK_INTEGRALS = 30
 
 
 @dataclass(frozen=True)
@@ -135,10 +138,37 @@ class Derivation:
         while size > 1 and not expression.has(sympy.Integral):
             exact = self.at(size - 1, P, stop, with_variance=which == 2)[which]
             written = expression.subs(N, size - 1)
-            if exact is None or written.has(sympy.zoo, sympy.nan) or sympy.simplify(written - exact):
+            if (
+                exact is None
+                or written.has(sympy.zoo, sympy.nan)
+                or sympy.simplify(written - exact)
+            ):
                 break
             size -= 1
         return Formula(expression, size)
+
+    def in_model(self, formula: Formula) -> Formula:
+        """The formula with the model's own p, which is capped at 1, in place of the symbol."""
+        p, size = self.moments.p, formula.valid_from
+        scale, power = p.as_coeff_exponent(N)
+        if not formula.expression.has(P):
+            return formula
+        if scale.is_positive and power.is_negative:
+            size = max(size, int(sympy.ceiling(scale ** (-1 / power))))
+        elif p != P:
+            p = sympy.Min(1, p)
+        return Formula(formula.expression.xreplace({P: p}), size)
+
+    def curve(self, size: int) -> float:
+        """The mean as a float, for plots. It is NaN where that would take long."""
+        formula, p = self.mean, sympy.Min(1, self.moments.p.subs(N, size)).evalf(80)
+        if size >= formula.valid_from and not formula.expression.has(sympy.Integral):
+            # Floats keep factorials and powers small, and their precision outlasts cancelling.
+            value = formula.expression.xreplace({N: sympy.Float(size, 80), P: p})
+        else:
+            is_quick = size <= max(_QUICK_INTEGRALS, formula.valid_from)
+            value = self.at(size, p, Stop(), with_variance=False)[1] if is_quick else None
+        return float(value) if value is not None and value.is_extended_real else math.nan
 
     def limit(self, regime: Regime) -> Any:
         """The mean's limit, which may be infinite."""
@@ -205,19 +235,3 @@ def _tidy(expression: Any) -> Any:
     factored = sympy.factor(expression.xreplace(hidden)).xreplace(back)
     is_rational = not hidden and not expression.has(P)
     return factored if is_rational else min(expression, factored, key=sympy.count_ops)
-
-
-def curve_of(derivation: Derivation, chance_at: Callable[[int], Any]) -> Callable[[int], float]:
-    """The mean as a float at each size, for plots. It is NaN where that would take long."""
-
-    def at(size: int) -> float:
-        formula, p = derivation.mean, chance_at(size)
-        if size >= formula.valid_from and not formula.expression.has(sympy.Integral):
-            # Floats keep factorials and powers small, and their precision outlasts cancelling.
-            value = formula.expression.xreplace({N: sympy.Float(size, 80), P: sympy.Float(p, 80)})
-        else:
-            is_quick = size <= max(20, formula.valid_from)
-            value = derivation.at(size, sympy.Float(p), Stop(), False)[1] if is_quick else None
-        return float(value) if value is not None and value.is_extended_real else float("nan")
-
-    return at

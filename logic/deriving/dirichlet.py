@@ -62,7 +62,10 @@ def products_of(integral: Integral, effort: Effort) -> Iterator[tuple[Product, F
             arguments[in_size(argument, k)] += power
         for more, left, factor in _evaluated(simplices, k):
             more.update(arguments)
-            yield Product(k, frozenset(i for i in more.items() if i[1]), powers, left), weight * factor
+            yield (
+                Product(k, frozenset(i for i in more.items() if i[1]), powers, left),
+                weight * factor,
+            )
 
 
 @cache

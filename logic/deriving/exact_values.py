@@ -23,7 +23,9 @@ MOST_DIGITS, _MOST_INTEGRAND_DIGITS = 200_000, 2 * 10**9
 def value_at(products: Mapping[Product, Fraction], size: int, p: Any, stop: Stop) -> Any:
     """The sum as a sympy number. `p` is the chance of a coin at this size, perhaps a symbol."""
     require_within_reach(products, size, p)
-    groups: dict[tuple[Any, ...], dict[tuple[int, ...], Any]] = defaultdict(lambda: defaultdict(int))
+    groups: dict[tuple[Any, ...], dict[tuple[int, ...], Any]] = defaultdict(
+        lambda: defaultdict(int)
+    )
     for product, weight in products.items():
         stop.check()
         if product.named <= size:
@@ -53,7 +55,9 @@ def require_within_reach(products: Iterable[Product], size: int, p: Any) -> None
         net: dict[InSize, int] = defaultdict(int)
         for argument, power in product.gammas:
             net[shifted(argument, -argument[0]), argument[0] % 1] += power  # type: ignore[index]
-        digits = sum(abs(power) * _log_factorial(at_size(key[0], size)) for key, power in net.items())  # type: ignore[arg-type]
+        digits = sum(
+            abs(power) * _log_factorial(at_size(key[0], size)) for key, power in net.items()
+        )  # type: ignore[arg-type]
         for base, exponent in product.powers:
             each = max(math.log10(max(abs(c.numerator), c.denominator)) for _, c in base)
             digits += float(at_size(exponent, size)) * (each + p_digits * base[0][0][0])

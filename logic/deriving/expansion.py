@@ -20,10 +20,23 @@ from typing import NamedTuple
 from limitlaw.errors import counted
 from limitlaw.logic.deriving.conditions import Variables, opposite
 from limitlaw.logic.deriving.extremes import Extreme, find_extreme, is_quantifier_free, without_ties
-from limitlaw.logic.deriving.fragment import MOST_NAMED, MOST_WITNESSES, Effort, Exhausted, Outside, TooManyNamed
+from limitlaw.logic.deriving.fragment import (
+    MOST_NAMED,
+    MOST_WITNESSES,
+    Effort,
+    Exhausted,
+    Outside,
+    TooManyNamed,
+)
 from limitlaw.logic.deriving.patterns import Law, Pattern, Sum, collected, laws_from
 from limitlaw.logic.deriving.steps import Step
-from limitlaw.logic.deriving.thresholds import MOST_POWER, Threshold, readable, thresholds_in, constant_in
+from limitlaw.logic.deriving.thresholds import (
+    MOST_POWER,
+    Threshold,
+    constant_in,
+    readable,
+    thresholds_in,
+)
 from limitlaw.logic.language.syntax import (
     TRUE,
     Aggregate,
@@ -41,15 +54,12 @@ from limitlaw.logic.language.syntax import (
     Size,
     Term,
     count_of,
-    subnodes,
     substitute,
 )
 from limitlaw.logic.rewrite.normal_form import (
     Normaliser,
-    conjunction,
     conjuncts,
     negation,
-    pairwise_distinct,
 )
 
 Weighted = Iterable[tuple[Pattern, Fraction]]
@@ -218,7 +228,10 @@ class Expansion:
         """The indicator that there are enough witnesses, or that there are not."""
         if search.least <= 0:
             return [(pattern, ONE)] if reached else []
-        if is_quantifier_free(search.body) and self._laws(search, pattern.size, frozenset()) is not None:
+        if (
+            is_quantifier_free(search.body)
+            and self._laws(search, pattern.size, frozenset()) is not None
+        ):
             terms, is_reached = self._too_few(pattern, search), False
         else:
             terms, is_reached = self._enough(pattern, search).items(), True

@@ -30,5 +30,7 @@ def face_integral(
     if not rows.is_square or len(others) > 1:
         raise Outside(f"FACE {exponent} {degrees} {scaled} {fixed}")
     shares = rows.T.solve(sympy.Matrix([degrees[gap] + 1 for gap in free]))
-    value = sympy.Mul(*(sympy.gamma(s) * c**-s for s, c in zip(shares, coefficients.values(), strict=True)))
+    value = sympy.Mul(
+        *(sympy.gamma(s) * c**-s for s, c in zip(shares, coefficients.values(), strict=True))
+    )
     return value.subs(xs[0], 1) / abs(rows.det())

@@ -14,7 +14,7 @@ from typing import Any
 import sympy
 from sympy import S, log
 
-from limitlaw.logic.deriving.closed_forms import N, Kernel, Ratio, in_n, polynomial_of
+from limitlaw.logic.deriving.closed_forms import Kernel, N, Ratio, in_n, polynomial_of
 from limitlaw.logic.deriving.dirichlet import InSize, shifted
 from limitlaw.logic.deriving.fragment import Outside
 from limitlaw.logic.deriving.integrals import Terms, added, terms_of
@@ -88,7 +88,9 @@ class Regime:
         if self.sign(self.p_limit) < 0:
             raise Impossible("p is negative.")
         excess = self.sign(self.p_limit - 1)
-        if excess > 0 or (excess == 0 and self.gap and self.sign(self.leading(self.gap).constant) > 0):
+        if excess > 0 or (
+            excess == 0 and self.gap and self.sign(self.leading(self.gap).constant) > 0
+        ):
             self.p_limit, self.gap = S.One, S.Zero  # p is capped at 1
         self._gap = self.leading(self.gap) if self.gap else Growth(S.Zero)
 
@@ -171,7 +173,9 @@ class Regime:
     def _limit(self, term: Growth) -> Any:
         factor = S.One
         if term.powers or term.gammas:
-            scale = (power * log(base) for power, base in zip(term.order[:3], _SCALES, strict=False))
+            scale = (
+                power * log(base) for power, base in zip(term.order[:3], _SCALES, strict=False)
+            )
             top = self._top(sympy.expand(self._logarithm(term) + sum(scale)))
             size = self._compare(top.order)
             if term.order[3] or (size >= 0 and top.constant.has(_UNKNOWN)):
@@ -233,7 +237,9 @@ class Regime:
                 more = [c * part for part in _logarithm_series(tuple(rest))]
                 series[power] = list(added(series.get(power, ()), more))  # type: ignore[arg-type]
         for power, coefficients in series.items():
-            if self.gap and any(e[power : power + 1] != (0,) and e[power:] for e in term.powers.values()):
+            if self.gap and any(
+                e[power : power + 1] != (0,) and e[power:] for e in term.powers.values()
+            ):
                 total += self._until_small(power, coefficients, in_full)
         return total
 

@@ -117,7 +117,9 @@ def integrals_of(
     settled = [pattern.facts]
     for coin in coins:
         sides = (coin, opposite(coin))
-        settled = [case for facts in settled for side in sides for case in cases(facts, side, effort)]
+        settled = [
+            case for facts in settled for side in sides for case in cases(facts, side, effort)
+        ]
     for facts in settled:
         yield from _Integrator(pattern, facts, variables, effort).integrals()
 

@@ -1,6 +1,5 @@
 """One model as the method of moments sees it: its variables, its p, and the means of patterns."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -14,7 +13,6 @@ from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import Effort, Outside
 from limitlaw.logic.deriving.patterns import Pattern, collected
 from limitlaw.logic.deriving.regions import Region
-from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import require_derivable
 from limitlaw.logic.language.syntax import Name, Node, Term
 from limitlaw.logic.semantics.chance import Expression
@@ -22,7 +20,6 @@ from limitlaw.logic.semantics.symbolic import in_sympy
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.chance import Chance, Constant
 from limitlaw.structures.models.model import Model
-from limitlaw.structures.signature import Sort, applied
 
 
 class Moments:

@@ -31,7 +31,7 @@ from limitlaw.logic.deriving.conditions import (
     variables_in,
 )
 from limitlaw.logic.deriving.fragment import MOST_NAMED, Effort, TooManyNamed
-from limitlaw.logic.language.syntax import And, Exists, Forall, Formula, Implies, Not, Equal, TRUE
+from limitlaw.logic.language.syntax import Formula
 
 T = TypeVar("T")
 

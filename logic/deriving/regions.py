@@ -30,7 +30,9 @@ class Region:
 
     def settled(self, expression: Any) -> Any:
         """The expression with the value of each parameter that has one here."""
-        return expression.xreplace({s: low for s, (low, high) in self.ranges.items() if low == high})
+        return expression.xreplace(
+            {s: low for s, (low, high) in self.ranges.items() if low == high}
+        )
 
     def sign(self, expression: Any) -> int:
         """-1, 0 or 1, the same all over the region."""

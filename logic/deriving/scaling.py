@@ -90,7 +90,9 @@ class Scaling:
             raise Outside("It falls faster than every power of n, at a rate that is not known.")
         power, logarithms = max(self._faces)
         faces = self._faces[power, logarithms].items()
-        constant = sympy.Add(*(number_of(weight) * face.constant() for face, weight in faces if weight))
+        constant = sympy.Add(
+            *(number_of(weight) * face.constant() for face, weight in faces if weight)
+        )
         return of_order(sympy.expand(constant), number_of(power), logarithms)
 
 

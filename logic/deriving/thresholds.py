@@ -3,26 +3,40 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 from limitlaw.logic.deriving.extremes import is_quantifier_free
 from limitlaw.logic.deriving.fragment import Outside
 from limitlaw.logic.language.syntax import (
+    TRUE,
     Aggregate,
     And,
+    Arithmetic,
+    Atom,
     Compare,
     Counting,
+    Entry,
+    Equal,
     Exists,
+    Forall,
     Formula,
+    Iff,
+    Implies,
     N,
+    Node,
+    Not,
     Number,
+    Or,
     Path,
-    count_of, Node, Size, Term, subnodes
+    Size,
+    Term,
+    Truth,
+    count_of,
+    subnodes,
 )
-from fractions import Fraction
-from limitlaw.logic.semantics.chance import rational_at
 from limitlaw.logic.rewrite.normal_form import conjuncts
+from limitlaw.logic.semantics.chance import rational_at
 from limitlaw.structures.signature import Signature
-from limitlaw.logic.language.syntax import Atom, Entry, TRUE, Arithmetic, Truth, Equal, Not, Or, Implies, Iff, Forall
 
 MOST_POWER = 8
 _DERIVABLE = (
@@ -104,7 +118,10 @@ def require_derivable(tree: Node, signature: Signature) -> None:
             parts = [side for side in (left, right) if constant_in(side) is None]
             if [isinstance(side, Aggregate) and side.is_count for side in parts] != [True]:
                 raise Outside(f"({tree}) compares neither two entries nor a count with a number.")
-        case Aggregate(operator, _, body) if operator != "sum" and (operator, body) != ("mean", TRUE):
+        case Aggregate(operator, _, body) if operator != "sum" and (operator, body) != (
+            "mean",
+            TRUE,
+        ):
             raise Outside(f"{tree} is not a sum.")
         case Arithmetic(operator, operands) if any(part.bound for part in subnodes(tree)):
             is_fixed = not any(part.bound for part in subnodes(operands[-1]))

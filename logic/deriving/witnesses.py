@@ -35,7 +35,9 @@ class Witnesses:
             case Or(parts):
                 return (term for part in parts for term in self.count(pattern, part))
             case Exists(variables, body):
-                return (found[:2] for found in expansion.tuples(pattern, variables, body, self.count))
+                return (
+                    found[:2] for found in expansion.tuples(pattern, variables, body, self.count)
+                )
             case Counting(">=", least, variable, body) if least <= MOST_NAMED:
                 search = Threshold(least, (variable,), body)
                 for number, sets in enumerate(expansion.witness_sets(pattern, search, self.count)):
@@ -80,7 +82,9 @@ def placements(
                 if element not in places:
                     yield from placed(cases, (*places, element))
             if not within:
-                larger = [m for case in cases for m in case.with_one_more(moments.variables, effort)]
+                larger = [
+                    m for case in cases for m in case.with_one_more(moments.variables, effort)
+                ]
                 yield from placed(larger, (*places, cases[0].size))
 
     return placed([first], ())

@@ -64,7 +64,10 @@ def _integrand(moments: Moments, pattern: Pattern) -> Iterator[Any]:
         yield "Here "
     chances = [weight * _chance(integral, keys, 0), *(_chance(integral, keys, j) for j in (1, 2))]
     for letter, chance in zip("wqr", chances, strict=True):
-        yield from (sympy.Eq(sympy.Symbol(letter), chance, evaluate=False), ". " if letter == "r" else ", ")
+        yield from (
+            sympy.Eq(sympy.Symbol(letter), chance, evaluate=False),
+            ". " if letter == "r" else ", ",
+        )
 
 
 def _chance(integral: Integral, keys: tuple[Any, ...], level: int) -> Any:

@@ -61,7 +61,7 @@ def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
     if trend != BETWEEN or not is_steady(size):
         return None
     top, text = ladder.readings[-1], str(ladder.question)
-    return Finding(text, top.probability, top.low, top.high, size, top.samples, ladder.readings)
+    return Finding(text, top.share, top.low, top.high, size, top.samples, ladder.readings)
 
 
 def _samples(model: Model, size: int) -> int:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
-from limitlaw.logic.asymptotics.proofs import obeys_a_law
+from limitlaw.logic.asymptotics.zero_one_laws import obeys_a_law
 from limitlaw.logic.discovery.confirmation import Finding, confirmed, pace_of
 from limitlaw.logic.discovery.samples import BitTables, Words, drawn, shares
 from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows

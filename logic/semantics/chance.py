@@ -68,6 +68,10 @@ class Expression(Chance):
 class TermInSize(Amount):
     term: Term
 
+    @property
+    def depends_on_size(self) -> bool:
+        return Size() in subnodes(self.term)
+
     def at(self, size: int) -> float:
         try:
             return value_at(self.term, size)

@@ -17,6 +17,10 @@ class Amount(ABC):
     def rational(self, size: int) -> Fraction | None:
         """Its exact value, if that is known to be a fraction."""
 
+    @property
+    @abstractmethod
+    def depends_on_size(self) -> bool: ...
+
 
 class Chance(ABC):
     """A probability that may depend on the size. `str` gives it as a model's text has it."""

@@ -1,0 +1,36 @@
+"""The numbers that a model takes, wherever they stand in it or in the models inside it."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+from limitlaw.structures.models.chance import Amount, Chance
+from limitlaw.structures.models.model import Model
+
+
+def _numbers_in(value: Any) -> Iterator[Amount | Chance]:
+    if isinstance(value, Amount | Chance):
+        yield value
+    elif isinstance(value, Model):
+        yield from _numbers_in(tuple(getattr(value, field.name) for field in fields(value)))  # type: ignore[arg-type]
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _numbers_in(item)
+
+
+def varies_with_size(model: Model) -> bool:
+    return any(number.depends_on_size for number in _numbers_in(model))
+
+
+def unset_in(model: Model) -> tuple[str, ...]:
+    """The parameters that have no value, so that the model cannot be sampled."""
+    chances = (number for number in _numbers_in(model) if isinstance(number, Chance))
+    return tuple(name for chance in chances for name in chance.unset)
+
+
+def with_chance(model: Any, chance: Chance) -> Model:
+    """The same model with another p."""
+    values = {field.name: getattr(model, field.name) for field in fields(model)}
+    changes: dict[str, Any] = {name: chance for name, v in values.items() if isinstance(v, Chance)}
+    changes |= {name: with_chance(v, chance) for name, v in values.items() if isinstance(v, Model)}
+    return replace(model, **changes)
