@@ -9,6 +9,7 @@ from typing import Any
 
 from limitlaw.api.report import Report, shown
 from limitlaw.errors import LimitlawError
+from limitlaw.logic.deriving.steps import Step, expression_text
 from limitlaw.logic.language.parser import parse
 from limitlaw.logic.language.printer import to_latex
 
@@ -49,6 +50,11 @@ class Exactly(str):
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return str, (str(self),)
+
+
+def exactly(expression: Any) -> Exactly | None:
+    """A sympy expression as text that reads back."""
+    return None if expression is None else Exactly(expression, expression_text(expression))
 
 
 def prose(text: object) -> str:
@@ -145,8 +151,17 @@ def table(
             rf"\begin{{tabular}}{{{''.join(layout)}}}",
             *rules,
             r"\end{tabular}",
+            *_enumerated(report.steps),
         ]
     )
+
+
+def _enumerated(steps: Sequence[Step]) -> list[str]:
+    items = [
+        r"\item{} " + "".join(mathematics(p) if is_maths else prose(p) for is_maths, p in one.typeset())
+        for one in steps
+    ]
+    return [r"\begin{enumerate}\raggedright", *items, r"\end{enumerate}"] if items else []
 
 
 def _row(cells: Iterator[str] | list[str]) -> str:

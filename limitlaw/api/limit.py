@@ -1,4 +1,4 @@
-"""`ll.limit`: where a sentence's probability, or a term's mean, goes as n grows, and how we know."""
+"""`ll.limit`: where a probability or a mean goes as n grows, and how we know."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -22,7 +22,8 @@ from limitlaw.files.saving import Destination
 from limitlaw.logic.asymptotics.ladder import RUNGS
 from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.logic.asymptotics.verdict import Inquiry, Verdict
-from limitlaw.logic.deriving.steps import Step, expression_text
+from limitlaw.logic.deriving.steps import Step
+from limitlaw.api.latex import exactly
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Atom
 from limitlaw.logic.language.vocabulary import Definition, Vocabulary
@@ -164,9 +165,9 @@ def limit(
         seed=seed,
         timeout=timeout,
         evidence=verdict.evidence,
-        limit=expression_text(verdict.limit),
+        limit=exactly(verdict.limit),
         decimal=verdict.decimal,
-        leading=expression_text(proof and proof.leading),
+        leading=exactly(proof and proof.leading),
         trend=verdict.trend,
         reason=str(verdict.reason),
         derivation=proof.steps if proof else (),
@@ -189,7 +190,7 @@ def limit(
 
 def _formula(verdict: Verdict) -> str | None:
     if verdict.proof is not None and (derivation := verdict.proof.derivation) is not None:
-        return expression_text(derivation.in_model(derivation.mean).expression)
+        return exactly(derivation.in_model(derivation.mean).expression)
     return str(verdict.conjecture.form) if verdict.conjecture else None
 
 

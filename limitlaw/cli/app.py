@@ -10,7 +10,7 @@ import typer
 
 from limitlaw.cli.output import BAD_INPUT, INTERRUPTED, complain, status_after
 from limitlaw.cli.record import recorded
-from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.errors import InternalError, LimitlawError, Stopped
 from limitlaw.version import __version__
 
 #: Each command is the function `<name>_command` of the module of its name.
@@ -83,6 +83,9 @@ def main(arguments: list[str] | None = None) -> int:
     except LimitlawError as error:
         complain(f"error: {error}")
         return BAD_INPUT
+    except InternalError as error:
+        complain(f"internal error: {error}")
+        return 1
     except MemoryError:
         complain("error: The machine ran out of memory. Try a smaller n, or fewer --jobs.")
         return BAD_INPUT

@@ -1,5 +1,9 @@
 """`limitlaw count`."""
 
+from typing import Annotated
+
+import typer
+
 from limitlaw.api.count import count
 from limitlaw.cli import options
 from limitlaw.cli.output import emit
@@ -11,6 +15,9 @@ def count_command(
     n: options.Sizes,
     given: options.Given = None,
     where: options.Where = None,
+    route: Annotated[
+        str | None, typer.Option(help="Count only this way: enumeration or moments.")
+    ] = None,
     settings: options.Settings = None,
     plot: options.Plot = None,
     jobs: options.Jobs = None,
@@ -20,11 +27,11 @@ def count_command(
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
 ) -> None:
-    """The exact probability of a sentence, or the distribution of a count, at small sizes.
+    """The exact probability of a sentence, or the distribution of a count.
 
-    With 'graph(p=p)' it is a polynomial in p.
+    With -n all it derives a formula in n. With 'graph(p=p)' it is a polynomial in p.
 
-    Example: limitlaw count farthest_mutual --model edge-order -n 3..5
+    Example: limitlaw count farthest_mutual --model edge-order -n all
     """
     result = count(
         sentence,
@@ -33,6 +40,7 @@ def count_command(
         given=given,
         where=where,
         parameters=options.settings_of(settings),
+        route=route,
         jobs=jobs,
         executor=scheduler,
         timeout=timeout,

@@ -1,7 +1,7 @@
 """Exact probabilities as curves, and exact distributions as stems."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,24 +11,29 @@ from limitlaw.logic.counting.rows import CountRow
 from limitlaw.logic.semantics.chance import numeric_term, value_at
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.curves import scale_x, show_legend
+from limitlaw.plots.limits import draw_derived
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_STEPS_IN_P = 100
+_STEPS_IN_P, _LARGEST_DRAWN = 100, 1000
 
 
 def draw_count(
-    counted: Sequence[CountRow], is_numeric: bool, sentence: str, setting: str, ax: "Axes"
+    counted: Sequence[CountRow], is_numeric: bool, sentence: str, setting: str, curve: Callable[[int], float] | None, ax: "Axes"
 ) -> None:
     rows = [row for row in counted if row.given_probability != 0]
-    if not rows:
-        raise LimitlawError("No size was finished, so there is nothing to plot.")
-    swept = [name for name in rows[0].parameters if len({r.parameters[name] for r in rows}) > 1]
+    if not rows and curve is None:
+        raise LimitlawError("There is no size, and no formula in n alone, to plot.")
+    names = rows[0].parameters if rows else ()
+    swept = [name for name in names if len({r.parameters[name] for r in rows}) > 1]
     ax.set_ylabel("exact mean" if is_numeric else "exact probability")
-    if any(_depends_on_p(row) for row in rows):
+    if curve is not None:
+        draw_derived(ax, curve, 1, _LARGEST_DRAWN)
+        ax.set(xscale="log", xlabel="n")
+    elif any(_depends_on_p(row) for row in rows):
         _draw_against_p(rows, swept, ax)
-    elif is_numeric and not swept:
+    elif not swept and all(row.distribution is not None for row in rows):
         _draw_distributions(rows, ax)
     else:
         _draw_against(swept[0] if swept else "n", rows, swept, ax)
@@ -39,7 +44,7 @@ def draw_count(
 
 
 def _depends_on_p(row: CountRow) -> bool:
-    chances = [row.probability, *(outcome.probability for outcome in row.distribution or ())]
+    chances = [row.probability, row.mean, *(outcome.probability for outcome in row.distribution or ())]
     return any(chance is not None and chance.free_symbols for chance in chances)
 
 
@@ -54,6 +59,8 @@ def _label(coordinates: Mapping[str, str]) -> str:
 def _draw_against_p(rows: list[CountRow], swept: list[str], ax: "Axes") -> None:
     import sympy
 
+    if others := {s for row in rows for s in (row.mean or row.probability or sympy.S.One).free_symbols} - {sympy.Symbol("p")}:
+        raise LimitlawError(f"A plot needs a value for {others.pop()}.")
     # At 0 and 1 a condition may be impossible. Floats would cancel badly in these polynomials.
     grid = [sympy.Rational(2 * step + 1, 2 * _STEPS_IN_P) for step in range(_STEPS_IN_P)]
     for row in rows:

@@ -37,8 +37,6 @@ from limitlaw.logic.rewrite.normal_form import negation, normal_form
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Sort
 
-#: The seconds that z3 gets to show that a sentence, or its negation, holds at every large size.
-_VALIDITY_SECONDS = 1.5
 _OCCURS = (
     "is existential, and z3 found a structure of size {size} without ties in which it holds. The "
     "elements split into about n/{size} independent blocks, each a copy of that structure with a "
@@ -108,18 +106,17 @@ def existential(claim: Claim) -> Proof | None:
 
 
 def valid_at_large_sizes(claim: Claim) -> Proof | None:
-    from limitlaw.logic.solving.every_size.search import valid_when_large
+    from limitlaw.logic.solving.every_size.search import constant_when_large
 
     question = claim.question
     if not claim.is_plain_sentence or not claim.regime.has_fixed_p or claim.regime.region.ranges:
         return None
-    for value, formula in ((1, question.body), (0, Not(question.body))):  # type: ignore[arg-type]
-        asked = question.about(formula)
-        if found := valid_when_large(asked, claim.model, claim.stop, _VALIDITY_SECONDS):
-            verdict = f"It is {'true' if value else 'false'} for every n >= {found.valid_from}."
-            steps = (Step(found.reason), Step(verdict))
-            return Proof(sympy.Integer(value), " ".join(reversed(steps)), steps)
-    return None
+    if (found := constant_when_large(question, claim.model, claim.stop)) is None:
+        return None
+    value, proof = found
+    verdict = f"It is {'true' if value else 'false'} for every n >= {proof.valid_from}."
+    steps = (Step(verdict), Step(proof.reason))
+    return Proof(sympy.Integer(value), " ".join(steps), steps)
 
 
 @contextmanager

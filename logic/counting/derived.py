@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import InternalError, LimitlawError
 from limitlaw.logic.counting.digits import printable
 from limitlaw.logic.counting.distribution import Distribution, plan_count
 from limitlaw.logic.counting.exact import exact_chance, exact_value
@@ -39,10 +39,6 @@ _SAMPLES, _SAMPLING_SECONDS, _SEED = 20_000, 2.0, 1
 _FALSE_ALARMS = 1e-10
 #: The p at which a formula in p is compared.
 _TRIAL_P = Fraction(2, 7)
-
-
-class WrongDerivation(RuntimeError):
-    """A fault in limitlaw itself. Nothing that was derived may be shown."""
 
 
 def checked_derivation(
@@ -123,8 +119,8 @@ class _Check:
         return tally(self.question, self.model, size, samples=samples, **options)
 
     def _fail(self, finding: str) -> None:
-        raise WrongDerivation(
-            f"Internal error: the derivation for ({self.question}) on {self.model} gives "
+        raise InternalError(
+            f"The derivation for ({self.question}) on {self.model} gives "
             f"{finding}. Nothing derived is shown. Please report this."
         )
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 #: With at most this many cases, enumeration is as quick as anything.
 FEW_CASES = 5 * 10**6
+_MOST_LISTED = 12
 ENUMERATION = "enumeration"
 
 
@@ -117,3 +118,17 @@ def plan_for(problem: Problem, size: int, route: str | None = None) -> Plan:
     first, *others = refusals
     reasons = " ".join(dict.fromkeys(map(str, others)))
     raise type(first)(f"{first}\nIt cannot be derived either. {reasons}")
+
+
+def small_sizes(problem: Problem) -> list[Plan]:
+    """The enumerations that are quick, from n = 1 on."""
+    plans: list[Plan] = []
+    for size in filter(problem.model.has_size, range(1, _MOST_LISTED + 1)):
+        try:
+            plan = plan_for(problem, size, ENUMERATION)
+        except LimitlawError:
+            break
+        if plan.cases > FEW_CASES:
+            break
+        plans.append(plan)
+    return plans

@@ -53,6 +53,9 @@ class Moment:
 class Derivation:
     """Raises `Outside` if the mean cannot be derived."""
 
+    #: The symbol for n in its formulas.
+    size = N
+
     def __init__(self, moments: Moments, asked: Node, given: Node | None = None) -> None:
         self.moments, self.is_numeric = moments, isinstance(asked, Term)
         expansion, self._asked = moments.expansion, moments.normal(asked)

@@ -35,10 +35,8 @@ class Step(str):
         return [(not isinstance(piece, str), _as_latex(piece)) for piece in self.pieces]
 
 
-def expression_text(expression: Any) -> str | None:
+def expression_text(expression: Any) -> str:
     """Text that sympy reads back as the same expression, whatever its symbols are called."""
-    if expression is None:
-        return None
     import sympy
 
     taken = (s for s in expression.free_symbols if _means_more(s.name, sympy))

@@ -17,7 +17,7 @@ RECIPE = Step(
     "other elements and pairs are independent, so its mean is ",
     Maths(
         "n(n-1)...(n-k+1) E[w q^(n-k) r^C(n-k,2)]",
-        r"n(n-1)\cdots(n-k+1)\,\mathbb{E}\bigl[w\,q^{n-k}\,r^{\binom{n-k}{2}}\bigr]",
+        r"n(n-1)\cdots(n-k+1)\,\mathrm{E}\bigl[w\,q^{n-k}\,r^{\binom{n-k}{2}}\bigr]",
     ),
     ", where w is the chance that the k elements pass, q that one other element does, and r that "
     "one other pair does.",
