@@ -17,6 +17,10 @@ class TooLarge(LimitlawError):
     """The job is past a stated limit of size, nesting or memory."""
 
 
+class InternalError(RuntimeError):
+    """A check found a fault in limitlaw itself, and the answer is withheld."""
+
+
 class Stopped(Exception):
     """A timeout or Ctrl-C ended the work before it had an answer."""
 

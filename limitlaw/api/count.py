@@ -1,10 +1,11 @@
 """`count`: exact probabilities, at given sizes or as a formula for all."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
+from limitlaw.api.count_results import Count, decimal_of
 from limitlaw.api.estimate.experiment import settings_in, sweep_of
 from limitlaw.api.inputs import (
     Parameters,
@@ -15,33 +16,25 @@ from limitlaw.api.inputs import (
     as_question,
     as_sizes,
     as_tree,
+    is_all,
 )
 from limitlaw.api.latex import exactly
-from contextlib import suppress
-from dataclasses import replace
-from limitlaw.api.count_results import Count, decimal_of
-from limitlaw.api.inputs import is_all
-from limitlaw.logic.counting.routes import ENUMERATION, Plan, Problem, plan_for, small_sizes
-from limitlaw.logic.deriving.fragment import Outside
-from limitlaw.logic.deriving.steps import Step
-from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
-from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
+from limitlaw.api.result import logic_notes
 from limitlaw.api.scheduler import connected
 from limitlaw.api.where import as_filter
 from limitlaw.errors import LimitlawError
 from limitlaw.files.checkpoint import Setting
-from limitlaw.files.saving import Destination
-from limitlaw.logic.counting.exact import Exact
 from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.routes import Plan, Problem, plan_for, small_sizes
 from limitlaw.logic.counting.rows import CountRow, Outcome
-from limitlaw.plots.canvas import plotted
-from limitlaw.plots.exact import draw_count
+from limitlaw.logic.deriving.fragment import Outside
+from limitlaw.logic.deriving.steps import Step
+from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.runner import Executor, checked_jobs
 from limitlaw.runtime.stop import Stop
-
 
 #: A p that is capped at 1 up to a large n would otherwise give a row for each such size.
 _MOST_SMALL_SIZES = 100

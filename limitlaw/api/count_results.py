@@ -1,40 +1,18 @@
 """The result of `count`."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from limitlaw.api.estimate.experiment import settings_in, sweep_of
-from limitlaw.api.inputs import (
-    Parameters,
-    Predicates,
-    Sentence,
-    Sizes,
-    as_condition,
-    as_question,
-    as_sizes,
-    as_tree,
-)
 from limitlaw.api.latex import Exactly
-from limitlaw.api.model_text import ModelLike, as_model
-from limitlaw.api.progress import progress_bar
-from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
-from limitlaw.api.scheduler import connected
-from limitlaw.api.where import as_filter
-from limitlaw.errors import LimitlawError
-from limitlaw.files.checkpoint import Setting
+from limitlaw.api.result import NOT_IN_JSON, Report, Result
 from limitlaw.files.saving import Destination
-from limitlaw.logic.counting.distribution import Plan, plan_count
 from limitlaw.logic.counting.exact import Exact
-from limitlaw.logic.counting.job import Workforce
-from limitlaw.logic.counting.rows import CountRow, Outcome
+from limitlaw.logic.counting.rows import CountRow
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.exact import draw_count
-from limitlaw.runtime.ending import until_stopped
-from limitlaw.runtime.runner import Executor, checked_jobs
-from limitlaw.runtime.stop import Stop
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -143,5 +121,3 @@ def _shortened(cell: object) -> object:
     if len(parts) != 2 or not all(map(str.isdigit, parts)):
         return cell
     return "/".join(f"{p[:8]}…({len(p):,} digits)" if len(p) > 24 else p for p in parts)
-
-

@@ -27,6 +27,7 @@ Parameters = Mapping[str, object] | None
 
 VOCABULARY = CATALOGUE.extended(*ENTRIES)
 MOST_SIZES = 10_000
+ALL = "all"
 
 
 def vocabulary_with(predicates: Predicates) -> Vocabulary:
@@ -112,6 +113,11 @@ def as_names(using: str | Iterable[str]) -> tuple[str, ...]:
     if not (names := tuple(dict.fromkeys(text.replace(",", " ").split()))):
         raise LimitlawError("Name at least one relation, such as nearest or meets.")
     return names
+
+
+def is_all(sizes: Sizes) -> bool:
+    """Whether every size is asked for at once."""
+    return isinstance(sizes, str) and sizes.strip().lower() == ALL
 
 
 def as_sizes(sizes: Sizes) -> tuple[int, ...]:

@@ -158,7 +158,8 @@ def table(
 
 def _enumerated(steps: Sequence[Step]) -> list[str]:
     items = [
-        r"\item{} " + "".join(mathematics(p) if is_maths else prose(p) for is_maths, p in one.typeset())
+        r"\item{} "
+        + "".join(mathematics(p) if is_maths else prose(p) for is_maths, p in one.typeset())
         for one in steps
     ]
     return [r"\begin{enumerate}\raggedright", *items, r"\end{enumerate}"] if items else []

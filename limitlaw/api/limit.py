@@ -14,6 +14,7 @@ from limitlaw.api.inputs import (
     as_sizes,
     vocabulary_with,
 )
+from limitlaw.api.latex import exactly
 from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
@@ -23,7 +24,6 @@ from limitlaw.logic.asymptotics.ladder import RUNGS
 from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.logic.asymptotics.verdict import Inquiry, Verdict
 from limitlaw.logic.deriving.steps import Step
-from limitlaw.api.latex import exactly
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Atom
 from limitlaw.logic.language.vocabulary import Definition, Vocabulary
@@ -160,7 +160,7 @@ def limit(
     return Limit(
         sentence=str(question),
         model=str(source),
-        given=condition and str(condition),
+        given=None if condition is None else str(condition),
         parameters={name: str(value) for name, value in (parameters or {}).items()},
         seed=seed,
         timeout=timeout,
@@ -171,7 +171,7 @@ def limit(
         trend=verdict.trend,
         reason=str(verdict.reason),
         derivation=proof.steps if proof else (),
-        likely_from=proof and proof.likely_from,
+        likely_from=proof.likely_from if proof else None,
         formula=_formula(verdict),
         rest=str(verdict.rest) if verdict.rest else None,
         counts={size: str(value) for size, value in verdict.counts.items()},

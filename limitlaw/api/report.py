@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from limitlaw.errors import visible
+from limitlaw.logic.deriving.steps import Step
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,8 @@ class Report:
     #: Cells are text, numbers or None. Floats are rounded for reading, but not in CSV or pandas.
     rows: Sequence[Sequence[object]] = ()
     notes: Sequence[str] = ()
+    #: A derivation, shown last.
+    steps: Sequence[Step] = ()
 
 
 def shown(value: object) -> str:

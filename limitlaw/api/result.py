@@ -19,6 +19,7 @@ from limitlaw.api import latex
 from limitlaw.api.report import Report, shown
 from limitlaw.errors import LimitlawError, visible
 from limitlaw.files.saving import csv_text, without_formula, write_text
+from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
 from limitlaw.structures.structure import Structure
 from limitlaw.version import __version__
@@ -30,6 +31,7 @@ JSON_FORMAT = 1
 #: Metadata for a field that JSON leaves out: `field(metadata=NOT_IN_JSON)`.
 NOT_IN_JSON = {"json": False}
 _ROWS_IN_NOTEBOOK = 60
+_NO_MATHS = "tex2jax_ignore mathjax_ignore"
 _CONTROL = re.compile(r"[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -92,6 +94,8 @@ class Result(ABC):
             lines += ["", *_aligned(report.columns, report.rows)]
         if report.notes:
             lines += ["", *map(shown, report.notes)]
+        if report.steps:
+            lines += ["", *(f"{i}. {shown(step)}" for i, step in enumerate(report.steps, 1))]
         return "\n".join(lines)
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
@@ -112,9 +116,17 @@ class Result(ABC):
             parts.append(f"<table><tr>{tagged('th', report.columns)}</tr>{body}</table>")
             if len(rows) < len(report.rows):
                 notes.insert(0, f"The first {len(rows)} of {len(report.rows):,} rows are shown.")
-        return (
-            f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}{tagged("p", notes)}</div>'
-        )
+        text = "".join(parts) + tagged("p", notes)
+        steps = "".join(f"<li>{_typeset(step)}</li>" for step in report.steps)
+        return f'<div class="{_NO_MATHS}">{text}</div>' + (steps and f"<ol>{steps}</ol>")
+
+
+def _typeset(step: Step) -> str:
+    """For a notebook's MathJax."""
+    return "".join(
+        f"${escape(piece)}$" if is_maths else f'<span class="{_NO_MATHS}">{escape(piece)}</span>'
+        for is_maths, piece in step.typeset()
+    )
 
 
 def jsonable(value: Any) -> Any:
@@ -123,7 +135,9 @@ def jsonable(value: Any) -> Any:
         return jsonable(value.tolist())
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, str):
+        return str(value)  # without the mathematics that a subclass carries
+    if value is None or isinstance(value, int):
         return value
     if isinstance(value, Structure):
         from limitlaw.files.structure_file import structure_json

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from limitlaw.api.inputs import (
+    ALL,
     Parameters,
     Predicates,
     Sentence,
     Sizes,
     as_condition,
     as_sizes,
+    is_all,
     vocabulary_with,
 )
 from limitlaw.api.model_text import ModelLike, as_model
@@ -37,7 +39,6 @@ if TYPE_CHECKING:
     from limitlaw.logic.solving.every_size.search import EverySize
 
 VALID, REFUTED, UNKNOWN = "valid", "refuted", "unknown"
-ALL = "all"
 #: No search for a proof is sure to end, so `-n all` gives up after this long by default.
 _SECONDS_FOR_ALL = 20
 _SPECIMEN_SIZE = 4
@@ -179,11 +180,11 @@ def verify(
     assumed = None if given is None else as_condition(given, signature, predicates, parameters)
     if smt2 is not None:
         require_writable(smt2)
-        if len(sizes) > 1 or _is_all(n):
+        if len(sizes) > 1 or is_all(n):
             raise LimitlawError("An SMT-LIB file holds one problem. Give one size with --smt2.")
     proof = None
     with Stop(timeout) as stop, progress_bar(progress) as advance:
-        if _is_all(n):
+        if is_all(n):
             from limitlaw.logic.solving.every_size.search import EverySize
 
             advance("Verifying", 0, 1)
@@ -201,7 +202,7 @@ def verify(
                 row = _verdict(question, pending.pop(), smt2, stop)
                 found[row.n] = row
             rows = [found[size] for size in sizes]
-    concluded = {row.verdict for row in (rows[-1:] if _is_all(n) else rows)}
+    concluded = {row.verdict for row in (rows[-1:] if is_all(n) else rows)}
     return Verification(
         str(question),
         str(source),
@@ -218,13 +219,9 @@ def verify(
     )
 
 
-def _is_all(n: Sizes) -> bool:
-    return isinstance(n, str) and n.strip() == ALL
-
-
 def _sizes(n: Sizes) -> tuple[int, ...]:
     """For "all", one size at which to look at the model."""
-    return (_SPECIMEN_SIZE,) if _is_all(n) else as_sizes(n)
+    return (_SPECIMEN_SIZE,) if is_all(n) else as_sizes(n)
 
 
 def specimen(

@@ -20,7 +20,12 @@ _STEPS_IN_P, _LARGEST_DRAWN = 100, 1000
 
 
 def draw_count(
-    counted: Sequence[CountRow], is_numeric: bool, sentence: str, setting: str, curve: Callable[[int], float] | None, ax: "Axes"
+    counted: Sequence[CountRow],
+    is_numeric: bool,
+    sentence: str,
+    setting: str,
+    curve: Callable[[int], float] | None,
+    ax: "Axes",
 ) -> None:
     rows = [row for row in counted if row.given_probability != 0]
     if not rows and curve is None:
@@ -44,7 +49,11 @@ def draw_count(
 
 
 def _depends_on_p(row: CountRow) -> bool:
-    chances = [row.probability, row.mean, *(outcome.probability for outcome in row.distribution or ())]
+    chances = [
+        row.probability,
+        row.mean,
+        *(outcome.probability for outcome in row.distribution or ()),
+    ]
     return any(chance is not None and chance.free_symbols for chance in chances)
 
 
@@ -59,7 +68,9 @@ def _label(coordinates: Mapping[str, str]) -> str:
 def _draw_against_p(rows: list[CountRow], swept: list[str], ax: "Axes") -> None:
     import sympy
 
-    if others := {s for row in rows for s in (row.mean or row.probability or sympy.S.One).free_symbols} - {sympy.Symbol("p")}:
+    if others := {
+        s for row in rows for s in (row.mean or row.probability or sympy.S.One).free_symbols
+    } - {sympy.Symbol("p")}:
         raise LimitlawError(f"A plot needs a value for {others.pop()}.")
     # At 0 and 1 a condition may be impossible. Floats would cancel badly in these polynomials.
     grid = [sympy.Rational(2 * step + 1, 2 * _STEPS_IN_P) for step in range(_STEPS_IN_P)]

@@ -12,8 +12,8 @@ from limitlaw.logic.deriving.steps import Step
 _SCALING = (
     "In each integral the chances that an element or a pair fails, 1 - q and 1 - r, have no "
     "negative coefficient in the gaps between the values compared. Scale the gaps so that n(1 - q) "
-    "and n^2(1 - r) stay bounded. The scaling that gives each monomial its greatest order was found "
-    "on the Newton polyhedron, and by dominated convergence the powers of q and r become "
+    "and n^2(1 - r) stay bounded. The scaling that gives each monomial its greatest order was "
+    "found on the Newton polyhedron, and by dominated convergence the powers of q and r become "
     "exp(-n(1 - q) - n^2(1 - r)/2) on that face."
 )
 

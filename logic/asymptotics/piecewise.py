@@ -62,7 +62,7 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
     for piece in merged:
         if piece.value is None:
             reason.append(f"Nothing is proved where {_plain(piece.condition(whole))}.")
-    steps = []
+    steps: list[Step] = []
     alike = groupby(zip(pieces, proofs, strict=True), lambda one: one[1][1] and one[1][1].steps)
     for shared, members in alike:
         if shared:

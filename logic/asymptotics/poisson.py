@@ -139,7 +139,8 @@ def _pairs_behave(claim: Claim, means: dict[Pattern, Any]) -> bool:
             if not parts_grow(claim, first) or not parts_grow(claim, second):
                 return False
             continue
-        overlapping, disjoint = [], []
+        overlapping: list[tuple[Pattern, Fraction]] = []
+        disjoint: list[tuple[Pattern, Fraction]] = []
         for places, cases in placements(claim.moments, first, second):
             shared = sum(place < first.size for place in places)
             if not shared:
@@ -190,7 +191,9 @@ def _rates(
                 finer.append((collected([*cell.items(), *scaled(both.items(), -1)]), rest, held))
         cells = finer
     for _, mean, held in cells:
-        kind = tuple(sum((count.get(one, 0) for one in held), Fraction()) for count in counts)
+        kind = tuple(
+            sum((count.get(one, Fraction()) for one in held), start=Fraction()) for count in counts
+        )
         yield kind, mean / len(held)
 
 

@@ -34,6 +34,7 @@ from limitlaw.logic.language.syntax import (
     symbols_in,
 )
 from limitlaw.logic.rewrite.normal_form import negation, normal_form
+from limitlaw.structures.models.arguments import unset_in
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Sort
 
@@ -96,6 +97,7 @@ def existential(claim: Claim) -> Proof | None:
     if not claim.is_plain_sentence or uses_numbers(question) or not _is_patterned(model):
         return None
     body = normal_form(question.body, question.signature)
+    assert isinstance(body, Formula)
     for subject, formula in (("The sentence", body), ("Its negation", negation(body))):
         if (size := _pattern_size(formula, model)) is not None:
             with _deciding():
@@ -109,7 +111,7 @@ def valid_at_large_sizes(claim: Claim) -> Proof | None:
     from limitlaw.logic.solving.every_size.search import constant_when_large
 
     question = claim.question
-    if not claim.is_plain_sentence or not claim.regime.has_fixed_p or claim.regime.region.ranges:
+    if not claim.is_plain_sentence or unset_in(claim.model):
         return None
     if (found := constant_when_large(question, claim.model, claim.stop)) is None:
         return None

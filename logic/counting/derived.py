@@ -49,7 +49,7 @@ def checked_derivation(
     with_variance: bool = False,
 ) -> tuple[Derivation, Step]:
     """The derivation, and a step that says what it agreed with. Raises `Outside`."""
-    derivation = Derivation(moments, question.body, given and given.body)
+    derivation = Derivation(moments, question.body, None if given is None else given.body)
     p = moments.p if moments.p.is_Rational else sympy.Rational(_TRIAL_P)
     trial = model if moments.p.is_Rational else with_chance(model, Constant(_TRIAL_P))
     check = _Check(derivation, question, given, trial, p, with_variance, moments.effort.stop)

@@ -90,7 +90,7 @@ ROUTES: dict[str, Callable[[Problem, int], Plan]] = {"moments": by_moments}
 
 
 def plan_for(problem: Problem, size: int, route: str | None = None) -> Plan:
-    """Refuses what is past reach. Enumeration is kept for a term, since it gives its distribution."""
+    """Refuses what is past reach. A term keeps enumeration, which gives its distribution."""
     if route not in (None, ENUMERATION, *ROUTES):
         known = (ENUMERATION, *ROUTES)
         raise LimitlawError(

@@ -210,12 +210,12 @@ def _closed_part(kernel: Kernel, ratio: Ratio, least: int) -> Any:
         gamma = sympy.factorial(argument - 1) if _is_whole(base) else sympy.gamma(argument)
         factors.append(gamma**power)
     numbers: dict[int, Any] = defaultdict(lambda: sympy.S.One)
-    for base, exponent in kernel.powers:
-        if (value := polynomial_of(base, [P])).is_Rational:
+    for terms, exponent in kernel.powers:
+        if (value := polynomial_of(terms, [P])).is_Rational:
             for level in range(1, len(exponent)):
                 numbers[level] *= value ** _difference(exponent, level)
             continue
-        shift, polynomial = 0, evaluated(base, [_p])
+        shift, polynomial = 0, evaluated(terms, [_p])
         for side, sign in ((ratio.above, 1), (ratio.below, -1)):
             while side % polynomial == 0:
                 side, shift = side / polynomial, shift + sign

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from limitlaw.logic.deriving.fragment import Effort, Outside
@@ -185,7 +186,7 @@ class Variables:
         """What holds of every element because its values are sorted."""
         places = [self.signature.names.index(name) for name in self.independent.ascending]
         values = [Variable(place, DIFFERS, (element,)) for place in places]
-        return [Less(low, high) for low, high in zip(values, values[1:], strict=False)]
+        return [Less(low, high) for low, high in pairwise(values)]
 
     def condition(self, formula: Formula, elements: Mapping[str, int]) -> Condition:
         """A quantifier-free normal form, with `elements` for its variables."""
@@ -222,7 +223,7 @@ class Variables:
         arguments = tuple([elements.get(a, a) for a in entry.arguments])  # type: ignore[arg-type]
         if irreflexive and arguments[0] == arguments[1]:
             return None, False
-        return _variable(place, swapped, arguments)  # type: ignore[arg-type]
+        return _variable(place, swapped, arguments)
 
     def formula(self, condition: Condition, name: Callable[[int], str]) -> Formula:
         """The condition in the language, for a reader."""

@@ -203,7 +203,7 @@ def _as_betas(simplex: Simplex) -> list[tuple[Counter[InSize], Fraction]] | None
     if len(simplex.coordinates) != 2 or len(exponents) != 1:
         return None
     (exponent,), both = exponents, list(ring(2).gens())
-    rest = math.prod(evaluated(terms, both) for terms, _ in simplex.factors)
+    rest: Any = math.prod(evaluated(terms, both) for terms, _ in simplex.factors)
     degree = int(rest.total_degree()) + 1
     for side in (0, 1):
         own, other = simplex.coordinates[side], simplex.coordinates[1 - side]

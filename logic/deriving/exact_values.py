@@ -12,7 +12,7 @@ import sympy
 
 from limitlaw.errors import TooLarge
 from limitlaw.logic.deriving.closed_forms import at_size, number_of, polynomial_of
-from limitlaw.logic.deriving.dirichlet import InSize, Product, Simplex, shifted
+from limitlaw.logic.deriving.dirichlet import InSize, Product, Simplex
 from limitlaw.logic.deriving.integrals import Terms, evaluated, rational, ring
 from limitlaw.runtime.stop import Stop
 
@@ -52,12 +52,13 @@ def require_within_reach(products: Iterable[Product], size: int, p: Any) -> None
     for product in products:
         if product.named > size:
             continue
-        net: dict[InSize, int] = defaultdict(int)
-        for argument, power in product.gammas:
-            net[shifted(argument, -argument[0]), argument[0] % 1] += power  # type: ignore[index]
         digits = sum(
-            abs(power) * _log_factorial(at_size(key[0], size)) for key, power in net.items()
-        )  # type: ignore[arg-type]
+            (
+                abs(sum(powers.values())) * _log_factorial(min(powers))
+                for powers in _alike(product.gammas, size)
+            ),
+            0.0,
+        )
         for base, exponent in product.powers:
             each = max(math.log10(max(abs(c.numerator), c.denominator)) for _, c in base)
             digits += float(at_size(exponent, size)) * (each + p_digits * base[0][0][0])
@@ -72,7 +73,7 @@ def require_within_reach(products: Iterable[Product], size: int, p: Any) -> None
             if monomials * max(_log_factorial(degree), 100) > _MOST_INTEGRAND_DIGITS:
                 raise TooLarge(
                     f"At n = {size:,} the exact value needs the integral of a polynomial with "
-                    f"about {monomials:,} terms. Try a smaller n, or -n all for the integral itself."
+                    f"about {monomials:,} terms. Try a smaller n, or -n all for its formula."
                 )
 
 
@@ -80,18 +81,23 @@ def _log_factorial(value: Fraction | int) -> float:
     return math.lgamma(max(float(value), 0) + 1) / math.log(10)
 
 
-def _gammas_at(gammas: Iterable[tuple[InSize, int]], size: int) -> Any:
-    """Arguments that differ by a constant are taken from the least of them, to keep them small."""
-    alike: dict[tuple[Any, ...], list[tuple[Fraction, int]]] = defaultdict(list)
+def _alike(gammas: Iterable[tuple[InSize, int]], size: int) -> Iterable[dict[Fraction, int]]:
+    """The arguments at this size with their powers, in groups that differ by whole constants."""
+    groups: dict[tuple[Any, ...], dict[Fraction, int]] = defaultdict(dict)
     for argument, power in gammas:
-        alike[argument[0] % 1, argument[1:]].append((at_size(argument, size), power))
+        groups[argument[0] % 1, argument[1:]][at_size(argument, size)] = power
+    return groups.values()
+
+
+def _gammas_at(gammas: Iterable[tuple[InSize, int]], size: int) -> Any:
+    """Within a group each is taken from the least, so that large factorials cancel unwritten."""
     value = flint.fmpq(1)
-    for members in alike.values():
-        least = min(members)[0]
-        for argument, power in members:
+    for members in _alike(gammas, size):
+        least = min(members)
+        for argument, power in members.items():
             value *= _rising(least, int(argument - least)) ** power
         # Gamma at a fraction in (0, 1] is left out. It cancels, since the integral is rational.
-        if net := sum(power for _, power in members):
+        if net := sum(members.values()):
             start = least % 1 or Fraction(1)
             value *= _rising(start, int(least - start)) ** net
     return value
@@ -100,7 +106,7 @@ def _gammas_at(gammas: Iterable[tuple[InSize, int]], size: int) -> Any:
 @lru_cache(1 << 12)
 def _rising(start: Fraction, steps: int) -> Any:
     if start == 1:
-        return flint.fmpq(flint.fmpz.fac_ui(steps))
+        return flint.fmpq(math.factorial(steps))
     top, bottom = start.numerator, start.denominator
     return flint.fmpq(math.prod(range(top, top + steps * bottom, bottom)), bottom**steps)
 

@@ -177,7 +177,7 @@ def _extreme_for(
         if not ((its := uses_of([part])).is_monotone and its.keys == keys and not its.rivals)
     )
     if len(variables) == 2:
-        is_edge = signature[key.name].symmetric and is_symmetric(guard, *variables, signature)  # type: ignore[call-arg]
+        is_edge = signature[key.name].symmetric and is_symmetric(guard, *variables, signature)
         if uses.rivals or not is_edge:
             return None
         guard = conjunction([guard, *pairwise_distinct(variables)])

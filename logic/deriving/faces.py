@@ -28,7 +28,7 @@ def face_integral(
         coefficients[tuple(powers[gap] for gap in free)] += number_of(c) * monomial
     rows = sympy.Matrix(list(coefficients))
     if not rows.is_square or len(others) > 1:
-        raise Outside(f"FACE {exponent} {degrees} {scaled} {fixed}")
+        raise Outside("The limiting integral has no closed form.")
     shares = rows.T.solve(sympy.Matrix([degrees[gap] + 1 for gap in free]))
     value = sympy.Mul(
         *(sympy.gamma(s) * c**-s for s, c in zip(shares, coefficients.values(), strict=True))

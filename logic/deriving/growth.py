@@ -55,7 +55,7 @@ class Growth:
     def __pow__(self, power: Any) -> "Growth":
         return Growth(
             self.constant**power,
-            tuple(part * power for part in self.order),  # type: ignore[arg-type]
+            tuple(part * power for part in self.order),
             {base: shifted(exponent, 0, power) for base, exponent in self.powers.items()},
             {argument: times * power for argument, times in self.gammas.items()},
         )
@@ -117,7 +117,7 @@ class Regime:
             inner = self.leading(expression.args[0])
             for place, power in enumerate(inner.order[:3]):
                 if self.sign(power):
-                    return Growth(power, (*LEVEL[: place + 1], S.One, *LEVEL[place + 2 :]))  # type: ignore[arg-type]
+                    return Growth(power, (*LEVEL[: place + 1], S.One, *LEVEL[place + 2 :]))
             if inner.order == LEVEL and self.sign(inner.constant - 1):
                 return Growth(log(inner.constant))
         if expression.is_Add:

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 import flint
@@ -183,7 +183,8 @@ class _Integrator:
         for order in self._orders([], self.keys):
             self.effort.spend(1 + len(self.events) // 2)
             ranks = {key: rank for rank, key in enumerate(order)}
-            weight, powers = Fraction(self.sortings**self.size), {}
+            weight = Fraction(self.sortings**self.size)
+            powers: dict[Factor, Exponent] = {}
             if self.has_element_laws and self.sortings > 1:
                 powers[number(self.sortings)] = (0, 1)
             for level, event in self.events:
@@ -220,7 +221,7 @@ class _Integrator:
         self.effort.spend(len(event) * 2 ** len(own) // 16)
         constant, factors = _volume(possible, len(cuts) + 1, self.p)
         ends = [0, *(cut + 1 for cut in cuts), len(ranks) + 1]
-        stretches = [2**high - 2**low for low, high in zip(ends, ends[1:], strict=False)]
+        stretches = [2**high - 2**low for low, high in pairwise(ends)]
 
         def in_gaps(bits: int) -> int:
             return sum(stretch for place, stretch in enumerate(stretches) if bits >> place & 1)

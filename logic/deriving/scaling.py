@@ -137,8 +137,8 @@ def _best_faces(failures: Failures, degrees: tuple[int, ...]) -> list[tuple[Frac
         if vertices := _vertices(failures, len(degrees), largest):
             least = min(_dot(costs, vertex) for vertex in vertices)
             found.add((least, frozenset(v for v in vertices if _dot(costs, v) == least)))
-    least = min((cost for cost, _ in found), default=None)
-    return [(cost, _Face(failures, degrees, points)) for cost, points in found if cost == least]
+    best = min((cost for cost, _ in found), default=None)
+    return [(cost, _Face(failures, degrees, points)) for cost, points in found if cost == best]
 
 
 @lru_cache(1 << 10)

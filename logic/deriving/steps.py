@@ -27,7 +27,7 @@ class Step(str):
         step.pieces = pieces
         return step
 
-    def __getnewargs__(self) -> tuple[Any, ...]:  # type: ignore[override]
+    def __getnewargs__(self) -> tuple[Any, ...]:
         return self.pieces
 
     def typeset(self) -> list[tuple[bool, str]]:

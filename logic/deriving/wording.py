@@ -1,6 +1,7 @@
 """The steps that tell a reader what is drawn, and what each pattern and its mean are."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import sympy
@@ -72,7 +73,7 @@ def _integrand(moments: Moments, pattern: Pattern) -> Iterator[Any]:
 
 def _chance(integral: Integral, keys: tuple[Any, ...], level: int) -> Any:
     ends = (0, *keys, 1)
-    gaps = [high - low for low, high in zip(ends, ends[1:], strict=False)]
+    gaps = [high - low for low, high in pairwise(ends)]
     product = sympy.S.One
     for factor, exponent in integral.powers:
         sums = [sum(g for place, g in enumerate(gaps) if one >> place & 1) for one in factor.sums]

@@ -22,6 +22,8 @@ _SECONDS_BEFORE_A_PROOF = 2
 #: The attempts at a proof: how many principles each try may use, and how many of z3's own steps.
 #: Those do not depend on the machine; 100,000 take about 0.03 s.
 _ATTEMPTS = (1, 100_000), (1, 500_000), (2, 100_000), (1, 3_000_000), (2, 500_000), (1, 30_000_000)
+#: What a proof gets when it is only one of several things to try.
+_QUICK_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -133,3 +135,11 @@ def valid_when_large(
         search.run(budget)
     stop.check()
     return search.proof
+
+
+def constant_when_large(question: Question, model: Model, stop: Stop) -> tuple[bool, Proof] | None:
+    """A sentence's truth value at every large size, if z3 soon proves that it has one."""
+    for value, asked in ((True, question), (False, negated(question))):
+        if proof := valid_when_large(asked, model, stop, _QUICK_SECONDS):
+            return value, proof
+    return None
