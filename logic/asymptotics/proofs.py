@@ -102,8 +102,8 @@ class _Prover:
     def _sentence(self, claim: Claim, found: Attempt) -> None:
         """Parts with the limit 0 or 1 are replaced by it, which may bring the rest within reach."""
         question = claim.question
-        # Dropping a part could hide that a term in it is undefined.
-        if question.body.has_arithmetic:
+        # The normal form takes every term to be defined, and the structure not to be empty.
+        if question.body.has_arithmetic or not claim.model.draws_natively:
             self._try(claim, found, "The sentence")
             return
         rest, parts = normal_form(question.body, question.signature), closed_parts(question)

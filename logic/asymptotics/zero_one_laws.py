@@ -38,6 +38,8 @@ from limitlaw.structures.models.arguments import unset_in
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Sort
 
+#: A p computed in floating point may be 0 or 1 if it is this near.
+_ROUNDING = 1e-9
 _OCCURS = (
     "is existential, and z3 found a structure of size {size} without ties in which it holds. The "
     "elements split into about n/{size} independent blocks, each a copy of that structure with a "
@@ -57,7 +59,7 @@ def obeys_a_law(question: Question, model: Model) -> bool:
         return all(_pattern_size(part, model) is not None for part in closed_parts(question))
     p = model.independent.chance
     is_constant = p is not None and not p.depends_on_size and not p.unset
-    return is_constant and _has_only_relations(model) and 0 < p.at(1) < 1  # type: ignore[union-attr]
+    return is_constant and _has_only_relations(model) and _ROUNDING < p.at(1) < 1 - _ROUNDING  # type: ignore[union-attr]
 
 
 def extension_axioms(claim: Claim) -> Proof | None:

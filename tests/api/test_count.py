@@ -41,12 +41,12 @@ MUTUAL_SHARE = "count(x. exists y. nearest(x,y) and nearest(y,x)) / n"
 
 
 def probability(*arguments, **options):
-    (row,) = ll.count(*arguments, **options).rows
+    (row,) = ll.count(*arguments, route="enumeration", **options).rows
     return row.probability
 
 
 def distribution(*arguments, **options):
-    (row,) = ll.count(*arguments, **options).rows
+    (row,) = ll.count(*arguments, route="enumeration", **options).rows
     return {outcome.value: outcome.probability for outcome in row.distribution}
 
 
@@ -326,7 +326,7 @@ def test_an_error_in_a_python_predicate_reaches_the_caller():
 )
 def test_past_its_reach_it_refuses_with_the_number_of_cases(model, size, message):
     with pytest.raises(TooLarge, match=message):
-        ll.count("true", model, [1, size])
+        ll.count("true", model, [1, size], route="enumeration")
 
 
 def test_a_refusal_knows_how_far_a_shortcut_reaches():

@@ -1,11 +1,13 @@
 """`limit` end to end. Explicit sizes keep the outcomes independent of the machine's speed."""
 
+from functools import partial
+
 import pytest
 
 import limitlaw as ll
 from benchmarks.known_limits import ODD_SIZE, TWELVE_ADMIRERS
 from limitlaw.api.inputs import as_question
-from limitlaw.logic.asymptotics import ladder
+from limitlaw.logic.asymptotics import conjectures, ladder, proofs, zero_one_laws
 from limitlaw.logic.language.vocabulary import Definition
 from limitlaw.runtime.stop import Stop
 
@@ -38,28 +40,30 @@ def test_a_cited_limit_is_never_the_answer():
     assert limit("triangle_free", "graph(p=1/3)", 5, 10).cited is None
 
 
-def test_count_and_arithmetic_are_only_estimated():
-    result = limit("count(x, y. E(x,y)) > 0", "graph", "5, 6", 100)
+def test_a_count_against_a_share_of_n_is_only_estimated():
+    result = limit("count(x, y. E(x,y)) > n", "graph", "5, 6", 100)
     assert (result.evidence, result.limit) == ("estimated", None)
-    assert "count" in result.notes[0]
+    assert "compares neither two entries nor a count with a number" in result.notes[0]
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "message"),
     [
-        ("count(x. true)", "--model", "graph"),
-        ("connected", "--model", "graph(p=p)"),
-        ("connected", "--model", "graph(p=1-n/1000)"),
-        ("connected", "--model", "barcode"),
-        ("connected", "--model", "graph", "--timeout", "0"),
-        ("connected", "--model", "graph", "--timeout", "inf"),
-        ("connected", "--model", "graph", "--samples", "5"),
-        ("connected", "--model", "graph", "-n", "0"),
+        (("--model", "graph(p=p)", "-n", "5"), "Give it a value"),
+        (("--model", "graph(p=1-n/1000)"), "negative"),
+        (("--model", "graph(p=-1-c^2)"), "p is not a probability at large n"),
+        (("--model", "barcode"), "There is no symbol E"),
+        (("--model", "graph", "--given", "count(x. true)"), "sentence"),
+        (("--model", "graph", "--timeout", "0"), "above 0 seconds"),
+        (("--model", "graph", "--timeout", "inf"), "Give a finite timeout, or n"),
+        (("--model", "graph", "--samples", "5"), "give n too"),
+        (("--model", "graph", "-n", "0"), "at least 1"),
     ],
 )
-def test_bad_input_is_refused(cli, arguments):
-    outcome = cli("limit", *arguments)
+def test_bad_input_is_refused(cli, arguments, message):
+    outcome = cli("limit", "connected", *arguments)
     assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
 
 
 def test_using_up_the_budget_is_normal_and_claims_nothing(cli):
@@ -70,6 +74,12 @@ def test_using_up_the_budget_is_normal_and_claims_nothing(cli):
 
 @pytest.mark.slow
 class TestUnproved:
+    @pytest.fixture(autouse=True)
+    def without_moments(self, monkeypatch):
+        """Conjectures and trends are tried on sentences whose limits are known from elsewhere."""
+        laws = (zero_one_laws.extension_axioms, zero_one_laws.existential)
+        monkeypatch.setattr(proofs, "attempt", partial(proofs.attempt, methods=laws))
+
     @pytest.mark.parametrize(
         ("sentence", "model", "formula", "value", "trend"),
         [
@@ -87,14 +97,15 @@ class TestUnproved:
     @pytest.mark.parametrize(
         ("sentence", "model", "trend"),
         [
-            ("triangle_free", "graph(p=2/n)", "between"),
+            ("meets_all", "barcode", "between"),
             ("has_single_outlier", "edge-order", "one"),
             ("interval_graph_connected", "barcode", "one"),
-            ("connected", "graph(p=log(n)/(2*n))", "zero"),
+            ("no_nesting or exists x. forall y. x = y or inside(y,x)", "barcode", "zero"),
         ],
     )
-    def test_trends(self, sentence, model, trend):
-        result = limit(sentence, model, SIZES + ", 1000", 20_000)
+    def test_trends(self, sentence, model, trend, monkeypatch):
+        monkeypatch.setattr(conjectures.Counter, "conjecture", lambda *_: None)
+        result = limit(sentence, model, SIZES, 10_000)
         assert summary(result) == ("estimated", None, trend)
         assert "only the sizes sampled" in result.reason
 
@@ -107,6 +118,10 @@ class TestUnproved:
             ("meets_all and n < 10^9", "barcode"),
             ("exists x. (forall y. meets(x,y)) and exists<=1000000 y. meets(x,y)", "barcode"),
             (ODD_SIZE, "barcode"),
+            # Each share moves one way over all these sizes, and ends the other way.
+            ("forall x, y. x = y or E(x,y) or exists z. E(x,z) and E(z,y)", "graph(p=n^(-0.4))"),
+            ("triangle_free", "graph(p=n^(-1.02))"),
+            ("forall x. exists y. x != y and d(x,y) < n^(-0.49)", "points"),
         ],
     )
     def test_sentences_that_fool_sampling_get_no_limit(self, sentence, model):
@@ -132,7 +147,7 @@ class TestUnproved:
         model = ll.model("relations(P=1, p=(log(n)-2.5)/n)")
         climber = ladder.Ladder(as_question("exists x. P(x)", model.signature), model, 7)
         climber.climb(Stop())
-        assert [row.n for row in climber.readings] == [22, 23]
+        assert [row.n for row in climber.readings] == [13, 14, 22, 23]
 
     def test_the_ladder_samples_both_parities_and_its_rows_can_be_repeated(self, monkeypatch):
         monkeypatch.setattr(ladder, "RUNGS", ladder.RUNGS[:3])

@@ -4,12 +4,18 @@ import pytest
 
 from limitlaw.api.inputs import as_question
 from limitlaw.api.model_text import as_model
-from limitlaw.logic.asymptotics.proofs import closed_parts, obeys_a_law, reduced
+from limitlaw.logic.asymptotics.parts import closed_parts
+from limitlaw.logic.asymptotics.proofs import attempt
+from limitlaw.logic.asymptotics.zero_one_laws import existential, extension_axioms, obeys_a_law
 from limitlaw.logic.language.syntax import Exists
 from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.runtime.stop import TIMEOUT, Stop
 from tests.brute_force import labelled_structures
 from tests.strategies import Formulas
+
+
+def by_laws(question, model, stop):
+    return attempt(question, model, stop, methods=(extension_axioms, existential))
 
 
 def asked(sentence, model):
@@ -38,9 +44,9 @@ def asked(sentence, model):
     ],
 )
 def test_limits_that_a_law_decides(model, sentence, limit):
-    reduction = reduced(*asked(sentence, model), Stop())
-    assert reduction.limit == limit
-    assert reduction.reasons
+    reduction = by_laws(*asked(sentence, model), Stop())
+    assert reduction.proof.value == limit
+    assert reduction.proof.steps
 
 
 @pytest.mark.parametrize(
@@ -68,11 +74,11 @@ def test_limits_that_a_law_decides(model, sentence, limit):
 def test_nothing_is_proved_outside_the_laws(model, sentence):
     question, source = asked(sentence, model)
     assert not obeys_a_law(question, source)
-    assert reduced(question, source, Stop()).limit is None
+    assert by_laws(question, source, Stop()).proof is None
 
 
 def test_a_decided_part_is_taken_out():
-    rest = reduced(*asked("meets_all and not no_nesting", "barcode"), Stop()).rest
+    rest = by_laws(*asked("meets_all and not no_nesting", "barcode"), Stop()).rest
     assert closed_parts(rest) == closed_parts(asked("meets_all", "barcode")[0])
 
 
@@ -80,8 +86,8 @@ def test_running_out_of_time_proves_nothing():
     stop = Stop()
     stop.set(TIMEOUT)
     for sentence, model in (("connected", "graph"), ("no_nesting", "barcode")):
-        reduction = reduced(*asked(sentence, model), stop)
-        assert reduction.limit is None
+        reduction = by_laws(*asked(sentence, model), stop)
+        assert reduction.proof is None
         assert "ran out of time" in reduction.obstacles[0]
 
 
@@ -95,6 +101,6 @@ def test_an_existential_sentence_has_limit_one_just_when_it_can_hold(model):
         body = formulas.formula(names, 0, 2) & formulas.formula(names, 0, 2)
         question = as_question(Exists(names, body), source.signature)
         can_hold = any(evaluate(question, structure, engine="plain") for structure in structures)
-        limits.append(reduced(question, source, Stop()).limit)
+        limits.append(by_laws(question, source, Stop()).proof.value)
         assert limits[-1] == can_hold, question
     assert set(limits) == {0, 1}
