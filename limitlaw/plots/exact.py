@@ -45,7 +45,7 @@ def draw_count(
     if not is_numeric:
         ax.set_ylim(-0.03, 1.03)
     show_legend(ax)
-    ax.set_title(f"{literal(sentence, 70)}\n{literal(setting, 70)}", fontsize="medium")
+    ax.set_title(f"{literal(sentence)}\n{literal(setting)}", fontsize="medium")
 
 
 def _depends_on_p(row: CountRow) -> bool:

@@ -21,7 +21,7 @@ _WIDEST = 0.5
 def draw_limit(ax: "Axes", verdict: "Verdict", sentence: str, model: str) -> None:
     if not verdict.rows and verdict.limit is not None and verdict.limit.free_symbols:
         _draw_against_parameter(ax, verdict.limit)
-        ax.set_title(f"{literal(sentence, 70)}\n{literal(model, 50)}", fontsize="medium")
+        ax.set_title(f"{literal(sentence)}\n{literal(model)}", fontsize="medium")
         return
     if verdict.counts:
         exact = [float(value) for value in verdict.counts.values()]
@@ -41,7 +41,7 @@ def draw_limit(ax: "Axes", verdict: "Verdict", sentence: str, model: str) -> Non
         label = f"axioms likely from n = {proof.likely_from:,.10g}"
         ax.axvline(float(proof.likely_from), color="grey", linestyle=":", label=label)
     trend = f", trend {verdict.trend}" if verdict.limit is None else ""
-    _frame(ax, f"{literal(verdict.rest or sentence, 70)}\n{literal(model, 50)}{trend}")
+    _frame(ax, f"{literal(verdict.rest or sentence)}\n{literal(model)}{trend}")
     if any(isinstance(row, MeanReading) for row in verdict.rows):
         ax.set(ylabel="mean", yscale="log" if level is None and proof else "linear")
         ax.autoscale(axis="y")
