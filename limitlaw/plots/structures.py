@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
 from limitlaw.structures.layouts import Adjacency, Dense
+from limitlaw.structures.points.metrics import GREAT_CIRCLE, TORUS
 from limitlaw.structures.signature import PERMUTATION, POSITION, Sort
 from limitlaw.structures.structure import Structure
 
@@ -40,12 +41,14 @@ def draw_structure(structure: Structure, ax: "Axes") -> None:
         _draw_word(structure, ax)
     elif not signature.has_distances:
         _draw_relations(structure, ax)
-    elif structure.coordinates is not None and structure.coordinates.shape[1] <= 2:
-        _draw_points(structure, structure.coordinates, ax, is_ordered)
+    elif (rows := structure.coordinates) is not None and rows.shape[1] <= 2:
+        _draw_points(structure, rows, ax, is_ordered)
+    elif rows is not None and rows.shape[1] == 3 and structure.metric == str(GREAT_CIRCLE):
+        _draw_sphere(structure, rows, ax, is_ordered)
     else:
         _draw_distances(structure, ax)
-    if is_ordered and not ax.get_xlabel():
-        ax.set_xlabel("in order of position" if structure.coordinates is None else "")
+    if is_ordered and not ax.get_xlabel() and structure.coordinates is None:
+        ax.set_xlabel("in order of position")
 
 
 def _spread(size: int, most: int) -> NDArray[np.intp]:
@@ -57,6 +60,7 @@ def _draw_points(
     structure: Structure, rows: NDArray[np.float64], ax: "Axes", is_ordered: bool
 ) -> None:
     flat = rows.shape[1] == 1
+    rows = rows % 1 if structure.metric == str(TORUS) else rows
     places = np.column_stack([rows, np.zeros(len(rows))]) if flat else rows
     colours = np.arange(len(rows)) if is_ordered else None
     x, y = places.T
@@ -68,9 +72,27 @@ def _draw_points(
     else:
         ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.08)
+    if structure.metric == str(TORUS):
+        sides = ([0, 1], [0, 0]) if flat else ([0, 1, 1, 0, 0], [0, 0, 1, 1, 0])
+        ax.plot(*sides, color="0.6", linestyle="--", linewidth=1, zorder=0)
+        ax.set_xlabel("0 and 1 are the same place")
     if structure.size <= MOST_LABELLED:
         for label, place in zip(short_labels(structure), places, strict=True):
             ax.annotate(label, place, (3, 4), textcoords="offset points", fontsize=8)
+
+
+def _draw_sphere(
+    structure: Structure, rows: NDArray[np.float64], ax: "Axes", is_ordered: bool
+) -> None:
+    """The sinusoidal map, which keeps areas, so that uniform points look uniform."""
+    x, y, z = rows.T
+    latitude = np.arctan2(z, np.hypot(x, y))
+    places = np.column_stack([np.arctan2(y, x) * np.cos(latitude), latitude])
+    _draw_points(structure, places, ax, is_ordered)
+    along = np.linspace(-np.pi / 2, np.pi / 2)
+    for longitude in np.linspace(-np.pi, np.pi, 7):
+        ax.plot(longitude * np.cos(along), along, color="0.8", linewidth=0.8, zorder=0)
+    ax.set(xticks=[], yticks=[], frame_on=False, xlabel="the sphere, in a map that keeps areas")
 
 
 def _draw_permutation(structure: Structure, ax: "Axes") -> None:

@@ -30,11 +30,16 @@ def sampled(sentence, model, size, samples):
     return ll.estimate(sentence, model, size, samples, seed=1, jobs=1).rows[0]
 
 
+def agrees(row, truth):
+    """Within twice the 95% interval's reach, which chance alone misses once in 10,000 times."""
+    return abs(truth - (row.low + row.high) / 2) < row.high - row.low
+
+
 def test_derangements_tend_to_one_in_e():
     alternating = sum(Fraction((-1) ** k, math.factorial(k)) for k in range(9))
     assert exact(DERANGED, "permutation", 8) == [alternating]
     row = sampled(DERANGED, "permutation", 200, 20_000)
-    assert row.low < 1 / math.e < row.high
+    assert agrees(row, 1 / math.e)
 
 
 def test_permutations_that_avoid_231_are_catalan():
@@ -51,13 +56,20 @@ def test_the_leaves_of_a_tree():
     sizes = range(2, 11)
     assert exact(LEAVES, "tree", sizes) == [n * (1 - Fraction(1, n)) ** (n - 2) for n in sizes]
     row = sampled(LEAVES, "tree", 1000, 1000)
-    assert row.low < 1000 * 0.999**998 < row.high
+    assert agrees(row, 1000 * 0.999**998)
 
 
 def test_cubic_graphs_are_triangle_free_with_a_poisson_limit():
     assert exact("triangle_free", "regular", [4, 6]) == [0, Fraction(10, 70)]
     row = sampled("triangle_free", "regular", 500, 2000)
-    assert row.low < math.exp(-4 / 3) < row.high
+    assert agrees(row, math.exp(-4 / 3))
+
+
+@pytest.mark.parametrize("space", ["torus", "sphere"])
+def test_the_share_of_points_in_a_mutual_pair(space):
+    mutual = "count(x. exists y. nearest(x,y) and nearest(y,x)) / n"
+    row = sampled(mutual, f"points(dist={space})", 100, 1000)
+    assert agrees(row, 6 * math.pi / (8 * math.pi + 3 * math.sqrt(3)))
 
 
 def test_intervals_are_counted_through_the_order_of_their_ends():
@@ -68,6 +80,7 @@ def test_an_order_leaves_the_coins_their_p():
     assert str(exact(FIRST_TWO_JOINED, "ordered(graph(p=p))", 4)[0]) == "p"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sentence", "model", "truth"),
     [
@@ -88,6 +101,7 @@ def test_no_law_leaks_from_another_model(sentence, model, truth):
     assert found.evidence != "proved" or float(sympy.S(found.limit)) == pytest.approx(truth)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("model", "size", "sentences"),
     [
@@ -112,7 +126,8 @@ def test_verify_agrees_with_listing_every_structure(model, size, sentences):
 @pytest.mark.parametrize(
     "model",
     [
-        *("mapping", "tree", "regular", "graph(m=n)", "intervals(length=1/n)"),
+        *("points(dist=torus)", "points(dist=sphere)"),
+        *("permutation", "mapping", "tree", "regular", "graph(m=n)", "intervals(length=1/n)"),
         *("ordered(graph)", "ordered(barcode)", "ordered(points)", "ordered(relations(P=1))"),
     ],
 )
@@ -120,7 +135,8 @@ def test_a_sample_is_saved_read_back_and_drawn(model, tmp_path):
     structure = ll.sample(model, 8, seed=1)
     ll.save(structure, tmp_path / "one.json")
     back = ll.read(tmp_path / "one.json")
-    assert back.signature == structure.signature
+    assert (back.kind, back.metric) == (structure.kind, structure.metric)
+    assert back.signature.names == structure.signature.names
     assert all((back[name] == structure[name]).all() for name in structure.signature.names)
     ax = ll.draw(back)
     assert ax.collections or ax.images

@@ -123,6 +123,21 @@ def test_lists_of_edges_are_stored_whole(size):
     assert last("graph(m=n*(n-1)/2-1)").sum() == size * (size - 1) - 2
 
 
+def test_points_on_the_sphere_have_uniform_heights_and_are_arcs_apart():
+    structure = next(samples("points(dist=sphere)", 400, 1))
+    rows = structure.coordinates
+    assert all(stats.kstest(axis, "uniform", (-1, 2)).pvalue > UNLIKELY for axis in rows.T)
+    assert np.allclose(np.cos(structure["d"]), rows @ rows.T)
+
+
+def test_points_on_the_torus_are_measured_the_short_way_round():
+    structure = next(samples("points(dist=torus)", 400, 1))
+    rows = structure.coordinates
+    assert stats.kstest(rows.ravel(), "uniform").pvalue > UNLIKELY
+    gaps = abs(rows[:, None] - rows)
+    assert np.allclose(structure["d"], np.linalg.norm(np.minimum(gaps, 1 - gaps), axis=2))
+
+
 def test_intervals_have_uniform_ends():
     birth, death = next(samples("intervals", 2000, 1)).to_numpy().T
     assert stats.kstest(birth, stats.beta(1, 2).cdf).pvalue > UNLIKELY
