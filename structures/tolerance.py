@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
+
+from limitlaw.runtime.kernels import jit
 
 Floats = NDArray[np.float64]
 
@@ -36,7 +37,7 @@ class Tolerance:
 NO_ERROR = Tolerance(np.zeros(1), np.zeros(1))
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _look_up(values: Floats, error_bounds: Floats, wanted: Floats) -> Floats:
     """Equal-width buckets narrow each search; a plain one misses the cache at every step."""
     last = len(values) - 1

@@ -7,11 +7,10 @@ move is measured in the `norm`. Infinite bars match only their like, and move by
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from limitlaw.clustering.comparison.assignment import cheapest_assignment
-from limitlaw.runtime.kernels import is_set
+from limitlaw.runtime.kernels import is_set, jit
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.diagrams import Bars
@@ -80,7 +79,7 @@ def _norm(moves: Floats, order: float) -> float:
     return longest * math.fsum(((moves / longest) ** order).tolist()) ** (1 / order)
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _moves_between(first: Bars, second: Bars, norm: float, stop: int) -> Floats:
     moves = np.empty((len(first), len(second)))
     for x in range(len(first)):
@@ -131,7 +130,7 @@ def _best_moves(between: Floats, left: Floats, right: Floats, order: float, stop
     return moves_of(rows[paired], columns[paired])
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(error_model="numpy")
 def _changes(between: Floats, left: Floats, right: Floats, order: float, unit: float) -> Floats:
     """What matching each pair does to the total, or 0 if it is better not to."""
     changes, apart = np.zeros(between.shape), (right / unit) ** order
@@ -154,7 +153,7 @@ def _longest_move(between: Floats, left: Floats, right: Floats, stop: Stop) -> f
     return bound
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _cover_rows(
     between: Floats, diagonal: Floats, longest_first: Positions, bound: float, stop: int
 ) -> float:

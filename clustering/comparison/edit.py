@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from limitlaw.clustering.comparison.assignment import cheapest_assignment
 from limitlaw.clustering.comparison.facts import Colours, colours_of, facts_about, truths_of
 from limitlaw.errors import Stopped, TooLarge
-from limitlaw.runtime.kernels import is_set
+from limitlaw.runtime.kernels import is_set, jit
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.randomness import next_below, next_uniform, state_of
 from limitlaw.runtime.stop import Stop
@@ -129,7 +129,7 @@ def _relaxation(levels: list[Colours], stop: Stop) -> tuple[int, Matching]:
     return low, matching
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _surpluses(rows: Colours, stop: int) -> Any:
     """For each sorted row of the first and each of the second, how many entries go unpaired."""
     size = rows.shape[1]
@@ -150,7 +150,7 @@ def _surpluses(rows: Colours, stop: int) -> Any:
     return surplus
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _anneal(
     own: Colours, pairs: Colours, matching: Matching, gap: int, swaps: int, stop: int
 ) -> None:

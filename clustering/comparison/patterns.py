@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from limitlaw.clustering.comparison.facts import Truths, colours_of, facts_about, truths_of
 from limitlaw.errors import TooLarge
-from limitlaw.runtime.kernels import is_set
+from limitlaw.runtime.kernels import is_set, jit
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import WORD, BitRows
@@ -181,7 +181,7 @@ def _ones(word: Any) -> Any:
     return count
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _count_triples(colours: Any, rows: Any, stop: int) -> tuple[Any, Any]:
     """Count x < y < z by the colours of xy, xz and yz; `rows[x, c]` has the z > x of colour c."""
     size, used, _ = rows.shape

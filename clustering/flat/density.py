@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from limitlaw.clustering.labels import Elements, label_order, roots_of
+from limitlaw.runtime.kernels import jit
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.points.neighbours import Neighbourhoods
 from limitlaw.structures.points.spanning import find
@@ -109,7 +109,7 @@ def dbscan(structure: Structure, radius: float, min_points: int, stop: Stop) -> 
     return Density(assignment, is_core, counts, tie)
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _join_cores(sources: Any, offsets: Any, targets: Any, is_core: Any, roots: Any) -> None:
     """A core point whose row is still to come is not yet marked, and will do the joining then."""
     for row, x in enumerate(sources):

@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from limitlaw.runtime.kernels import jit
+
 LINKAGES = ("single", "complete", "average")
 SINGLE, COMPLETE, AVERAGE = range(3)
 
@@ -49,7 +51,7 @@ def _position(values: Any, start: int, value: float) -> int:
     return start
 
 
-@njit(cache=True, nogil=True, fastmath=_NO_NAN)
+@jit(fastmath=_NO_NAN)
 def begin(matrix: Any, gaps: Any, floors: Any, sizes: Any, names: Any) -> None:
     """Make each element a cluster."""
     size = len(matrix)
@@ -61,7 +63,7 @@ def begin(matrix: Any, gaps: Any, floors: Any, sizes: Any, names: Any) -> None:
         sizes[x], names[x] = 1, x
 
 
-@njit(cache=True, nogil=True, fastmath=_NO_NAN)
+@jit(fastmath=_NO_NAN)
 def closest_pair(gaps: Any, floors: Any) -> tuple[int, int, float]:
     """The lexicographically first of the closest pairs of clusters, and their distance."""
     size = len(floors)
@@ -74,7 +76,7 @@ def closest_pair(gaps: Any, floors: Any) -> tuple[int, int, float]:
             return x, _position(gaps, start + x + 1, floor) - start, floor
 
 
-@njit(cache=True, nogil=True, fastmath=_NO_NAN, error_model="numpy")
+@jit(fastmath=_NO_NAN, error_model="numpy")
 def merge(
     gaps: Any, floors: Any, sizes: Any, names: Any, remaining: int, a: int, b: int, linkage: int
 ) -> None:
@@ -102,7 +104,7 @@ def merge(
     floors[a], sizes[a], sizes[b] = floor, total, 0
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def join(table: Any, following: Any, sizes: Any, a: int, b: int, height: float) -> None:
     """Write `height` between two clusters, and unite them. `following` keeps each as a cycle."""
     x, y = a, b

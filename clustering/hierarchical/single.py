@@ -8,9 +8,9 @@ import heapq
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from limitlaw.clustering.labels import Elements
+from limitlaw.runtime.kernels import jit
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.points.spanning import find
 from limitlaw.structures.points.table import PointTable
@@ -65,7 +65,7 @@ def _edges(table: PointTable, stop: Stop) -> tuple[Any, Floats]:
     return np.concatenate(all_edges)[ascending], lengths[ascending]
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _in_doubt(edges: Any, lengths: Floats) -> tuple[Any, Floats]:
     """Elements and heights, such that every edge that could decide an order starts from one.
 
@@ -101,7 +101,7 @@ def _in_doubt(edges: Any, lengths: Floats) -> tuple[Any, Floats]:
     return np.array(sources), np.array(limits)
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _merges_in_order(size: int, edges: Any, lengths: Floats) -> tuple[Any, Floats]:
     """At each height, the first cluster with an edge takes in its first neighbour, and so on.
 

@@ -19,6 +19,7 @@ from limitlaw.runtime.kernels import (
     Kernel,
     array_argument,
     is_set,
+    jit,
 )
 from limitlaw.runtime.randomness import next_below, state_of
 from limitlaw.runtime.stop import Stop
@@ -59,7 +60,7 @@ def _connectedness(size: int, stop: Stop) -> list[int]:
     return ((total + bound) % product - bound).tolist()
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _connectedness_modulo(size: int, modulus: int) -> Any:
     """C(m) = 1 - sum of binomial(m-1, k-1) C(k) q^(k(m-k)), by the size k of one component."""
     length = size * (size - 1) // 2 + 1

@@ -95,7 +95,7 @@ def discover(
     chosen = as_names(using) if using or isinstance(using, str) else ()
     seed, vocabulary = checked_seed(seed), vocabulary_with(predicates)
     jobs = jobs if jobs is None else checked_jobs(jobs)
-    with Stop(timeout) as stop, progress_bar(progress) as shown:
+    with Stop(timeout, budget=True) as stop, progress_bar(progress) as shown:
         source = growing_model(model, parameters)
         source.require_fit(size)
         signature = source.signature

@@ -204,20 +204,19 @@ def distance_matrix(
     options = {name: settings.pop(name) for name in OPTIONS if name in settings}
     measure = measure_named(metric, **settings)
     reading = Reading.of(options, measure.likely_kinds)
-    structures = {label: _structure(item, reading) for label, item in _labelled(data).items()}
-    size = len(structures)
-    require_memory(24 * size**2, f"Comparing {size:,} structures", "Compare fewer.")
-    matrix, low, high = (np.full((size, size), unknown) for unknown in (np.nan, 0.0, np.inf))
-    np.fill_diagonal(matrix, 0)
-    np.fill_diagonal(high, 0)
-    evidence = set()
-
-    def record(x: int, y: int, found: Measurement) -> None:
-        for entries, entry in zip((matrix, low, high), found[:3], strict=True):
-            entries[x, y] = entries[y, x] = np.nan if entry is None else entry
-        evidence.add(found.evidence)
-
     with Stop(timeout) as stop, progress_bar(progress) as show:
+        structures = {label: _structure(item, reading) for label, item in _labelled(data).items()}
+        size = len(structures)
+        require_memory(24 * size**2, f"Comparing {size:,} structures", "Compare fewer.")
+        matrix, low, high = (np.full((size, size), unknown) for unknown in (np.nan, 0.0, np.inf))
+        np.fill_diagonal(matrix, 0)
+        np.fill_diagonal(high, 0)
+        evidence = set()
+
+        def record(x: int, y: int, found: Measurement) -> None:
+            for entries, entry in zip((matrix, low, high), found[:3], strict=True):
+                entries[x, y] = entries[y, x] = np.nan if entry is None else entry
+            evidence.add(found.evidence)
 
         def measure_all() -> None:
             prepared = measure.prepared(structures, stop)

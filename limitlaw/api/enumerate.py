@@ -201,9 +201,9 @@ def isomorphic(
 
     Labels do not count, and of distances, births and deaths only the order does.
     """
-    both = [as_structure(data, Reading.of(reading)) for data in (first, second)]
-    predicates = tuple(predicates)
-    if using is not None:
-        both = [reduct(structure, using, predicates=predicates) for structure in both]
     with Stop(timeout) as stop:
+        both = [as_structure(data, Reading.of(reading)) for data in (first, second)]
+        predicates = tuple(predicates)
+        if using is not None:
+            both = [reduct(structure, using, predicates=predicates) for structure in both]
         return are_isomorphic(both[0], both[1], stop)

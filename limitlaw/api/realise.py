@@ -90,18 +90,17 @@ def realise(
     if space not in SPACES:
         known = f"Choose from {', '.join(SPACES)}." + suggestion(str(space), SPACES)
         raise LimitlawError(f"There is no space {space!r}. {known}")
-    given = as_distances(data, "An edge order", reading)
-    if given.size > SPACES[space]:
-        raise TooLarge(
-            f"There are {given.size:,} elements, and the limit for {space} is {SPACES[space]:,}."
-        )
-    try:
-        with Stop(timeout) as stop:
+    with Stop(timeout) as stop:
+        given = as_distances(data, "An edge order", reading)
+        if given.size > SPACES[space]:
+            limit = f"the limit for {space} is {SPACES[space]:,}"
+            raise TooLarge(f"There are {given.size:,} elements, and {limit}.")
+        try:
             return stop.run(lambda: _realised(given, space, stop))
-    except Stopped as stopped:
-        summary, cause = data_summary(given), str(stopped)
-        reason = f"Stopped by {cause} before there was an answer."
-        return Realisation(summary, space, None, reason=reason, evidence=None, stopped=cause)
+        except Stopped as stopped:
+            summary, cause = data_summary(given), str(stopped)
+            reason = f"Stopped by {cause} before there was an answer."
+            return Realisation(summary, space, None, reason=reason, evidence=None, stopped=cause)
 
 
 def specimen(given: Structure, space: str) -> Structure:

@@ -109,10 +109,10 @@ def draw_sample(
     condition, kept = (None if part is None else as_tree(part) for part in (given, where))
     experiment = Experiment(TRUE, model, condition, kept, tuple(predicates), "native", seed)
     setting = single_setting(parameters)
-    (job,) = experiment.jobs(setting, [size])
-    experiment.require_used(setting, size)
-    job.model.require_fit(size)
     with Stop(timeout) as stop:
+        (job,) = experiment.jobs(setting, [size])
+        experiment.require_used(setting, size)
+        job.model.require_fit(size)
         if job.given is not None:
             found = tally(
                 job.asked,

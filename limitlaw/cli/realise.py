@@ -9,6 +9,7 @@ from limitlaw.api.read import as_distances
 from limitlaw.api.realise import realise, specimen
 from limitlaw.cli import options
 from limitlaw.cli.found import emit_and_keep, require_room
+from limitlaw.runtime.stop import Stop
 
 
 @options.reads_files(barcodes=False)
@@ -29,8 +30,9 @@ def realise_command(
 
     Example: limitlaw realise examples/towns.csv --in line
     """
-    data = as_distances(file, "An edge order", reading)
+    with Stop(timeout) as stop:
+        data = as_distances(file, "An edge order", reading)
     if destination is not None:
         require_room(destination, specimen(data, space), file)
-    result = realise(data, space, timeout=timeout)
+    result = realise(data, space, timeout=max(stop.remaining, 1e-9))
     emit_and_keep(result, result.structure, destination, plot, (as_json, as_csv, as_latex))

@@ -1,7 +1,9 @@
 """The file that `estimate --out` keeps: JSON with a checksum, replaced whole, with one writer."""
 
+import errno
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -105,7 +107,10 @@ def read_checkpoint(path: Destination) -> Checkpoint:
 
 @contextmanager
 def sole_writer(path: Destination) -> Iterator[Checkpoint | None]:
-    """Hold the file's lock, and give what is saved there. A killed holder leaves it free."""
+    """Hold the file's lock, and give what is saved there. A killed holder leaves it free.
+
+    Where the file system has no locks it takes none: a marker file would outlive a killed run.
+    """
     from filelock import FileLock, Timeout
 
     require_writable(path)
@@ -114,11 +119,23 @@ def sole_writer(path: Destination) -> Iterator[Checkpoint | None]:
         read_checkpoint(path)  # a stranger's file does not even get a lock beside it
     with ExitStack() as stack:
         try:
-            stack.enter_context(FileLock(target.with_name(f".{target.name}.lock"), timeout=0))
+            lock = target.with_name(f".{target.name}.lock")
+            stack.enter_context(FileLock(lock, timeout=0, fallback_to_soft=False))
         except Timeout:
-            raise LimitlawError(
-                f"Another run is writing {path}. Let it end, or name another file."
-            ) from None
+            raise another_writer(path) from None
         except OSError as error:
-            raise LimitlawError(f"Cannot write {path}: {error.strerror}.") from None
+            if error.errno not in (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP):
+                raise LimitlawError(f"Cannot write {path}: {error.strerror}.") from None
         yield read_checkpoint(path) if target.exists() else None
+
+
+def another_writer(path: Destination) -> LimitlawError:
+    return LimitlawError(f"Another run is writing {path}. Let it end, or name another file.")
+
+
+def ending_of(path: Destination) -> bytes:
+    """The file's last bytes, which hold its checksum; none if it cannot be read."""
+    with suppress(OSError), Path(path).expanduser().open("rb") as file:
+        file.seek(-80, os.SEEK_END)
+        return file.read()
+    return b""

@@ -18,6 +18,7 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.runtime.memory import copies_that_fit
 from limitlaw.runtime.randomness import SAMPLER_VERSION
 from limitlaw.runtime.stop import FINISHED, TIMEOUT, Stop
 from limitlaw.runtime.workers import Finished, Job, Workers, is_cluster
@@ -25,6 +26,7 @@ from limitlaw.version import __version__
 
 _RELEASE = f"limitlaw {__version__} with sampler version {SAMPLER_VERSION}"
 _POLL_SECONDS, _RECOUNT_SECONDS = 0.1, 1.0
+_MOST_THREADS = 1024
 
 
 def places_in(executor: Any) -> int | None:
@@ -133,20 +135,36 @@ class _Task:
                 return
 
 
+class _Rationed(Workers):
+    """An executor may have more threads in a process than there is memory for."""
+
+    def __init__(self, job: Job[Any], stop: Stop) -> None:
+        super().__init__(job, stop)
+        self._lock = threading.Lock()
+        self._room: threading.Semaphore | None = None
+
+    def __call__(self, batch: range) -> Finished:
+        with self._lock:
+            if self._room is None:
+                self._room = threading.Semaphore(copies_that_fit(self.job.memory, _MOST_THREADS))
+        with self._room:
+            return super().__call__(batch)
+
+
 class _Runs:
     """The runs that this process works for. It keeps the buffers of the latest alone."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._workers: WeakValueDictionary[str, Workers] = WeakValueDictionary()
-        self._latest: Workers | None = None
+        self._workers: WeakValueDictionary[str, _Rationed] = WeakValueDictionary()
+        self._latest: _Rationed | None = None
         self._ended: deque[str] = deque(maxlen=1000)
 
-    def workers(self, token: str, job: Job[Any]) -> Workers:
+    def workers(self, token: str, job: Job[Any]) -> _Rationed:
         with self._lock:
             if token in self._ended:
                 raise Stopped(FINISHED)
-            self._latest = self._workers.setdefault(token, Workers(job, Stop()))
+            self._latest = self._workers.setdefault(token, _Rationed(job, Stop()))
             return self._latest
 
     def end(self, token: str) -> None:

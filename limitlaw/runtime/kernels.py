@@ -9,18 +9,21 @@ address, because passing a jitted function as an argument misses numba's disk ca
 import ctypes
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import carray, cfunc, njit, types
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from limitlaw.errors import Stopped
+from limitlaw.runtime.background import stoppably
 from limitlaw.runtime.memory import own_zeros
-from limitlaw.runtime.stop import Stop
+from limitlaw.runtime.stop import Stop, budget_clock
 
 SIZE, STOP, CELL, ARGUMENTS = range(4)
 FALSE, TRUE, STOPPED, FAILED = range(4)
@@ -77,6 +80,33 @@ def as_word(argument: Any) -> int:
     return int(argument)
 
 
+def jit(**options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """`numba.njit` for a function that Python calls: it is cached on disk, and releases the GIL."""
+
+    def decorate(function: Callable[..., Any]) -> Any:
+        dispatcher = njit(cache=_can_cache(function), nogil=True, **options)(function)
+        dispatcher.compile = partial(_compile, dispatcher.compile)
+        return dispatcher
+
+    return decorate
+
+
+def _can_cache(function: Callable[..., Any]) -> bool:
+    """Whether numba finds a folder that it may write to."""
+    try:
+        FunctionCache(function)
+    except RuntimeError:
+        return False
+    return True
+
+
+def _compile(compiler: Callable[[Any], Any], argument: Any) -> Any:
+    if global_compiler_lock.is_locked():  # a callee, which no other thread could compile now
+        return compiler(argument)
+    with budget_clock.paused():
+        return stoppably(lambda: compiler(argument))
+
+
 class Kernel:
     """Decorates a function of a frame. Numba compiles it, or loads it, at first use."""
 
@@ -86,7 +116,8 @@ class Kernel:
     @cached_property
     def _compiled(self) -> Any:
         signature = types.int32(types.CPointer(types.int64))
-        return cfunc(signature, cache=True, error_model="numpy")(self._function)
+        decorator = cfunc(signature, cache=_can_cache(self._function), error_model="numpy")
+        return _compile(decorator, self._function)
 
     @property
     def address(self) -> int:

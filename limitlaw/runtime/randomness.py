@@ -14,6 +14,7 @@ from numba import njit, types
 from numba.extending import intrinsic
 
 from limitlaw.errors import require_integer
+from limitlaw.runtime.kernels import jit
 
 #: Raise this whenever any sampler would draw another structure from the same key.
 SAMPLER_VERSION = 1
@@ -34,7 +35,7 @@ def stream_of(seed: int, model: str, size: int) -> np.uint64:
     return _u64(int.from_bytes(digest, "little"))
 
 
-@njit(cache=True)
+@jit()
 def key_of(stream: Any, index: int) -> Any:
     """Output number `index` of SplitMix64 started at `stream`; distinct indices, distinct keys."""
     z = _u64(stream) + _GOLDEN * _u64(index + 1)

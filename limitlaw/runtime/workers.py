@@ -40,6 +40,9 @@ class Workers:
 
     def __call__(self, batch: range) -> Finished:
         self.stop.check()
+        return self.stop.heeded_by(lambda: self._do(batch))
+
+    def _do(self, batch: range) -> Finished:
         try:
             worker = self._idle.get_nowait()
         except queue.Empty:

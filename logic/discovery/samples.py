@@ -22,7 +22,7 @@ from limitlaw.logic.discovery.sentences import (
     Source,
 )
 from limitlaw.logic.semantics.evaluation import solutions
-from limitlaw.runtime.kernels import is_set
+from limitlaw.runtime.kernels import is_set, jit
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.randomness import key_of, stream_of
 from limitlaw.runtime.stop import Stop
@@ -123,7 +123,7 @@ def _fill(table: Words, source: Source, entries: dict[str, NDArray[Any]], stop: 
                 row[:] = _packed(compare(entry, entries[right]))
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _evaluate(tables: Any, places: Any, bounds: Any, rows: Any, truth: Any, stop: int) -> None:
     for i, row in enumerate(rows):
         for word in range(len(tables)):

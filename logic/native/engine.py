@@ -8,6 +8,7 @@ is one, the plain evaluator's exact arithmetic answers, or raises the error.
 import math
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache, partial
 from typing import Any, NoReturn
@@ -55,6 +56,7 @@ from limitlaw.logic.semantics.arithmetic import (
 from limitlaw.logic.semantics.plain import Assignment, Plain, undefined_at
 from limitlaw.logic.semantics.rounding import WHOLE
 from limitlaw.runtime import kernels
+from limitlaw.runtime.background import awaited, started
 from limitlaw.runtime.memory import available_memory, require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Signature
@@ -74,10 +76,13 @@ _compiling = threading.Lock()
 
 
 @lru_cache(maxsize=256)
-def _compiled(tree: Node, variables: tuple[str, ...], target: Target, total: bool) -> Program:
+def _compiled(
+    tree: Node, variables: tuple[str, ...], target: Target, total: bool
+) -> Future[Program]:
+    """A caller that is stopped leaves the compilation to finish, for the next one."""
     review = None if total else partial(_reviewed, tree, variables)
     numeric = isinstance(tree, Term) and not variables
-    return Program(plan_for(tree, variables, target, total), numeric, review)
+    return started(lambda: Program(plan_for(tree, variables, target, total), numeric, review))
 
 
 def compile_question(
@@ -90,7 +95,8 @@ def compile_question(
         variables, tree = (), FALSE if variables else _on_nothing(question, structure)
     target = target_for(tree, question.signature, structure, density)
     with _compiling:
-        return _compiled(tree, variables, target, total)
+        program = _compiled(tree, variables, target, total)
+    return awaited(program)
 
 
 def _on_nothing(question: Question, structure: Structure) -> Node:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
+from limitlaw.runtime.kernels import jit
 from limitlaw.runtime.randomness import State, key_of, next_uniform, state_of
 from limitlaw.structures.lazy.permutation import BLOCK
 
@@ -65,7 +66,7 @@ def fill_block(key: Any, pairs: int, block: int, path: Any, values: Any) -> None
     values[gaps - 1] = above
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def values_of(key: Any, pairs: int, ranks: Any) -> Any:
     """The value of each rank, which is quickest if they are sorted. Rank 0 has the value 0."""
     path, block, held = np.zeros(PATH), np.empty(BLOCK), -1

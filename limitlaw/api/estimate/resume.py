@@ -9,7 +9,14 @@ from dataclasses import replace
 
 from limitlaw.api.estimate.experiment import Experiment, meaning_of
 from limitlaw.errors import LimitlawError
-from limitlaw.files.checkpoint import Checkpoint, Record, Setting, write_checkpoint
+from limitlaw.files.checkpoint import (
+    Checkpoint,
+    Record,
+    Setting,
+    another_writer,
+    ending_of,
+    write_checkpoint,
+)
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling import SamplingJob, Tally
 from limitlaw.logic.sampling.routes import AUTO, ON_DEMAND, SHUFFLE
@@ -104,7 +111,7 @@ class Keeper:
         self, path: Destination, saved: Checkpoint | None, current: Callable[[], Checkpoint]
     ) -> None:
         self._path, self._saved, self._current = path, saved, current
-        self._due = 0.0
+        self._due, self._ending = 0.0, ending_of(path)
 
     def save_if_due(self) -> None:
         if time.monotonic() >= self._due:
@@ -116,6 +123,9 @@ class Keeper:
             rows = {row.place: row for row in (*self._saved.rows, *state.rows)}
             state = replace(state, rows=tuple(rows.values()))
         if state != self._saved:
+            # Without a lock, this is how a second writer shows.
+            if ending_of(self._path) not in (self._ending, b""):
+                raise another_writer(self._path)
             try:
                 write_checkpoint(self._path, state)
             except LimitlawError as error:
@@ -124,6 +134,6 @@ class Keeper:
                 raise LimitlawError(
                     f"{error} What it held is intact, and the same command resumes from there."
                 ) from None
-            self._saved = state
+            self._saved, self._ending = state, ending_of(self._path)
         ended = time.monotonic()
         self._due = ended + max(_SAVE_SECONDS, (ended - began) / _SAVING_SHARE)
