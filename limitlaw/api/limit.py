@@ -143,7 +143,7 @@ def limit(
         )
     samples = require_integer("samples", _SAMPLES if samples is None else samples, 1)
     jobs = jobs if jobs is None else checked_jobs(jobs)
-    with Stop(timeout) as stop, progress_bar(progress) as shown:
+    with Stop(timeout, budget=True) as stop, progress_bar(progress) as shown:
         if sizes is None and stop.remaining == float("inf"):
             raise LimitlawError("The ladder has no end of its own. Give a finite timeout, or n.")
         source = growing_model(model, parameters, leave_unset=sizes is None)

@@ -2,15 +2,18 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from limitlaw.cli.output import BAD_INPUT, INTERRUPTED, complain, status_after
+from limitlaw.cli.output import BAD_INPUT, INTERRUPTED, complain, configure_output, status_after
 from limitlaw.cli.record import recorded
 from limitlaw.errors import InternalError, LimitlawError, Stopped
+from limitlaw.runtime import background
+from limitlaw.runtime.stop import OUT_OF_MEMORY
 from limitlaw.version import __version__
 
 #: Each command is the function `<name>_command` of the module of its name.
@@ -61,7 +64,8 @@ def application(arguments: list[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+    asked = arguments[0] if arguments else None
+    for name in [asked] if asked in COMMANDS else COMMANDS:
         module = import_module(f"limitlaw.cli.{name}")
         app.command(name)(recorded(name, getattr(module, f"{name}_command")))
     return app
@@ -69,11 +73,20 @@ def application(arguments: list[str]) -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    if arguments is None:
-        arguments = sys.argv[1:]
-        # Collecting numba's objects, as they load and at exit, is a quarter of a short run.
-        gc.set_threshold(100_000)
-        atexit.register(gc.freeze)
+    if arguments is not None:
+        return _status_of(arguments)
+    # Collecting numba's objects, as they load and at exit, is a quarter of a short run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    status = _status_of(sys.argv[1:])
+    if background.is_busy():
+        # Python would wait for a compilation that nobody wants. Results are flushed when printed.
+        os._exit(status)
+    return status
+
+
+def _status_of(arguments: list[str]) -> int:
+    configure_output(errors="backslashreplace")
     try:
         if len({"--json", "--csv", "--latex"}.intersection(arguments)) > 1:
             raise LimitlawError("Choose one of --json, --csv and --latex.")
@@ -87,7 +100,7 @@ def main(arguments: list[str] | None = None) -> int:
         complain(f"internal error: {error}")
         return 1
     except MemoryError:
-        complain("error: The machine ran out of memory. Try a smaller n, or fewer --jobs.")
+        complain(f"error: {OUT_OF_MEMORY}")
         return BAD_INPUT
     except Stopped as stopped:
         complain(f"Stopped by {stopped} before there was an answer.")

@@ -1,5 +1,6 @@
 """Printing a result, writing its files, and the exit status that goes with it."""
 
+import io
 import json
 import sys
 from collections.abc import Callable, Iterable
@@ -20,6 +21,11 @@ def status_after(reason: str | None) -> int:
     return INTERRUPTED if reason == INTERRUPT else TIMED_OUT
 
 
+def configure_output(**settings: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(**settings)  # type: ignore[arg-type]
+
+
 def emit(
     result: Result,
     as_json: bool = False,
@@ -35,6 +41,8 @@ def emit(
     """
     if replaying.get():
         raise Replayed(json_of(result))
+    if as_csv or as_latex:  # these go to files, where an escaped label would be another label
+        configure_output(encoding="utf-8", errors="backslashreplace")
     if as_json:
         print(json.dumps(json_of(result), allow_nan=False))
     elif as_csv:
