@@ -1,13 +1,14 @@
 """`check --against`: which model the data is compared with, and the comparison."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from limitlaw.api.families import naming
 from limitlaw.api.inputs import Parameters, as_question
-from limitlaw.api.model_text import ModelLike, as_model
+from limitlaw.api.model_text import Finder, ModelLike, as_model
 from limitlaw.api.nulls import Null, null_of
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.where import as_filter, where_model
@@ -25,8 +26,9 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.models.resampling import Resampling, subject_of
 from limitlaw.structures.models.rips import Rips
+from limitlaw.structures.points import formulas
 from limitlaw.structures.points.dimension import dimension_of
-from limitlaw.structures.points.metrics import metric_named
+from limitlaw.structures.points.metrics import EUCLIDEAN, Metric, metric_named
 from limitlaw.structures.structure import Structure
 
 
@@ -37,10 +39,9 @@ def model_like(
 
     `dim` is the dimension of homology, where the user chose one from a file.
     """
-    matched: dict[str, Callable[[], object]] = {"dim": lambda: dim} if isinstance(dim, int) else {}
+    matched: dict[str, Finder] = {"dim": lambda _: dim} if isinstance(dim, int) else {}
     if data.signature.has_distances:
-        matched["dim"] = lambda: dimension_of(data)
-        matched["metric"] = lambda: metric_named(data.metric or "euclidean")
+        matched = {"dim": partial(_dimension, data), "metric": partial(_metric, data)}
     found = as_model(model, parameters, trial_size=size, data=data, matched=matched)
     if found.signature.kind != data.kind:
         raise LimitlawError(
@@ -48,6 +49,23 @@ def model_like(
             "they cannot be compared. Choose a model of the data's kind."
         )
     return found
+
+
+def _dimension(data: Structure, written: Mapping[str, object]) -> int | None:
+    """A sphere has one more coordinate than dimensions."""
+    found = dimension_of(data)
+    return found - 1 if found and written.get("dist") == "sphere" else found
+
+
+def _metric(data: Structure, written: Mapping[str, object]) -> Metric:
+    metric = metric_named(data.metric or "euclidean")
+    if metric.formula in (formulas.hamming, formulas.ratio_of_counts):
+        raise LimitlawError(
+            f"The data's metric is {metric}, under which all random points are equally far apart. "
+            "Compare with a shuffle, or with a model of your own."
+        )
+    # These spaces have a distance of their own.
+    return EUCLIDEAN if written.get("dist") in ("torus", "sphere") else metric
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ from limitlaw.structures.points.coordinates import Metric
 from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.structure import Structure
 
+#: Finds the data's value for an argument, given those that the text has.
+Finder = Callable[[Mapping[str, object]], object]
 #: Text, a model, or the user's own function of `(n, rng)`.
 ModelLike = str | Model | Callable[..., Structure]
 
@@ -38,7 +40,7 @@ def as_model(
     trial_size: int = 3,
     data: Structure | None = None,
     leave_unset: bool = False,
-    matched: Mapping[str, Callable[[], object]] | None = None,
+    matched: Mapping[str, Finder] | None = None,
 ) -> Model:
     """The model that `model` stands for.
 
@@ -76,7 +78,7 @@ class _Reader:
     parameters: Mapping[str, Term]
     data: Structure | None
     leave_unset: bool
-    matched: dict[str, Callable[[], object]]
+    matched: dict[str, Finder]
     models_read: int = 0
 
     def model(self, source: str) -> Model:
@@ -113,11 +115,13 @@ class _Reader:
             raise LimitlawError(f"{takes}, and was given too many.")
         # Only the outermost model with such an argument is the data's like.
         finders = {name: self.matched.pop(name) for name in types if name in self.matched}
-        arguments |= {name: finders[name]() for name in finders.keys() - {*placed, *keywords}}
         for name, written in {**placed, **keywords}.items():
             if name not in types:
                 raise LimitlawError(f"{takes}, not {name}." + suggestion(name, types))
             arguments[name] = self._value(types[name], name, written)
+        arguments |= {
+            name: find(arguments) for name, find in finders.items() if name not in arguments
+        }
         for field in fields(family):
             if field.name in arguments and arguments[field.name] is None:
                 raise LimitlawError(

@@ -54,6 +54,8 @@ OPTIONS = {
 _LARGEST_COUNTED = {"single": 200, "complete": 8}
 #: Sampling does about this much work, in distances. It takes between these numbers of samples.
 _WORK, _FEWEST_SAMPLES, _MOST_SAMPLES = 10**8, 20, 10_000
+#: What a sample costs besides, if Python draws it.
+_PYTHON_WORK = 10**5
 
 
 @dataclass(frozen=True)
@@ -218,6 +220,8 @@ def _chance(
         work = size**2 / 2 * (1 + dimension / 8)
         if find_route(question, model, size, "sample"):
             work = {"single": 5 * size, "complete": 2 * size**1.5}.get(method, work)
+        elif work <= _WORK / _FEWEST_SAMPLES and model.sampler(size, stop) is None:
+            work += _PYTHON_WORK
         if (samples := int(min(_WORK / max(work, 1), _MOST_SAMPLES))) < _FEWEST_SAMPLES:
             raise TooLarge("At this size it would take long; ask for it with --samples.")
     seen = tally(question, model, size, samples=samples, seed=seed, stop=stop, progress=progress)

@@ -9,6 +9,6 @@ TRUETYPE: Any = {"pdf.fonttype": 42, "ps.fonttype": 42}
 
 
 class PaperFigure(Figure):
-    def savefig(self, *arguments: Any, **options: Any) -> None:  # type: ignore[override]
+    def savefig(self, *arguments: Any, **options: Any) -> None:
         with rc_context(TRUETYPE):
             super().savefig(*arguments, **options)

@@ -15,7 +15,7 @@ from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import rechecked
 from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.runtime.ending import until_stopped
-from limitlaw.runtime.kernels import FAILED
+from limitlaw.runtime.kernels import FAILED, Call
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.runner import Progress, run
 from limitlaw.runtime.stop import Stop
@@ -44,7 +44,7 @@ def joint_answers(
     parts = [np.empty((0, len(questions)))]
 
     def work() -> None:
-        settled, job = [], SamplingJob(questions[0], model, size, seed)
+        settled, job = list[Question](), SamplingJob(questions[0], model, size, seed)
         for question in questions:
             job = replace(job, asked=question).settled(stop)
             settled += job.questions
@@ -98,7 +98,7 @@ class _FamilyJob:
         model, size = self.source.model, self.source.size
         if (sampler := model.sampler(size, stop)) is None:
             return None
-        buffers, builders = sampler.structure, []
+        buffers, builders = sampler.structure, list[Call]()
         for question in self.questions:
             if (extended := question.with_kernels(buffers, stop)) is None:
                 return None

@@ -12,7 +12,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError
 from limitlaw.runtime.kernels import (
@@ -36,8 +35,10 @@ from limitlaw.structures.points.coordinates import points
 from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.tolerance import Floats
 
-Floats = NDArray[np.float64]
+#: Beside Minkowski's, the metrics for any real coordinates. Others are for counts or curved spaces.
+_METRICS = ("sqeuclidean", "seuclidean", "mahalanobis", "cosine", "correlation", "canberra")
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Gaussian(Resampling):
             )
         if not self.data.size or not np.ptp(self._rows, axis=0).any():
             raise LimitlawError("gaussian needs at least two different points.")
+        if (metric := self._standard.metric).power is None and metric.name not in _METRICS:
+            raise LimitlawError(f"Normal points are no match for data with the metric {metric}.")
 
     @property
     def _rows(self) -> Floats:

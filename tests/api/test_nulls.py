@@ -123,6 +123,7 @@ def test_a_shuffle_keeps_the_ties_and_labels_of_the_data():
     [
         ("points(dist=normal)", "points(dim=13, dist=normal, metric=manhattan)"),
         ("points(3)", "points(dim=3, dist=uniform, metric=manhattan)"),
+        ("points(dist=sphere)", "points(dim=12, dist=sphere)"),
         ("points(metric=euclidean)", "points(dim=13, dist=uniform)"),
     ],
 )
@@ -275,6 +276,8 @@ def test_the_null_can_be_plotted(cli, tmp_path, asked):
         ("n", ll.points([1, 1, 1]), {"against": "gaussian"}, "two different points"),
         ("n", sited(LINE, "aaabbbb"), {"against": "shuffle(site, within=site)"}, "change nothing"),
         ("n", sited(LINE, "aaabbbb"), {"against": "shuffle(site, within=x)"}, "no column 'x'"),
+        ("n", ll.points(np.eye(3), "jaccard"), {"against": "gaussian"}, "no match for data"),
+        ("n", ll.points(np.eye(3), "jaccard"), {"against": "points"}, "equally far apart"),
         ("n", BARS, {"against": "rips"}, "with -n"),
         ('d("Ashby", "Holm")', TOWNS, {"against": "points"}, "a random model has none"),
         ('d("Ashby", "Holm")', TOWNS, {"against": "subsample"}, "a random model has none"),

@@ -33,7 +33,8 @@ def limit_at(towards: Towards, setting: Setting) -> float:
     """
     wanted = f"--towards is {towards}; it must be a finite number, such as 3/4 or exp(-4/3)"
     try:
-        term = numeric_term(str(towards), as_parameters(setting))
+        # `limit` writes a power as sympy does.
+        term = numeric_term(str(towards).replace("**", "^"), as_parameters(setting))
         limit = math.nan if Size() in subnodes(term) else value_at(term, 0)
     except LimitlawError as error:
         raise LimitlawError(f"{wanted}. {error}") from None
