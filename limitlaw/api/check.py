@@ -1,6 +1,6 @@
 """`check`: a sentence's truth or a term's value on the user's own data."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, overload
 
 from limitlaw.api.against import Against
@@ -14,9 +14,10 @@ from limitlaw.api.inputs import (
     as_tree,
     vocabulary_with,
 )
+from limitlaw.api.many_graphs import graph_rows
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.on_data import Checker, Data, Setting
-from limitlaw.api.read import as_structure, with_table_from_columns
+from limitlaw.api.read import ManyGraphs, as_structure, with_table_from_columns
 from limitlaw.errors import LimitlawError, Stopped, require_integer
 from limitlaw.files.reading import Reading
 from limitlaw.logic.sampling.significance import require_tail
@@ -74,6 +75,7 @@ def check(  # type: ignore[misc]
     jobs: int | None = None,
     timeout: float | None = None,
     progress: bool | None = None,
+    on_rows: Callable[[Checks], object] | None = None,
     **reading: Any,
 ) -> Check | Checks:
     """A sentence's truth with its witness, or a term's value, in a structure or file.
@@ -85,6 +87,9 @@ def check(  # type: ignore[misc]
 
     A mapping of names to sentences or terms gives a row for each. They are evaluated on the same
     samples, and each row's `adjusted_p_value` is corrected for the others.
+
+    A graph6 file gives a row for each graph. So that they need not all be held, `on_rows` is
+    handed each batch of rows but the last, and the result then has only that last batch.
     """
     family, predicates = as_family(sentence), tuple(predicates)
     where = None if where is None else as_tree(where)
@@ -112,15 +117,27 @@ def check(  # type: ignore[misc]
     elif (n, tail, samples, seed) != (None,) * 4:
         raise LimitlawError("-n, --tail, --samples and --seed belong to --against MODEL.")
     checker, single = Checker(family, setting, unknowns, comparison), family.get(None)
+    several, rows = isinstance(data, list | tuple | Iterator), list[Check]()
+    title = None if single is None else str(single)
     with Stop(timeout) as stop:
-        if isinstance(data, list | tuple | Iterator):
-            rows = tuple(row for item in data for row in checker.rows(item, stop))
-        else:
-            rows = tuple(checker.results(data, stop))  # type: ignore[arg-type]
-            if single is not None:
-                return rows[0]
+        for item in data if several else [data]:  # type: ignore[union-attr, list-item]
+            try:
+                rows += checker.rows(item, stop) if several else checker.results(item, stop)
+            except ManyGraphs as many:
+                for batch in graph_rows(checker, str(item), many.graphs, stop):
+                    if on_rows and rows and batch:
+                        on_rows(_together(title, rows))
+                        rows = []
+                    rows += batch
+            else:
+                if single is not None and not several:
+                    return rows[0]
     if not rows:
         raise LimitlawError("The list of data is empty; give at least one structure or file.")
+    return _together(title, rows)
+
+
+def _together(sentence: str | None, rows: list[Check]) -> Checks:
     evidence = next((row.evidence for row in rows if row.evidence), None)
     stopped = next((row.stopped for row in rows if row.stopped), None)
-    return Checks(None if single is None else str(single), rows, evidence, stopped)
+    return Checks(sentence, tuple(rows), evidence, stopped)

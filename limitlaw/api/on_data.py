@@ -16,7 +16,7 @@ from limitlaw.api.against import Against
 from limitlaw.api.check_results import Check, OnData, Query, Rows
 from limitlaw.api.families import Family, naming
 from limitlaw.api.inputs import Parameters, as_parameters, as_question
-from limitlaw.api.read import as_structure
+from limitlaw.api.read import ManyGraphs, as_structure
 from limitlaw.api.result import data_summary, logic_notes
 from limitlaw.api.where import as_filter, where_data
 from limitlaw.errors import LimitlawError, TooLarge
@@ -163,7 +163,7 @@ class Checker:
 
     def results(self, data: Data, stop: Stop) -> list[Check]:
         """A result for each sentence. One that was not reached has what is known of the data."""
-        results = self._blank(data)
+        results = self.blank(data)
         with until_stopped(stop) as ending:
             stop.check()
             self._fill(results, data, stop)
@@ -173,12 +173,14 @@ class Checker:
         """As `results`, for one structure of several: bad input is recorded, not raised."""
         try:
             return [replace(result, _drawn_on=None) for result in self.results(data, stop)]
+        except ManyGraphs:
+            raise
         except LimitlawError as error:
             problem = error.problem if isinstance(error, SentenceError) else str(error)
             problem = problem.removeprefix(f"{file_of(data)}: ")
-            return [replace(blank, error=problem) for blank in self._blank(data).values()]
+            return [replace(blank, error=problem) for blank in self.blank(data).values()]
 
-    def _blank(self, data: Data) -> dict[str | None, Check]:
+    def blank(self, data: Data) -> dict[str | None, Check]:
         inputs = self.setting.inputs(data)
         return {
             name: Check(name=name, sentence=str(tree), **inputs)
@@ -189,7 +191,7 @@ class Checker:
         setting, against = self.setting, self.against
         whole = setting.read(data)
         known, kept = setting.kept(next(iter(results.values())), whole, stop)
-        questions = {name: self._question(name, kept) for name in self.family}
+        questions = {name: self.question(name, kept) for name in self.family}
         notes = logic_notes(*questions.values()) + known.notes
         for name, blank in results.items():
             results[name] = replace(known, name=name, sentence=blank.sentence, notes=notes)
@@ -217,7 +219,7 @@ class Checker:
             if nulls[0].samples < against.samples:
                 stop.check()
 
-    def _question(self, name: str | None, structure: Structure) -> Question:
+    def question(self, name: str | None, structure: Structure) -> Question:
         about = replace(structure, signature=with_free(structure.signature, self.free))
         with naming(name):
             tree, setting = self.family[name], self.setting

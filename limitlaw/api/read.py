@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from typing import Any
 
@@ -23,6 +23,12 @@ from limitlaw.files.writers import SUFFIXES, rendered
 from limitlaw.structures.persistence.diagrams import DIM, require_distances
 from limitlaw.structures.points import coordinates
 from limitlaw.structures.structure import Structure
+
+
+class ManyGraphs(LimitlawError):
+    """A file has several graphs. A pipe cannot be read again, so they come with the error."""
+
+    graphs: Iterator[Structure]
 
 
 def read(path: Source, kind: str | None = None, **reading: Any) -> Structure:
@@ -45,10 +51,14 @@ def read(path: Source, kind: str | None = None, **reading: Any) -> Structure:
 
 def as_structure(data: Structure | Source, reading: Reading) -> Structure:
     """The structure in a file, or a structure itself, whose points a metric measures afresh."""
-    found = list(islice(each_structure(data, reading), 2))
-    if len(found) != 1:
-        many = "several graphs; give a file with one, or use check" if found else "no graph"
-        raise LimitlawError(f"{data}: It has {many}.")
+    structures = _each_structure(data, reading)
+    found = list(islice(structures, 2))
+    if len(found) > 1:
+        error = ManyGraphs(f"{data}: It has several graphs; give a file with one, or use check.")
+        error.graphs = chain(found, structures)
+        raise error
+    if not found:
+        raise LimitlawError(f"{data}: It has no graph.")
     return found[0]
 
 
@@ -58,8 +68,7 @@ def as_distances(data: Structure | Source, purpose: str, options: Mapping[str, A
     return structure
 
 
-def each_structure(data: Structure | Source, reading: Reading) -> Iterator[Structure]:
-    """As `as_structure`, for a file that may hold any number of graphs."""
+def _each_structure(data: Structure | Source, reading: Reading) -> Iterator[Structure]:
     if isinstance(data, Structure):
         reading.refuse([*FOR_TABLES, "superlevel"], "is for reading a file, not for a structure")
         found = iter([_as_asked(data, reading)])

@@ -8,7 +8,9 @@ import typer
 from limitlaw.api.check import DEFAULT_SAMPLES, check
 from limitlaw.api.check_results import Checks
 from limitlaw.cli import options
-from limitlaw.cli.output import BAD_INPUT, complain, emit
+from limitlaw.cli.output import BAD_INPUT, complain, emit, status_after
+from limitlaw.cli.record import replaying
+from limitlaw.cli.streaming import RowPrinter
 from limitlaw.errors import LimitlawError
 from limitlaw.files.saving import require_writable
 
@@ -64,6 +66,7 @@ def check_command(
         if against is None and len(files) > 1:
             raise LimitlawError("--plot of several files shows p-values, so it needs --against.")
         require_writable(plot, *files)
+    printer = RowPrinter(as_csv)
     result = check(
         sentence,
         files if len(files) > 1 else files[0],
@@ -79,8 +82,13 @@ def check_command(
         explain=explain,
         jobs=jobs,
         timeout=timeout,
+        on_rows=None if as_json or as_latex or replaying.get() else printer,
         **reading,
     )
+    if printer.columns and isinstance(result, Checks):
+        printer(result)
+        status = BAD_INPUT if printer.failed else 0
+        raise typer.Exit(status_after(result.stopped) if result.stopped else status)
     bad = [row for row in result.rows if row.error] if isinstance(result, Checks) else []
     for message in dict.fromkeys(f"error: {row.file}: {row.error}" for row in bad):
         complain(message)

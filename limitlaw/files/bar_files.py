@@ -116,7 +116,8 @@ def bars_of_intervals(text: str, reading: Reading) -> GivenBars | None:
     opening = [line.strip() for line in text[:10_000].split("\n")[:100]]
     ripser = any(line.startswith(_RIPSER) for line in opening)
     examples = [found for found in map(_INTERVAL.fullmatch, opening) if found]
-    if not (ripser or examples):
+    others = [x for x in opening if x and not (x.startswith("#") or _HEADING.fullmatch(x))]
+    if not (ripser or (examples and 2 * len(examples) >= len(others))):
         return None
     sure = any(x["opening"] + x["closing"] == "[)" or "inf" in x[0] for x in examples)
     if not (ripser or sure or reading.kind == "barcode" or reading.given(*FOR_BARCODES)):

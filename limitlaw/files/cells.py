@@ -18,9 +18,9 @@ Flags = NDArray[np.bool_]
 MISSING = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null")
 #: No value among numbers, though a fair category among words.
 NO_NUMBER = (*MISSING, "na", "NAN", "None", "none", "-", "?", ".")
-NUMBER = r"[-+−]?(([0-9]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?|(?i:inf|infinity)|∞)"
+NUMBER = r"[-+−]?(([0-9０-９]+([.,][0-9]*)?|[.,][0-9]+)([eE][-+]?[0-9]+)?|(?i:inf|infinity)|∞)"
 #: What a number may be written with, and the plain spelling.
-SPELLINGS = {",": ".", "−": "-", "∞": "inf"}
+SPELLINGS = {",": ".", "−": "-", "∞": "inf"} | {chr(ord("０") + k): str(k) for k in range(10)}
 
 
 class Role(Enum):

@@ -21,6 +21,7 @@ from limitlaw.runtime.memory import require_memory
 
 #: A comment that starts like this is repeated in every result.
 NOTE = "# note: "
+_ERROR_CELL = r"^\s*#(N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?)"
 #: Comments that are read.
 _DIRECTIVES = (NOTE, "# limitlaw ", "# dimensions:", "#q2:")
 
@@ -31,7 +32,7 @@ def sheet_of(text: str, reading: Reading, *, headed: bool = False, delimiter: st
     require_memory(3 * len(text) + 100 * len(lines), "Reading it", SHRINK)
     kept, marked = np.arange(len(lines)) >= (reading.skip or 0), np.zeros(len(lines), bool)
     if any(mark in text for mark in "#%`"):
-        marked = kept & matching(lines, r"^\s*([#%]|```)")
+        marked = kept & matching(lines, r"^\s*([#%]|```)") & ~matching(lines, _ERROR_CELL)
     comments = dict(_numbered(lines, np.flatnonzero(marked)))
     kept &= ~marked
     plain = (line for _, line in _numbered(lines, np.flatnonzero(kept)) if line.strip())
@@ -95,7 +96,8 @@ def _tabs_only_align(line: str) -> bool:
 def _commas_are_decimal(line: str) -> bool:
     """As in `1,5 2,5`."""
     words = line.split()
-    return sum(map(is_number, words)) > 1 and all(is_number(w) for w in words if "," in w)
+    decimal = all(is_number(word) and word[-1] != "," for word in words if "," in word)
+    return decimal and sum(map(is_number, words)) > 1
 
 
 def _cut(lines: Texts, kept: Flags, delimiter: str) -> Sheet:
@@ -136,7 +138,10 @@ def _rows(lines: Texts, kept: Flags, delimiter: str) -> Iterator[Row]:
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip().strip('"') for cell in line.split(None if delimiter == " " else delimiter)]
+    line = " ".join(line.split()) if delimiter == " " else line
+    quotes = '"' in line and len(line) < csv.field_size_limit()
+    cells = next(csv.reader([line], delimiter=delimiter)) if quotes else line.split(delimiter)
+    return [cell.strip() for cell in cells]
 
 
 def _marked_rows(marked: dict[int, str], head: Sequence[Row], delimiter: str) -> Iterator[int]:
@@ -149,14 +154,15 @@ def _marked_rows(marked: dict[int, str], head: Sequence[Row], delimiter: str) ->
     models = rows[-9:] if rows[1:] else [*tagged.values()][-1:] + rows
     _, *numeric = map(is_number, max(models[::-1], key=lambda cells: sum(map(bool, cells))))
     for number, (label, *cells) in lines.items():
-        if len(cells) != len(numeric) or any(map(is_word, compress(cells, numeric))):
-            continue
+        shaped = len(cells) == len(numeric) and not any(map(is_word, compress(cells, numeric)))
+        if head and number > head[0][0] and number in tagged and delimiter != " ":
+            # Among the rows, a damaged one must be refused, and a triangle's has no fixed length.
+            shaped = len(cells) == len(numeric) or (bool(cells) and all(map(is_number, cells)))
         # Above the first plain row, it may be a header itself, or a remark above one.
         names = [[label, *cells], *rows[:1]] if not head or number < head[0][0] else []
+        header = any(x[0][2:] and all(map(role_of, x)) for x in names)
         spaced = label.strip("#%`") and any(map(is_number, compress(cells, numeric)))
-        if (number in tagged or spaced) and not any(
-            x[0][2:] and all(map(role_of, x)) for x in names
-        ):
+        if shaped and (number in tagged or spaced) and not header:
             yield number
 
 

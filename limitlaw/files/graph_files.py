@@ -69,8 +69,10 @@ def _decoded(size: int, codes: list[bytes]) -> Iterator[Structure]:
     half, lower = truth[:, :, :size], np.tri(size, k=-1, dtype=bool)
     half[:, lower] = bits.reshape(len(codes), -1)[:, : math.comb(size, 2)]
     half |= half.transpose(0, 2, 1)
-    for words in np.packbits(truth, axis=2, bitorder="little").view(np.uint64):
-        yield Structure(GRAPH, size, {"E": BitRows(size, words)}, notes=("Read as graph6.",))
+    tables = np.packbits(truth, axis=2, bitorder="little").view(np.uint64)
+    for code, words in zip(codes, tables, strict=True):
+        note = f"Read as graph6: {code.decode()}" if len(code) < 60 else "Read as graph6."
+        yield Structure(GRAPH, size, {"E": BitRows(size, words)}, notes=(note,))
 
 
 def read_sparse(content: bytes, kind: str | None) -> Structure:

@@ -25,7 +25,9 @@ def count_titles(head: Sequence[list[str]], delimiter: str) -> int:
     for at, row in enumerate(rows[: len(top)]):
         if not any(map(is_word, row)) or (_is_data(row) and len(row) == width):
             break
-        if len(row) == width > 1 and (not row[0] or _names_roles(row, rows[at + 1 :])):
+        fullest = at and all(row) and all(sum(map(bool, x)) < width for x in rows[:at])
+        heads = fullest and not any(map(is_number, row)) and any(map(is_number, rows[at + 1]))
+        if len(row) == width > 1 and (heads or not row[0] or _names_roles(row, rows[at + 1 :])):
             return at
     return next((k for k in top if not _is_title(rows[k:], width, delimiter)), len(top))
 
@@ -93,7 +95,7 @@ def _is_header_of_numbers(headed: Sheet, line: int, reading: Reading) -> bool:
         labels, numbers = headed[: headed.width, :].labels(0), [*map(number_in, names)]
         years = len(names) > 2 and numbers[0] >= 1000 and (np.diff(numbers) == 1).all()
         whole = all(map(str.isdigit, names)) and (headed.wordy[0] or numbers[0] < 2)
-        repeated = sorted(names) == sorted(labels) or headed.roles[0] is Role.ID
+        repeated = 2 * len({*names} & {*labels}) > len(names) or headed.roles[0] is Role.ID
         return repeated or years or (not corner and (whole or role_of(names[0]) is Role.ID))
     if header != tuple(map(str, range(headed.width))) or headed.delimiter == " ":
         return False

@@ -29,7 +29,7 @@ from limitlaw.structures.structure import Structure
 
 _LOWER = ".lower_distance_matrix"
 _KIND_OF_SUFFIX = {".pers": "barcode", ".edgelist": "graph", ".edges": "graph", _LOWER: "distances"}
-_DECLARATION = re.compile(r"# limitlaw (\d{1,9}): (\w+)(?: (\S+?))?[,;\t ]*(?:\n|$)")
+_DECLARATION = re.compile(r"(?m)^# limitlaw (\d{1,9}): (\w+)(?: (\S+?))?[,;\t ]*$")
 _DETAILS = {"distances": ["ranks"], "barcode": ["ranks", "all"]}
 #: What NetworkX writes after each edge.
 _EDGE_DATA = r"([ \t,;])\{('.*)?\} *$"
@@ -74,7 +74,7 @@ def _parsed(content: bytes, suffix: str, reading: Reading) -> Structure:
             return read(content, reading.kind)
         return read_json(source.decoded(content))
     text = source.decoded(content)
-    if declared := _DECLARATION.match(text):
+    if declared := _DECLARATION.search(text, 0, 500):
         return _of_declared(text, declared, reading)
     if reading.skip:  # blank lines take their place, so that messages keep the file's numbers
         *skipped, rest = (text + "\n").split("\n", min(reading.skip, len(text) + 1))
@@ -191,7 +191,8 @@ def _of_declared(text: str, declaration: re.Match[str], reading: Reading) -> Str
         raise LimitlawError(f"It is in format {version}, and this limitlaw reads format 1.")
     if kind != "points" and detail not in (None, *_DETAILS.get(kind, ())):
         raise LimitlawError(f"Its first line has {kind} {detail}, which is not a known form.")
-    sheet = sheet_of(text, Reading(skip=1), headed=True)
+    above = text.count("\n", 0, declaration.end()) + 1
+    sheet = sheet_of(text, Reading(skip=above), headed=True)
     labels = range(2 if kind in ("graph", "tournament") else 1)
     if sheet.header is None or sheet.width < len(labels):
         raise LimitlawError("There is no header under its first line.")

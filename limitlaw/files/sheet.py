@@ -22,7 +22,7 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """Blank lines, and columns after the last one in use, are dropped."""
+    """Blank lines, and blank columns on either side, are dropped."""
 
     #: The first is empty, and stands for every cell that a short row lacks.
     cells: Texts
@@ -56,8 +56,9 @@ class Sheet:
         for part in (filled & margin, filled & ~margin):
             numbers[part], words[part] = numbers_in(chosen(cells, part))
         sheet = cls(cells, lines, places, numbers[places], words[places], filled[places])
-        rows, used = sheet.filled.any(axis=1) | (lines == 0), sheet.filled.any(axis=0)
-        return sheet[slice(None) if rows.all() else rows, : used.nonzero()[0].max(initial=-1) + 1]
+        rows, used = sheet.filled.any(axis=1) | (lines == 0), sheet.filled.any(axis=0).nonzero()[0]
+        span = slice(used[0], used[-1] + 1) if len(used) else slice(0)
+        return sheet[slice(None) if rows.all() else rows, span]
 
     @classmethod
     def of_rows(cls, rows: Iterable[Row]) -> "Sheet":

@@ -123,15 +123,18 @@ def require_room_to_unpack(content: bytes) -> None:
         require_memory(6 * unpacked, "Unpacking it", SHRINK)
 
 
-def workbook_rows(content: bytes, name: str | None) -> tuple[Any, list[list[Any]]]:
-    """The name and the rows of the sheet that was asked for, or of the only one in use."""
+def workbook_rows(content: bytes, name: str | None) -> tuple[str, list[list[Any]]]:
+    """The name and the rows of the sheet that was asked for, or of the only table."""
     from python_calamine import CalamineWorkbook
 
     with library_errors("This is not a readable workbook"):
         require_room_to_unpack(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = book.sheet_names
-        used = [x for x in names if book.get_sheet_by_name(x).start is not None] or names[:1]
-        if (name := used[0] if name is None and len(used) == 1 else name) not in names:
-            raise LimitlawError(f"Its sheets are {listed(names)}. Choose one with --sheet.")
-        return name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        wanted = [x for x in names if name in (None, x)]
+        sheets = {x: book.get_sheet_by_name(x).to_python(skip_empty_area=False) for x in wanted}
+    # One column of words, such as a page of remarks, is no table.
+    tables = [x for x in wanted if any(any(row[1:]) or type(row[0]) is float for row in sheets[x])]
+    if len(found := tables or wanted[:1]) != 1:
+        raise LimitlawError(f"Its sheets are {listed(names)}. Choose one with --sheet.")
+    return found[0], sheets[found[0]]

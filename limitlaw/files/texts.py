@@ -40,7 +40,8 @@ def matching(texts: Texts, pattern: str) -> Flags:
 
 
 def has_character(texts: Texts, character: str) -> bool:
-    return bool((np.frombuffer(texts.buffers()[2] or b"", np.uint8) == ord(character)).any())
+    """A quick look for its first byte, which is exact for ASCII."""
+    return character.encode()[0] in np.frombuffer(texts.buffers()[2] or b"", np.uint8)
 
 
 def numbers_in(cells: Texts) -> tuple[Floats, Flags]:
@@ -52,8 +53,9 @@ def numbers_in(cells: Texts) -> tuple[Floats, Flags]:
             return np.from_dlpack(cells.cast(pa.float64())), np.zeros(len(cells), bool)
     numeric, numbers = matching(cells, f"^{NUMBER}$"), np.full(len(cells), np.nan)
     plain = chosen(cells, numeric)
-    for spelling in SPELLINGS.items():
-        plain = pc.replace_substring(plain, *spelling)
+    for written, meant in SPELLINGS.items():
+        if has_character(plain, written):
+            plain = pc.replace_substring(plain, written, meant)
     numbers[numeric] = np.from_dlpack(plain.cast(pa.float64()))
     missing = np.from_dlpack(pc.is_in(cells, texts_of(NO_NUMBER)).cast(pa.uint8()))
     return numbers, ~numeric & (missing == 0)

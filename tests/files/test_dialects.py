@@ -89,6 +89,8 @@ def test_skipped_lines_are_reported(read):
         ("x,y\n1,2\n".encode("utf-16"), "Save the file as UTF-8"),
         ("name,x\nZoë,2\n".encode("latin-1"), "Line 2 is not UTF-8"),
         ("name,site\na,gut\nb,skin\n", "nor clearly an edge list"),
+        ("0.5,1\n#N/A,2\n3,0.25\n7,1\n", "row 2 (line 2) under column 1 is missing"),
+        ("name,x\na,1\n#b,oops\nc,3\n", "'oops', which is not a number"),
         ("", "no rows"),
         ("x,y\n", "no rows"),
     ],
@@ -125,8 +127,10 @@ def test_one_wide_row_among_many_is_refused_before_the_table_is_padded(read):
     ("text", "labels"),
     [
         ("name,x\n#1,0.5\nb,2\n# of legs,3\n#the end\n", ("#1", "b", "# of legs")),
-        ("name,x,y\n#1,0.5,1\n#2,2,7\n#3,4,NA,5\n#4,5,5\n", ("#1", "#2", "#4")),
+        ("name,x,y\n#1,0.5,1\n#2,2,7\n#4,5,5\n", ("#1", "#2", "#4")),
         ("id,x,y\n7,0.5,1\n#2,2,7\n9,1,1\n", ("7", "#2", "9")),
+        ('source,target\n#a,"b,c"\nd,#a\n', ("#a", "b,c", "d")),
+        ("a\nb,1\n#c,2,3\nd,4,5,6\n", ("a", "b", "#c", "d")),
         ("#a,0,1\n#b,1,0\n", ("#a", "#b")),
         (",#a,b\n#a,0,1\nb,1,0\n", ("#a", "b")),
         ("#a #b\n#b c\nc #a\n", ("#a", "#b", "c")),
@@ -172,7 +176,12 @@ def workbook(**sheets):
 @pytest.mark.parametrize("table", CLEAN)
 def test_a_workbook_reads_as_its_text_does(read, table):
     indented = each_line(lambda line: "," + line)("Results of the survey\n\n" + CLEAN[table])
-    assert difference(read(CLEAN[table]), read(workbook(data=indented), name="b.xlsx")) == ""
+    assert (
+        difference(
+            read(CLEAN[table]), read(workbook(about="Read me", data=indented), name="b.xlsx")
+        )
+        == ""
+    )
 
 
 def test_one_sheet_of_several_is_chosen_by_name(read, refusal, file):
