@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 
-from limitlaw.runtime.kernels import ARGUMENTS, SIZE, STOP
+from limitlaw.runtime.kernels import ARGUMENTS, SIZE, STOP, Kernel
 from limitlaw.runtime.memory import own_zeros
 
 Value = Any
@@ -38,6 +38,10 @@ class Module:
     llvm: Any = field(default_factory=ir.Module)
     slots: dict[Hashable, Scratch | None] = field(default_factory=dict)
     functions: dict[Hashable, Any] = field(default_factory=dict)
+    #: For `call_kernel`: the kernel of each key, and the slots of its arguments.
+    kernels: dict[Hashable, tuple[Kernel, list[Hashable]]] = field(default_factory=dict)
+    #: What the scratch arrays in the slots (name, key) are for, by key: a template and its subject.
+    purposes: dict[Hashable, tuple[str, object]] = field(default_factory=dict)
 
     def position(self, key: Hashable, scratch: Scratch | None = None) -> int:
         self.slots.setdefault(key, scratch)

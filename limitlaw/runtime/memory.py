@@ -37,6 +37,10 @@ def copies_that_fit(each: float, wanted: int) -> int:
     return max(1, min(wanted, int(available_memory() // each)))
 
 
+def fits(needed: float) -> bool:
+    return needed <= _ALWAYS_FITS or needed <= available_memory()
+
+
 def require_memory(needed: float, job: str, advice: str = "Try a smaller n.") -> None:
     """Raise `TooLarge` unless `needed` bytes are free."""
     if needed > _ALWAYS_FITS and needed > (free := available_memory()):

@@ -5,17 +5,13 @@ on the stored table. The choice follows from the questions and the size alone.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import Arithmetic, Node, Number, Size, subnodes, symbols_in
+from limitlaw.logic.language.syntax import symbols_in
 from limitlaw.logic.native.planning.forecast import forecast
 from limitlaw.logic.native.planning.pipeline import plan_for, target_for
-from limitlaw.logic.rewrite.derived import Edge
-from limitlaw.logic.semantics.plain import Plain
 from limitlaw.runtime.memory import available_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Dense, table_bytes
@@ -35,20 +31,11 @@ def _computed(questions: Sequence[Question], structure: Structure) -> list[str]:
 
 
 def _work(questions: Sequence[Question], structure: Structure, density: float | None) -> float:
-    plain = Plain(replace(structure, tables={}), Stop())
-
-    def value_of(term: Node) -> float | None:
-        term = term.term if isinstance(term, Edge) else term
-        if all(isinstance(part, Arithmetic | Number | Size) for part in subnodes(term)):
-            with suppress(LimitlawError):
-                return float(plain.value(term, {}).value)  # type: ignore[arg-type]
-        return None
-
     plans = (
         _plan(q.body, q.variables, target_for(q.body, q.signature, structure, density))
         for q in questions
     )
-    return sum(forecast(plan, structure.size, value_of) for plan in plans)
+    return sum(forecast(plan, structure.size) for plan in plans)
 
 
 def is_quicker_stored(

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from limitlaw.logic.language.syntax import (
+    TRUE,
     And,
     Compare,
     Counting,
@@ -17,8 +18,10 @@ from limitlaw.logic.language.syntax import (
     N,
     Node,
     Not,
+    Number,
     Or,
     Term,
+    count_of,
     substitute,
     symbols_in,
 )
@@ -31,6 +34,7 @@ from limitlaw.logic.rewrite.normal_form import (
     Variables,
     conjunction,
     conjuncts,
+    count_as_quantifier,
     disjunction,
     independent_groups,
     negation,
@@ -39,11 +43,11 @@ from limitlaw.structures.signature import Signature
 
 #: An extremum is tabulated for each value of its free variables; more would not stay linear.
 _MOST_FREE = 1
-HIGHEST_RANK = 64
+HIGHEST_RANK = 1000
 
 
 @dataclass(frozen=True)
-class _Bound:
+class Bound:
     """`term operator limit`, or with `greatest`, `limit operator term`."""
 
     term: Term
@@ -81,7 +85,13 @@ class _Rewriter:
             case Counting(_, number, variable, body):
                 if (found := self._extremal(number, (variable,), conjuncts(body))) is not None:
                     return found
+            case Compare():
+                if (found := count_as_quantifier(inner, self._at_least)) is not None:
+                    return found
         return inner
+
+    def _at_least(self, number: int, variables: Variables, body: Formula) -> Formula | None:
+        return self._by_bounds(number, variables, conjuncts(body)) if number else TRUE
 
     def _search(self, variables: Variables, parts: Parts) -> Formula:
         for group, within in _candidate_groups(variables, parts):
@@ -93,31 +103,17 @@ class _Rewriter:
 
     def _extremal(self, number: int, variables: Variables, parts: Parts) -> Formula | None:
         """`number` tuples satisfy `parts`, said with extrema; None if that would not pay."""
-        if number > HIGHEST_RANK:
-            return None
         for law in (self._by_bounds, self._without_element, self._without_value, self._by_cases):
             if (found := law(number, variables, parts)) is not None:
                 return found
         return None
 
     def _by_bounds(self, number: int, variables: Variables, parts: Parts) -> Formula | None:
-        split = _split(variables, parts)
-        if split is None:
-            return None
-        guard, bounds = split
-        terms = tuple(dict.fromkeys(bound.term for bound in bounds))
-        extremum = Extremum(bounds[0].greatest, number, variables, guard, terms)
-        said = [bound.on(extremum) for bound in bounds]
-        signature = self.normaliser.signature
-        if all(b.operator == "<=" and may_be_infinite(b.limit, signature) for b in bounds):
-            # The far end of the scale, which stands for "too few", could pass these bounds.
-            enough = Counting(">=", number, variables[0], guard)
-            said.append(self.normaliser.normal(enough if number > 1 else Exists(variables, guard)))
-        return conjunction(said)
+        return by_bounds(number, variables, parts, self.normaliser)
 
     def _without_element(self, number: int, variables: Variables, parts: Parts) -> Formula | None:
         """k others than x will do if k + 1 elements do, or k do and x is not one of them."""
-        for part in parts if len(variables) == 1 and number < HIGHEST_RANK else ():
+        for part in parts if len(variables) == 1 else ():
             match part:
                 case Not(Equal(left, right)):
                     rest = tuple(other for other in parts if other != part)
@@ -161,7 +157,7 @@ class _Rewriter:
         self, term: Term, value: Term, variables: Variables, parts: Parts
     ) -> Formula | None:
         """Some tuple satisfies `parts` and has `term` != `value`."""
-        split = _split(variables, parts)
+        split = split_bounds(variables, parts)
         if split is not None and {bound.term for bound in split[1]} == {term}:
             # If any other value is within the bounds, then so is the extreme one or the next.
             guard, greatest = split[0], split[1][0].greatest
@@ -175,6 +171,28 @@ class _Rewriter:
             first = self._by_bounds(1, variables, (*parts, Compare("<", term, value)))
             second = self._by_bounds(1, variables, (*parts, Compare("<", value, term)))
         return None if first is None or second is None else disjunction([first, second])
+
+
+def by_bounds(
+    number: int, variables: Variables, parts: Parts, normaliser: Normaliser
+) -> Formula | None:
+    """`number` tuples satisfy `parts`, said with one extremum; None if that would not pay."""
+    split = split_bounds(variables, parts)
+    if split is None or number > HIGHEST_RANK:
+        return None
+    guard, bounds = split
+    terms = tuple(dict.fromkeys(bound.term for bound in bounds))
+    # A variable that is in no term would be searched for once, and not counted.
+    if number > 1 and not {name for term in terms for name in term.free}.issuperset(variables):
+        return None
+    extremum = Extremum(bounds[0].greatest, number, variables, guard, terms)
+    said = [bound.on(extremum) for bound in bounds]
+    if all(b.operator == "<=" and may_be_infinite(b.limit, normaliser.signature) for b in bounds):
+        # The far end of the scale, which stands for "too few", could pass these bounds.
+        said.append(
+            normaliser.normal(Compare("<=", Number(str(number)), count_of(variables, guard)))
+        )
+    return conjunction(said)
 
 
 def _mentions(tree: Node, variables: Variables) -> bool:
@@ -200,7 +218,7 @@ def _candidate_groups(variables: Variables, parts: Parts) -> Iterator[tuple[Vari
         yield from independent_groups(chosen, parts)
 
 
-def _split(variables: Variables, parts: Parts) -> tuple[Formula, list[_Bound]] | None:
+def split_bounds(variables: Variables, parts: Parts) -> tuple[Formula, list[Bound]] | None:
     """The guard and the bounds of a search, if one extremum can meet all the bounds and pays."""
     bounds = {part: bound for part in parts if (bound := _bound(part, variables)) is not None}
     inner = [bounds[part].term if part in bounds else part for part in parts]
@@ -217,11 +235,11 @@ def _split(variables: Variables, parts: Parts) -> tuple[Formula, list[_Bound]] |
     return conjunction(part for part in parts if part not in varying), list(varying.values())
 
 
-def _bound(part: Formula, variables: Variables) -> _Bound | None:
+def _bound(part: Formula, variables: Variables) -> Bound | None:
     if isinstance(part, Compare) and part.operator in ("<", "<="):
         left, right = (_mentions(side, variables) for side in part.children)
         if left and not right:
-            return _Bound(part.left, part.operator, part.right, False)
+            return Bound(part.left, part.operator, part.right, False)
         if right and not left:
-            return _Bound(part.right, part.operator, part.left, True)
+            return Bound(part.right, part.operator, part.left, True)
     return None

@@ -9,7 +9,7 @@ The constructors here take and give normal forms. They assume that the structure
 that no undefined term matters.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import combinations
 
 from limitlaw.logic.language.limits import require_small
@@ -260,35 +260,40 @@ class Normaliser:
             return Truth(operator in ("<=", "=", ">="))
         if operator in (">", ">="):
             operator, left, right = operator.replace(">", "<"), right, left
-        quantified = self._as_quantifier(operator, left, right)
-        return Compare(operator, left, right) if quantified is None else quantified
+        comparison = Compare(operator, left, right)
+        quantified = count_as_quantifier(comparison, self._so_many)
+        return comparison if quantified is None else quantified
 
-    def _as_quantifier(self, operator: str, left: Term, right: Term) -> Formula | None:
-        """A count against a whole number needs counting only that far."""
-        count, other = (left, right) if isinstance(right, Number) else (right, left)
-        if not (isinstance(count, Aggregate) and count.is_count and isinstance(other, Number)):
+    def _so_many(self, number: int, variables: Variables, body: Formula) -> Formula | None:
+        if number == 1:
+            return self.exists(variables, body)
+        return None if number and len(variables) > 1 else self._at_least(number, variables[0], body)
+
+
+def count_as_quantifier(
+    comparison: Compare, so_many: Callable[[int, Variables, Formula], Formula | None]
+) -> Formula | None:
+    """A count against a whole number needs counting only that far.
+
+    `so_many` says that at least a number of tuples satisfy a body, if it can.
+    """
+    operator, left, right = comparison.operator, comparison.left, comparison.right
+    count, other = (left, right) if isinstance(right, Number) else (right, left)
+    if not (isinstance(count, Aggregate) and count.is_count and isinstance(other, Number)):
+        return None
+    variables, body, text = count.variables, count.body, other.text
+    if not text.isdigit() or len(text) > 15:
+        return None
+    if operator in ("=", "!="):
+        enough, too_many = (so_many(int(text) + more, variables, body) for more in (0, 1))
+        if enough is None or too_many is None:
             return None
-        variables, body, text = count.variables, count.body, other.text
-        if not text.isdigit() or len(text) > 15:
-            return None
-
-        def at_least(number: int) -> Formula | None:
-            if number == 1:
-                return self.exists(variables, body)
-            if number and len(variables) > 1:
-                return None
-            return self._at_least(number, variables[0], body)
-
-        if operator in ("=", "!="):
-            enough, too_many = at_least(int(text)), at_least(int(text) + 1)
-            if enough is None or too_many is None:
-                return None
-            exactly = _exactly(enough, too_many)
-            return exactly if operator == "=" else negation(exactly)
-        if count is right:
-            return at_least(int(text) + (operator == "<"))
-        too_many = at_least(int(text) + (operator == "<="))
-        return None if too_many is None else negation(too_many)
+        exactly = _exactly(enough, too_many)
+        return exactly if operator == "=" else negation(exactly)
+    if count is right:
+        return so_many(int(text) + (operator == "<"), variables, body)
+    too_many = so_many(int(text) + (operator == "<="), variables, body)
+    return None if too_many is None else negation(too_many)
 
 
 def _exactly(enough: Formula, too_many: Formula) -> Formula:

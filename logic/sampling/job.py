@@ -17,16 +17,17 @@ from numpy.typing import NDArray
 from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.native.engine import compile_question
+from limitlaw.logic.native.needs import Needs
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
-from limitlaw.logic.sampling.routes import on_demand
+from limitlaw.logic.sampling.routes import AUTO, on_demand, whole_table_reader
 from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
 from limitlaw.logic.semantics.shortcuts import Route, find_route
 from limitlaw.runtime.kernels import FAILED
-from limitlaw.runtime.memory import require_memory
+from limitlaw.runtime.memory import fits
 from limitlaw.runtime.randomness import key_of, stream_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import table_bytes
-from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.model import LARGEST_SIZE, Model
 from limitlaw.structures.models.resampling import Shuffle
 from limitlaw.structures.structure import Structure
 
@@ -101,34 +102,46 @@ class SamplingJob:
         return None if self.source is self.model else self.model.on_demand_route
 
     @cached_property
-    def memory(self) -> int:
-        """The bytes that one worker holds. Planning touches no buffer, and refuses a vast one."""
+    def needs(self) -> Needs:
+        """The memory that one worker holds. Planning touches no buffer, and refuses a vast one."""
+        needs = Needs()
         if self.shortcut is not None:
             cost = self.shortcut.shortcut.memory
-            return 0 if cost is None else cost(self.size)
+            needs["the shortcut for {}", self.asked] = 0 if cost is None else cost(self.size)
+            return needs
+        drawn = self.source.memory(self.size) if self.size <= LARGEST_SIZE else 0
+        if not fits(drawn) and self.route == AUTO:
+            reader = whole_table_reader(self.questions, self.model, self.size)
+            if reader is not None:
+                self._require(Needs({("the table of all pairs, which {} reads", reader): drawn}))
         self.source.require_fit(self.size)
-        symbols = {q.signature[p.name] for q in self.questions for p in q.predicates}
-        tables = self.source.memory(self.size) + sum(table_bytes(s, self.size) for s in symbols)
-        self._require(tables)
-        return tables + self._scratch()
+        needs["the sample itself", None] = drawn
+        for symbol in {q.signature[p.name] for q in self.questions for p in q.predicates}:
+            needs["the table of {}", symbol.name] = table_bytes(symbol, self.size)
+        self._require(needs)
+        return Needs(needs + self._scratch())
 
-    def _scratch(self) -> int:
-        stop, density = Stop(), self.model.density(self.size)
+    def _scratch(self) -> Needs:
+        stop, density, needs = Stop(), self.model.density(self.size), Needs()
         if self.engine != "native" or (sampler := self.source.sampler(self.size, stop)) is None:
-            return 0
-        total = 0
+            return needs
         for question in self.questions:
             if (extended := question.with_kernels(sampler.structure, stop)) is not None:
-                total += compile_question(question, extended[0], density).memory(extended[0])
+                needs += compile_question(question, extended[0], density).needs(extended[0])
                 owned = (owner for call in extended[1] for owner in call.owners)
-                total += sum(_scratch_bytes(owner, extended[0]) for owner in owned)
-        return total
+                names = ", ".join(predicate.name for predicate in question.predicates)
+                needs["computing {}", names] += sum(_scratch_bytes(x, extended[0]) for x in owned)
+        return needs
+
+    @property
+    def memory(self) -> int:
+        return self.needs.total()
 
     def require_fit(self) -> None:
-        self._require(self.memory)
+        self._require(self.needs)
 
-    def _require(self, memory: int) -> None:
-        require_memory(memory, f"One sample of {self.model} at n = {self.size:,}, with its tables,")
+    def _require(self, needs: Needs) -> None:
+        needs.require(f"One sample of {self.model} at n = {self.size:,}, with its tables,")
 
     def explain(self, stop: Stop) -> str:
         """How a sample is drawn and answered."""

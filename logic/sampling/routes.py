@@ -8,6 +8,7 @@ import numpy as np
 
 from limitlaw.errors import LimitlawError, TooLarge, suggestion
 from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import subnodes
 from limitlaw.logic.native.storing import can_store, is_quicker_stored
 from limitlaw.logic.semantics.order_only import value_used
 from limitlaw.runtime.stop import Stop
@@ -82,3 +83,17 @@ def on_demand(
                 return OnDemand(model)
         return None
     return OnDemand(model)
+
+
+def whole_table_reader(questions: Sequence[Question], model: Model, size: int) -> object:
+    """The smallest part of the questions that keeps the model from being drawn on demand."""
+    if (sampler := model.sampler_on_demand(size, Stop())) is None:
+        return None
+    for question in questions:
+        if question.predicates:
+            return question.predicates[0].name
+        closed = (part for part in subnodes(question.body) if part.bound and not part.free)
+        for part in sorted(closed, key=lambda part: part.length):
+            if is_quicker_stored([question.about(part)], sampler.structure):
+                return part
+    return None

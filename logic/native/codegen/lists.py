@@ -8,7 +8,7 @@ from typing import Any
 from llvmlite import ir
 
 from limitlaw.logic.language.syntax import Compare, Name
-from limitlaw.logic.native.codegen import joins, memos
+from limitlaw.logic.native.codegen import helpers, joins, memos
 from limitlaw.logic.native.codegen.context import Context, Listing, Translator
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.rewrite.canonical import shape
@@ -96,6 +96,7 @@ def _near(translator: Translator, near: p.Near, variable: str, context: Context)
     emit, within = translator.emit, near.within
     room = min(_LONGEST_NEAR, translator.target.capacity // _SHORT)
     key = shape(within.term, {near.row: 0, variable: 1}, translator.target.signature), within.above
+    emit.unit.purposes[key] = "lists by {}", within.term
     element, limit = context.element(near.row), inclusive_limit(translator, within, context)
     row, wanted = _NearRow.of(emit, key, element, room), _upward(emit, limit, within.above)
     with emit.if_then(emit.compare("!=", emit.load(row.epoch), memos.epoch(emit))):
@@ -168,6 +169,7 @@ def _window(translator: Translator, window: p.Window, variable: str, context: Co
     evaluation, scanned, is_sorted = (emit.at(progress, position) for position in range(3))
     columns = [emit.array((name, key), REAL, lambda size: size) for name in ("first", "second")]
     order = emit.array(("order", key), RANK, lambda size: size)
+    emit.unit.kernels[key] = helpers.sort_window, [(n, key) for n in ("first", "second", "order")]
     with emit.if_then(emit.compare("!=", emit.load(evaluation), memos.epoch(emit))):
         emit.fill_words(progress, INTEGER(3), 0)
         emit.store(memos.epoch(emit), evaluation)
@@ -188,10 +190,15 @@ def _window(translator: Translator, window: p.Window, variable: str, context: Co
             emit.size, lambda i: emit.compare("<=", emit.read(columns[0], i), first)
         )
         emit.store(last, end)
-        emit.store(
-            emit.leading(last, lambda i: emit.less(second, emit.read(columns[1], i))),
-            start,
-        )
+        begins = emit.leading(last, lambda i: emit.less(second, emit.read(columns[1], i)))
+        emit.store(begins, start)
+        if window.not_at_both:
+            # From an element at the first limit on, only those inside the second can pass.
+            at_first = emit.leading(last, lambda i: emit.less(emit.read(columns[0], i), first))
+            inside = emit.leading(
+                last, lambda i: emit.compare("<=", second, emit.read(columns[1], i))
+            )
+            emit.store(emit.select(emit.less(begins, at_first), begins, inside), start)
     length = emit.sub(emit.load(end), emit.load(start))
     usable = emit.compare("<=", emit.mul(length, INTEGER(_SHORT)), emit.size)
     return Listing(emit.at(order, emit.load(start)), length, usable, scanned)

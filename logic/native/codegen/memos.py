@@ -56,6 +56,7 @@ def _row(translator: Translator, number: int, leading: list[Value]) -> _Row:
     """The row for the given arguments, which leave out the last if that picks the entry."""
     emit, memo = translator.emit, translator.plan.memos[number]
     kind, rowed = _entry_type(memo), memo.keyed == 2
+    emit.unit.purposes[number] = "a table of {}", memo.origin
     stamp = [epoch(emit), *(leading[:-1] if rowed else leading)]
     row = leading[-1] if rowed else INTEGER(0)
     words = emit.words if memo.keyed and translator.target.capacity > WORD else INTEGER(1)

@@ -13,17 +13,17 @@ from numpy.typing import NDArray
 
 from limitlaw.errors import Stopped
 from limitlaw.logic.language.syntax import FALSE, Formula, Node, symbols_in
-from limitlaw.logic.native.codegen import helpers, memos
+from limitlaw.logic.native.codegen import memos
 from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.numbers import DOUBT, Reals
 from limitlaw.logic.native.codegen.translator import PlanTranslator
+from limitlaw.logic.native.needs import Needs
 from limitlaw.logic.native.planning.explain import explain
 from limitlaw.logic.native.planning.plan import Emit, Loop, Plan
 from limitlaw.logic.rewrite.derived import Bounded
 from limitlaw.logic.rewrite.paths import MINIMAX
 from limitlaw.runtime.emitter import INTEGER, RANK, REAL, Emitter, Module, Scratch, Value
 from limitlaw.runtime.kernels import CELL, FAILED, STOPPED, TRUE, Call
-from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Dense, table_bytes
 from limitlaw.structures.signature import Sort
@@ -107,8 +107,9 @@ def _translated(plan: Plan, numeric: bool, reviewed: bool) -> Module:
 
 
 def _minimax_tables(plan: Plan) -> list[str]:
-    trees = (plan.failure, plan.answer, *(memo.body for memo in plan.memos))
-    return sorted({name for tree in trees for name in symbols_in(tree) if name.startswith(MINIMAX)})
+    return sorted(
+        {name for tree in plan.trees for name in symbols_in(tree) if name.startswith(MINIMAX)}
+    )
 
 
 @cache
@@ -170,6 +171,7 @@ class Program:
         self.plan, self._review = plan, review
         unit = _translated(plan, numeric, review is not None)
         self._slots: dict[Any, Scratch | None] = unit.slots
+        self._kernels, self._purposes = unit.kernels, unit.purposes
         self._engine = _machine_code(str(unit.llvm), plan)
         self._address = self._engine.get_function_address("kernel")
         self._minimax = _minimax_tables(plan)
@@ -177,14 +179,25 @@ class Program:
     def explain(self) -> str:
         return explain(self.plan)
 
-    def memory(self, structure: Structure) -> int:
-        """The bytes that one bound call holds, beyond the structure's own tables."""
-        signature, size = self.plan.target.signature, structure.size
-        stored = (name for name in self._minimax if self.plan.target.access[name].stored)
-        tables = [*stored, *(key[1] for key in self._slots if key[0] == "error")]
-        scratch = (s.length(size) * s.element_bytes for s in self._slots.values() if s is not None)
-        working = sum(table.working_memory for table in self._tables(structure).values())
-        return working + sum(scratch) + sum(table_bytes(signature[name], size) for name in tables)
+    def needs(self, structure: Structure) -> Needs:
+        """The memory that one bound call holds, beyond the structure's own tables."""
+        target, size, needs = self.plan.target, structure.size, Needs()
+        for slot, scratch in self._slots.items():
+            if scratch is not None:
+                template, subject = self._purposes.get(slot[1], ("lists of elements", None))
+                needs[template, subject] += scratch.length(size) * scratch.element_bytes
+            elif slot[0] == "error":
+                needs["the error bounds of {}", slot[1]] += table_bytes(
+                    target.signature[slot[1]], size
+                )
+        for name in self._minimax:
+            if target.access[name].stored:
+                needs["a table of {}", self.plan.path or name] += table_bytes(
+                    target.signature[name], size
+                )
+        for name, table in self._tables(structure).items():
+            needs["the sorted rows of {}", name] += table.working_memory
+        return needs
 
     def _tables(self, structure: Structure) -> dict[str, Table]:
         access = self.plan.target.access
@@ -205,16 +218,14 @@ class Program:
         """
         size, target = structure.size, self.plan.target
         assert size <= target.capacity and (size > 0 or target.capacity == 0)
-        require_memory(self.memory(structure), f"Evaluating this formula at n = {size:,}")
+        self.needs(structure).require(f"Evaluating this formula at n = {size:,}")
         tables = self._tables(structure)
         arrays = {key: s.allocate(size) for key, s in self._slots.items() if s is not None}
         calls: dict[Hashable, Any] = {}
         for name in self._minimax:
             tables[name], calls[name] = tables[name.removeprefix(MINIMAX)].minimax(stop)
-        for kind, key, *_ in self._slots:
-            if kind == "order":
-                columns = (arrays[name, key] for name in ("first", "second", "order"))
-                calls[key] = helpers.sort_window.bind(size, stop, *columns)
+        for key, (kernel, slots) in self._kernels.items():
+            calls[key] = kernel.bind(size, stop, *(arrays[slot] for slot in slots))
 
         arguments = {name: table.arguments(stop) for name, table in tables.items()}
         for name, own in arguments.items():

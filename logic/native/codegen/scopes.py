@@ -18,6 +18,7 @@ from limitlaw.runtime.emitter import BIT, INTEGER, RANK, REAL, Emitter, Value
 from limitlaw.structures.layouts import TOP_RANK
 
 _TRIES_EACH, _MOST_TRIES = 4, 32
+_MOST_UNROLLED = 8
 
 
 @dataclass(frozen=True)
@@ -104,6 +105,7 @@ class _Leaders:
     values: Value
     #: The best in each lane, of the words that were offered whole.
     lanes: Value
+    inserted: Value
 
     def so_far(self, emit: Emitter) -> Value:
         return emit.read(self.values, self.scope.rank - 1)
@@ -114,22 +116,46 @@ class _Leaders:
         return BIT(0)
 
     def insert(self, emit: Emitter, offered: Value) -> None:
+        if self.scope.rank > _MOST_UNROLLED:
+            self._insert_from_the_back(emit, offered)
+            return
         for place in range(self.scope.rank):
             held = emit.read(self.values, place)
             better = emit.compare(">" if self.scope.greatest else "<", offered, held)
             emit.store(emit.select(better, offered, held), emit.at(self.values, place))
             offered = emit.select(better, held, offered)
 
+    def _insert_from_the_back(self, emit: Emitter, offered: Value) -> None:
+        """A sorted walk offers its values in order, and then nothing moves."""
+        better, last = ">" if self.scope.greatest else "<", INTEGER(self.scope.rank - 1)
+        with emit.if_then(emit.compare(better, offered, self.so_far(emit))):
+            place = emit.variable(emit.extreme(False, emit.increase(self.inserted), last))
+
+            def ahead() -> Value:
+                before = emit.extreme(True, emit.sub(emit.load(place), INTEGER(1)), INTEGER(0))
+                return emit.read(self.values, before)
+
+            with emit.repeat_while(
+                lambda: emit.and_(
+                    emit.nonzero(emit.load(place)), emit.compare(better, offered, ahead())
+                )
+            ):
+                emit.store(ahead(), emit.at(self.values, emit.load(place)))
+                emit.increase(place, -1)
+            emit.store(offered, emit.at(self.values, emit.load(place)))
+
 
 def best(translator: Translator, scope: p.Best, context: Context) -> Value:
     emit, sign = translator.emit, -1 if scope.greatest else 1
     far_end = REAL(sign * math.inf) if scope.real else RANK(sign * TOP_RANK)
     values = emit.local_array(far_end.type, scope.rank)
-    state = _Leaders(scope, values, emit.variable(emit.splat(far_end, translator.target.lanes)))
+    lanes = emit.variable(emit.splat(far_end, translator.target.lanes))
+    state = _Leaders(scope, values, lanes, emit.variable(INTEGER(0)))
 
     def search(start: Value) -> Value:
-        for place in range(scope.rank):
+        with emit.counting(INTEGER(scope.rank)) as place:
             emit.store(start, emit.at(values, place))
+        emit.store(INTEGER(0), state.inserted)
         emit.store(emit.splat(start, translator.target.lanes), state.lanes)
         translator.run(scope.body, replace(context, state=state))
         name = ("f" if scope.real else "s") + ("max" if scope.greatest else "min")

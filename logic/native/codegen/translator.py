@@ -26,7 +26,7 @@ from limitlaw.logic.language.syntax import (
     Truth,
     unknown,
 )
-from limitlaw.logic.native.codegen import filtering, loops, memos, scopes, tables
+from limitlaw.logic.native.codegen import filtering, loops, memos, rankings, scopes, tables
 from limitlaw.logic.native.codegen.context import Context, Translator
 from limitlaw.logic.native.codegen.numbers import Reals
 from limitlaw.logic.native.planning import plan as p
@@ -184,6 +184,8 @@ class PlanTranslator(Translator):
                 return memos.recall(self, term, context)
             case p.SoFar():
                 return context.state.so_far(emit)
+            case p.Ranking():
+                return rankings.ranking(self, term, context)
             case p.Best():
                 return scopes.best(self, term, context)
         raise unknown(term)

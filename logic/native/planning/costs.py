@@ -1,9 +1,11 @@
 """Guesses about formulas that guide the planner. A wrong guess costs time, never correctness."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.syntax import (
     Aggregate,
     And,
@@ -17,15 +19,21 @@ from limitlaw.logic.language.syntax import (
     Formula,
     Node,
     Not,
+    Number,
     Or,
     Path,
+    Size,
     Term,
     Truth,
+    subnodes,
 )
 from limitlaw.logic.native.planning.plan import Action, SoFar, Target, Unvisited
 from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails, Unsure
 from limitlaw.logic.rewrite.normal_form import Parts, Variables
+from limitlaw.logic.semantics.plain import Plain
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Signature, Sort
+from limitlaw.structures.structure import Structure
 
 #: These operations are slow, and have no form for a whole word.
 LIBRARY_CALLS = ("^", "log", "exp")
@@ -87,6 +95,9 @@ class Costs:
         return 0.5
 
     def _order_chance(self, low: Term, high: Term) -> float:
+        for entry, limit in ((low, high), (high, low)):
+            if (share := share_below(entry, limit, self.target, round(self.size))) is not None:
+                return share if entry is low else 1 - share
         for term, is_high in ((high, True), (low, False)):
             if isinstance(term, Extremum | SoFar):
                 plain = isinstance(term, Extremum) and len(term.terms) == 1
@@ -137,6 +148,20 @@ class Planning(Protocol):
     def plan(self, tree: Node) -> Priced: ...
 
     def search(self, variables: Variables, parts: Parts) -> Priced: ...
+
+
+def share_below(entry: Node, limit: Node, target: Target, size: int) -> float | None:
+    """The share of such entries that are below a limit in n alone, if their layout knows it."""
+    limit = limit.term if isinstance(limit, Edge) else limit
+    if isinstance(entry, Entry) and is_constant(limit):
+        with suppress(LimitlawError):
+            value = Plain(Structure(target.signature, size, {}), Stop()).value(limit, {}).value  # type: ignore[arg-type]
+            return target.access[entry.name].share_below(value)
+    return None
+
+
+def is_constant(term: Node) -> bool:
+    return all(isinstance(part, Arithmetic | Edge | Number | Size) for part in subnodes(term))
 
 
 def step_context(tree: Path | Component) -> tuple[str, ...]:

@@ -40,6 +40,9 @@ def _lines(tree: Node) -> Iterator[str]:
             within = f", within ever more entries of {widening}," if widening else ""
             heading = f"{place}{'greatest' if greatest else 'least'} offered{within} by"
             yield from _under(heading, [body])
+        case p.Ranking(body, _, limits):
+            sought = ", ".join(map(str, dict.fromkeys(limits)))
+            yield from _under(f"the place of {sought} among the sorted output of", [body])
         case p.Across(body):
             yield from _under("one search for the whole word", [body])
         case p.Sieve(body):

@@ -5,11 +5,23 @@ that `d(x,z) < d(x,y)` leaves few z when y was itself one of x's nearest. It cou
 exit, and is meant to get the power of n right.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from limitlaw.logic.language.syntax import And, Atom, Compare, Entry, Node, subnodes, substitute
+from limitlaw.logic.language.syntax import (
+    And,
+    Atom,
+    Compare,
+    Entry,
+    Equal,
+    Node,
+    Number,
+    Or,
+    subnodes,
+    substitute,
+)
 from limitlaw.logic.native.planning import plan as p
+from limitlaw.logic.native.planning.costs import is_constant, share_below
 from limitlaw.logic.rewrite.derived import Edge
 from limitlaw.structures.layouts import WORD
 
@@ -18,13 +30,15 @@ Extreme = frozenset[tuple[str, frozenset[object], bool]]
 
 #: What a bound near the end of a row is taken to leave.
 _FEW = 2.0
+#: The cycles to sort a key, or to search the sorted keys.
+_SORTING = 100
 #: A walk gives way to a scan after about this many entries, or this share of its row.
 _LONGEST_WALK, _LONGEST_SHARE = 32.0, 1 / 16
 
 
-def forecast(plan: p.Plan, size: int, value_of: Callable[[Node], float | None]) -> float:
-    """Rough processor cycles. `value_of` gives the value of a term in n alone."""
-    state = _Forecast(plan, float(size), value_of)
+def forecast(plan: p.Plan, size: int) -> float:
+    """Rough processor cycles."""
+    state = _Forecast(plan, float(size))
     direct = sum(state.work(tree, 1.0, frozenset()) for tree in (plan.failure, plan.answer))
     return direct + sum(state.once.values())
 
@@ -33,7 +47,6 @@ def forecast(plan: p.Plan, size: int, value_of: Callable[[Node], float | None]) 
 class _Forecast:
     plan: p.Plan
     size: float
-    value_of: Callable[[Node], float | None]
     #: The work of each memo and each inverse, which all their readers share.
     once: dict[object, float] = field(default_factory=dict)
     _counted: dict[object, float] = field(default_factory=dict)
@@ -51,6 +64,10 @@ class _Forecast:
                 return times / WORD if in_words else times
             case p.Loop():
                 return self._loop(tree, times, known)
+            case p.Ranking(body, width):
+                self.once[body] = self.work(body, 1.0, frozenset()) + _SORTING * self.size**width
+                early = min(times, p.COUNTS_BEFORE_SORTING)
+                return self.work(tree.direct, early, known) + _SORTING * times
             case p.Across(body) | p.Sieve(body):
                 return 0.0 if isinstance(tree, p.Sieve) else self.work(body, times / WORD, known)
         return sum(self.work(child, times, known, in_words) for child in tree.children)
@@ -76,6 +93,8 @@ class _Forecast:
             if loop.variable in entry.free and (length := self._length(entry, limit, above, known)):
                 found.add((entry.name, frozenset(entry.arguments), above))
                 left = min(left, length)
+        if any(map(self._asks_for_a_tie, guards)):
+            left = 1 / self.size
         tried, spent = self.size, 0.0
         match loop.source:
             case p.Sorted(_, row) if row is not None and left < self.size:
@@ -110,10 +129,21 @@ class _Forecast:
                 spent += self.work(test, times * left, inside)
         return spent
 
+    def _asks_for_a_tie(self, guard: Node) -> bool:
+        """Whether it is one of the conjuncts of `require_ties`, which few entries pass."""
+        match guard:
+            case Or(parts) if any(isinstance(part, Equal) for part in parts):
+                return any(map(self._asks_for_a_tie, parts))
+            case Compare("<=", Number(), term) | p.Total(p.Add((term,))):
+                return self._asks_for_a_tie(term)
+            case p.Recall(memo):
+                return self._asks_for_a_tie(self.plan.memos[memo].body)
+        return isinstance(guard, p.Ranking) and guard.limits[:1] == guard.limits[1:]
+
     def _length(self, entry: Entry, limit: Node, above: bool, known: Extreme) -> float | None:
         """How many entries of a row are within the limit; None if it may be most of them."""
-        if (value := self.value_of(limit)) is not None:
-            share = self.plan.target.access[entry.name].share_below(value)
+        if is_constant(limit):
+            share = share_below(entry, limit, self.plan.target, int(self.size))
             length = _FEW if share is None else 1 + self.size * (1 - share if above else share)
             return length if length <= min(_LONGEST_WALK, _LONGEST_SHARE * self.size) else None
         return _FEW if self._is_extreme(limit, above, known) else None

@@ -8,21 +8,26 @@ from limitlaw.logic.language.syntax import (
     FALSE,
     Exists,
     Node,
+    Path,
+    subnodes,
     symbols_in,
 )
-from limitlaw.logic.native.planning.costs import Costs
-from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.logic.native.planning.costs import Costs, step_context
+from limitlaw.logic.native.planning.forecast import forecast
+from limitlaw.logic.native.planning.plan import Plan, Ranking, Target
 from limitlaw.logic.native.planning.planner import Planner
 from limitlaw.logic.native.planning.tabulation import tabulated
 from limitlaw.logic.rewrite.definedness import failure
 from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax
 from limitlaw.logic.rewrite.pipeline import rewritten
+from limitlaw.logic.rewrite.ties import require_ties
 from limitlaw.structures.layouts import table_bytes
 from limitlaw.structures.signature import Signature, Sort
 from limitlaw.structures.structure import Structure
 
 #: Memos with a row for each element may take this much, or as much as the structure if more.
 MEMO_BUDGET = 1 << 26
+_SORTS_FROM = 32
 
 
 def target_for(
@@ -52,11 +57,22 @@ def target_for(
 
 def plan_for(tree: Node, variables: tuple[str, ...], target: Target, total: bool = False) -> Plan:
     """`variables` make it a query. A `total` tree is known to be defined."""
-    planner, signature = Planner(Costs(target)), target.signature
+    signature = target.signature
     fails = FALSE if total else failure(tree, signature)
     require_small(fails.length // 4)
-    fails = planner.plan(rewritten(Exists(variables, fails), signature)).plan
-    body = rewritten(tree, signature)
-    if variables:
-        return tabulated(fails, planner.query(variables, body), target)
-    return tabulated(fails, planner.plan(body).plan, target)
+    fails, body = (rewritten(part, signature) for part in (Exists(variables, fails), tree))
+
+    def planned(body: Node, sorts: bool) -> Plan:
+        planner = Planner(Costs(target), sorts)
+        answer = planner.query(variables, body) if variables else planner.plan(body).plan
+        plan = tabulated(planner.plan(fails).plan, answer, target, planner.origins())
+        paths = (part for part in subnodes(tree) if isinstance(part, Path) and step_context(part))
+        return replace(plan, path=str(next(paths, "")))
+
+    if target.capacity < _SORTS_FROM:
+        return planned(body, False)
+    # Whether a sort pays depends on how often it is consulted, which only a whole plan shows.
+    sorting = planned(require_ties(body, signature), True)
+    if not any(isinstance(part, Ranking) for tree in sorting.trees for part in subnodes(tree)):
+        return sorting
+    return min((planned(body, False), sorting), key=lambda plan: forecast(plan, target.capacity))

@@ -143,6 +143,8 @@ class Window(Node):
     """A stretch of the elements, sorted by a unary term and cut by one or two bounds."""
 
     bounds: tuple[Within, ...]
+    #: An element that is at both limits fails.
+    not_at_both: bool = False
 
 
 class Stateful(Node):
@@ -215,6 +217,26 @@ class Best(Scope, Term):
     body: Formula
     #: If given, the search is first confined to a few of this table's extreme entries, then more.
     widening: str = ""
+
+
+#: A sort costs about as much as this many direct counts.
+COUNTS_BEFORE_SORTING = 128
+
+
+@node
+class Ranking(Scope, Term):
+    """How many of the values that the search emits are within the limits, by one sort for all."""
+
+    body: Formula
+    #: The number of variables that the search runs through.
+    width: int
+    limits: tuple[Term, ...]
+    #: For each limit, whether values are above it, and whether strictly.
+    sides: tuple[tuple[bool, bool], ...]
+    #: The same count, by loops.
+    direct: Term
+    #: The count as text, for messages.
+    origin: str
 
 
 @node
@@ -324,6 +346,8 @@ class Memo:
     parameters: tuple[str, ...]
     keyed: int
     body: Node
+    #: The subformula that it tabulates.
+    origin: Node
 
 
 @dataclass(frozen=True)
@@ -334,6 +358,12 @@ class Plan:
     #: A formula, a term, or for a query a search that emits.
     answer: Node
     memos: tuple[Memo, ...]
+    #: A path that is answered by minimax distances, for messages.
+    path: str = ""
+
+    @property
+    def trees(self) -> tuple[Node, ...]:
+        return self.failure, self.answer, *(memo.body for memo in self.memos)
 
 
 def is_pure(tree: Node) -> bool:

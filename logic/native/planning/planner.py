@@ -28,6 +28,7 @@ from limitlaw.logic.language.syntax import (
     unknown,
 )
 from limitlaw.logic.native.planning.costs import LIBRARY_CALLS, Costs, Priced, is_real
+from limitlaw.logic.native.planning.counts import by_complement, by_sorting
 from limitlaw.logic.native.planning.plan import (
     Accrue,
     Add,
@@ -43,7 +44,7 @@ from limitlaw.logic.native.planning.plan import (
     Unvisited,
     Visit,
 )
-from limitlaw.logic.native.planning.sources import sortable_entry
+from limitlaw.logic.native.planning.sources import scans, sortable_entry
 from limitlaw.logic.native.planning.staging import in_order, plan_loop
 from limitlaw.logic.rewrite.derived import Component, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
@@ -58,6 +59,8 @@ _EXHAUSTIVE = 5
 @dataclass(frozen=True)
 class Planner:
     costs: Costs
+    #: Whether counts may be answered from sorted keys.
+    sorts: bool = False
     _known: dict[Node, Priced] = field(default_factory=dict)
 
     def query(self, variables: Variables, body: Node) -> Formula:
@@ -91,7 +94,8 @@ class Planner:
                 return Priced(Enough(number, loop.plan), loop.cost)
             case InnerSum(_, variables, body, term):
                 loop = self._cheapest(variables, conjuncts(body), partial(self._outer_sum, term))
-                return Priced(self._total(tree, loop.plan), loop.cost)
+                direct = Priced(self._total(tree, loop.plan), loop.cost)
+                return self._count(tree, direct) if tree.is_count and scans(loop.plan) else direct
             case Aggregate("sum", variables, body, term):
                 summed = self._sequence(_summands(variables, conjuncts(body), term))
                 return Priced(self._total(tree, summed.plan), summed.cost)
@@ -114,6 +118,15 @@ class Planner:
         long = self.costs.target.capacity ** len(tree.variables) >= WHOLE
         return Total(body, not tree.is_count, tree.is_count and long)
 
+    def _count(self, count: InnerSum, direct: Priced) -> Priced:
+        if (other := by_complement(self, count)) is not None and other.cost < direct.cost / 2:
+            return other
+        return (by_sorting(self, count, direct) if self.sorts else None) or direct
+
+    def origins(self) -> dict[Node, Node]:
+        """The subformula that each part of a plan came from."""
+        return {priced.plan: tree for tree, priced in self._known.items()}
+
     def _extremum(self, tree: Extremum) -> Priced:
         signature, so_far = self.costs.target.signature, SoFar(tree.greatest)
         guard = conjuncts(tree.guard)
@@ -121,7 +134,8 @@ class Planner:
             Compare("<", so_far, term) if tree.greatest else Compare("<", term, so_far)
             for term in tree.terms
         )
-        sorted_ = orderings(tree.variables, guard + promising, signature)
+        # Past the first rank, the tuples that mirror each other all count.
+        sorted_ = orderings(tree.variables, guard + promising, signature) if tree.rank == 1 else ()
         entries = (sortable_entry(term, tree.greatest, self.costs.target) for term in tree.terms)
         walked = [entry.name for entry in entries if entry is not None]
         # A scan reduces one entry outright. Otherwise the best so far prunes the search.

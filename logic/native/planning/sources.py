@@ -90,7 +90,7 @@ def sortable_entry(term: Term, descending: bool, target: p.Target) -> Entry | No
     return entry if (access.rows_descending if descending else access.rows_ascending) else None
 
 
-def _bounds(variable: str, part: Formula) -> Iterator[p.Within]:
+def bounds_on(variable: str, part: Formula) -> Iterator[p.Within]:
     """The bounds that a comparison puts on a term of `variable`."""
     if isinstance(part, Compare) and part.operator != "!=":
         for term, limit, above in ((part.left, part.right, False), (part.right, part.left, True)):
@@ -104,7 +104,7 @@ def _walks(
     costs: Costs, variable: str, part: Formula, beside: Parts
 ) -> Iterator[tuple[p.Sorted, float]]:
     """The sorted rows that one conjunct confines `variable` to, with the share that each gives."""
-    for bound in _bounds(variable, part):
+    for bound in bounds_on(variable, part):
         entry = sortable_entry(bound.term, bound.above, costs.target)
         if entry is not None and (row := _other(entry, variable)) is not None:
             sides = (bound.limit, bound.term) if bound.above else (bound.term, bound.limit)
@@ -175,30 +175,31 @@ def _gatherings(planner: Planning, variable: str, parts: Parts) -> Iterator[Sour
             searches.append(
                 planner.search(variables, (*inner, p.Unvisited(variable), p.Visit(variable)))
             )
-        if not any(_scans(search.plan) for search in searches):
+        if not any(scans(search.plan) for search in searches):
             cost = sum(search.cost for search in searches)
             length = min(cost / _STEP, 1 + planner.costs.size * planner.costs.chance(part))
             gathered = p.Gathered(Or(tuple(search.plan for search in searches)))
             yield Source(gathered, part, length, cost, True)
 
 
-def _scans(search: Node) -> bool:
+def scans(search: Node) -> bool:
     """Whether a loop around the search's action goes through all the elements."""
     if not p.acts(search):
         return False
     if isinstance(search, p.Loop) and not search.is_short:
         return True
-    return any(map(_scans, search.children))
+    return any(map(scans, search.children))
 
 
 def bounded_source(variable: str, filters: Iterable[Formula], costs: Costs) -> Node | None:
     """A list that is built by scans, from the most selective comparisons with fixed values."""
-    inequalities = (part for part in filters if isinstance(part, Compare) and part.operator != "=")
+    filters = tuple(filters)
     bounds = [
         bound
-        for part in sorted(inequalities, key=costs.chance)
-        for bound in _bounds(variable, part)
+        for part in sorted(filters, key=costs.chance)
+        for bound in bounds_on(variable, part)
         if not quantified_parts(bound.term)
+        and (bound.term.free == (variable,) or part.operator != "=")  # type: ignore[attr-defined]
     ]
     for bound in bounds if costs.target.capacity >= _NEAR_FROM else ():
         rows = [name for name in bound.term.free if name != variable]
@@ -207,5 +208,13 @@ def bounded_source(variable: str, filters: Iterable[Formula], costs: Costs) -> N
             return p.Near(bound, rows[0])
     unary = [bound for bound in bounds if bound.term.free == (variable,) and p.is_pure(bound)]
     if unary and costs.target.capacity >= _WINDOW_FROM:
-        return p.Window(tuple(unary[:2]))
+        return p.Window(tuple(unary[:2]), any(_rules_out(part, unary[:2]) for part in filters))
     return None
+
+
+def _rules_out(part: Formula, bounds: list[p.Within]) -> bool:
+    """Whether `part` says that one of two weak bounds is strict, as a proper subset does."""
+    if not isinstance(part, Or) or len(bounds) < 2 or any(bound.strictly for bound in bounds):
+        return False
+    sides = ((b.limit, b.term) if b.above else (b.term, b.limit) for b in bounds)
+    return set(part.parts) == {Compare("<", *pair) for pair in sides}

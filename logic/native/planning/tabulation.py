@@ -6,7 +6,7 @@ share a memo. Memos with a row for each element must fit the target's budget tog
 """
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -38,10 +38,10 @@ Loops = tuple[str | None, ...]
 _FLOOD_ENDS = ("first end", "second end")
 
 
-def tabulated(failure: Formula, answer: Node, target: Target) -> Plan:
+def tabulated(failure: Formula, answer: Node, target: Target, origins: Mapping[Node, Node]) -> Plan:
     parts = (part for tree in (failure, answer) for part in subnodes(tree))
     uses = Counter(part for part in parts if isinstance(part, Loop | Scope))
-    tabulator = _Tabulator(target, uses, target.budget)
+    tabulator = _Tabulator(target, uses, target.budget, origins)
     failure, answer = tabulator.visit(failure, ()), tabulator.visit(answer, ())
     return Plan(target, failure, answer, tuple(tabulator.memos))
 
@@ -51,6 +51,7 @@ class _Tabulator:
     target: Target
     uses: Counter[Any]
     budget: int
+    origins: Mapping[Node, Node]
     memos: list[Memo] = field(default_factory=list)
     numbers: dict[Hashable, int] = field(default_factory=dict)
 
@@ -66,7 +67,9 @@ class _Tabulator:
             if len(used) < len(loops) or self.uses[tree] > 1:
                 steady = next((i for i, name in enumerate(loops) if name not in used), len(loops))
                 keyed = 1 if len(used) == 1 else len(used) - steady
-                if (number := self._memo(tree, used, keyed)) is not None:
+                if (
+                    number := self._memo(tree, used, keyed, self.origins.get(tree, tree))
+                ) is not None:
                     return Recall(number, used)
         return self._inside(tree, loops)
 
@@ -76,13 +79,16 @@ class _Tabulator:
         )
         ends = _FLOOD_ENDS[: len(flood.ends)]
         general, parameters = replace(flood, ends=ends), context + ends
-        number = self._memo(general, parameters, len(ends))
+        origin = self.origins[flood]
+        number = self._memo(general, parameters, len(ends), origin)
         if number is None:
-            number = self._memo(general, parameters, 1)
+            number = self._memo(general, parameters, 1, origin)
         assert number is not None
         return Recall(number, context + flood.ends)
 
-    def _memo(self, tree: Node, parameters: tuple[str, ...], keyed: int) -> int | None:
+    def _memo(
+        self, tree: Node, parameters: tuple[str, ...], keyed: int, origin: Node
+    ) -> int | None:
         positions = {name: position for position, name in enumerate(parameters)}
         key = shape(tree, positions, self.target.signature), keyed
         if key not in self.numbers:
@@ -95,7 +101,7 @@ class _Tabulator:
             repeats = parameters[: -len(tree.ends)] if isinstance(tree, Flood) else parameters
             body = self._inside(tree, repeats)
             self.numbers[key] = len(self.memos)
-            self.memos.append(Memo(parameters, keyed, body))
+            self.memos.append(Memo(parameters, keyed, body, origin))
         return self.numbers[key]
 
     def _inside(self, tree: Node, loops: Loops) -> Node:
