@@ -19,7 +19,7 @@ from limitlaw.logic.sampling.intervals import mean_interval, term_bounds
 from limitlaw.logic.sampling.tallies import RareCondition
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.model import MOST_SKIPPED, Model
 
 #: Three to a decade, 5, 10, 22, 46, 100, ..., a million: they cover the residues of small moduli.
 RUNGS = tuple(round(10 ** (step / 3)) for step in range(2, 19))
@@ -27,8 +27,6 @@ RUNGS = tuple(round(10 ** (step / 3)) for step in range(2, 19))
 ENOUGH, MOST_SAMPLES = 5_000, 1_000_000
 #: The samples needed at a size before the next is tried.
 _FOOTHOLD = 100
-#: How far above a rung to look for sizes that the model has.
-_MOST_SKIPPED = 200
 _FIRST_SECONDS = 0.05
 
 
@@ -120,7 +118,7 @@ class Ladder:
 
     def _first_sizes(self, rung: int, above: int, stop: Stop) -> list[int]:
         """The first two from the rung on that the model has. Asking may cost it a sample."""
-        tried = takewhile(lambda _: not stop.reason, range(rung, above)[:_MOST_SKIPPED])
+        tried = takewhile(lambda _: not stop.reason, range(rung, above)[:MOST_SKIPPED])
         sizes = list(islice(filter(self.model.has_size, tried), 2))
         stop.check()
         return sizes

@@ -32,8 +32,9 @@ class Finding:
 
 def pace_of(ladder: Ladder, stop: Stop) -> float:
     """The seconds for a sample at a modest size, so that cheap survivors can go first."""
-    ladder.sample([_PACED_SIZE], _FEWEST, stop)
-    return ladder.pace(_PACED_SIZE)
+    paced = ladder.model.size_from(_PACED_SIZE)
+    ladder.sample([paced], _FEWEST, stop)
+    return ladder.pace(paced)
 
 
 def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
@@ -42,14 +43,15 @@ def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
     Raises `Stopped` when the time is up, or clearly will be before that size is sampled.
     """
     # Most impostors show themselves between the first two.
-    sizes = list(dict.fromkeys([_PACED_SIZE, 100, *(n for n in RUNGS if 10 <= n < size)]))
+    wanted = _PACED_SIZE, 100, *(n for n in RUNGS if 10 <= n < size)
+    sizes = [n for n in dict.fromkeys(map(ladder.model.size_from, wanted)) if n < size]
 
     def is_steady(n: int, times: int = 1) -> bool:
         ladder.sample([n], times * _samples(ladder.model, n), stop)
         stop.check()
         if any(_moves(a, b) for a, b in pairwise(ladder.readings)):
             return False
-        if _PACED_SIZE < n < size and _least_seconds(ladder, n, size) > stop.remaining:
+        if sizes[0] < n < size and _least_seconds(ladder, sizes[0], n, size) > stop.remaining:
             raise Stopped(TIMEOUT)
         return True
 
@@ -68,9 +70,9 @@ def _samples(model: Model, size: int) -> int:
     return max(_FEWEST, min(_MOST, _BYTES // max(1, model.memory(size))))
 
 
-def _least_seconds(ladder: Ladder, sampled: int, size: int) -> float:
+def _least_seconds(ladder: Ladder, paced: int, sampled: int, size: int) -> float:
     """A low forecast for `size`: the cost grows as it has so far, but no faster than n^2."""
-    power = math.log(ladder.pace(sampled) / ladder.pace(_PACED_SIZE), sampled / _PACED_SIZE)
+    power = math.log(ladder.pace(sampled) / ladder.pace(paced), sampled / paced)
     each = ladder.pace(sampled) * (size / sampled) ** min(power, 2)
     return each * _samples(ladder.model, size)
 

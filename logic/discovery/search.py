@@ -9,7 +9,7 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import Stopped, TooLarge
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.zero_one_laws import obeys_a_law
 from limitlaw.logic.discovery.confirmation import Finding, confirmed, pace_of
@@ -25,6 +25,8 @@ from limitlaw.structures.models.model import Model
 #: The sizes sampled, each with its number of 64-structure words.
 _MERGING = {3: 1, 4: 2, 5: 2, 7: 2, 10: 4}
 _SCREENING = {18: 4, 36: 4}
+#: A size that the model lacks gives way to the next that it has, up to this one.
+_LARGEST_SCREENED = 48
 #: A sentence passes a screen with a probability at least this far from 0 and from 1.
 MARGIN = 0.03
 #: Survivors that differ on no more of the largest samples than this are taken for one sentence.
@@ -100,7 +102,12 @@ class Search:
             return np.zeros((0, 1), np.uint64)
         if size not in self._tables:
             words = (_MERGING | _SCREENING)[size]
-            structures = drawn(self.model, size, words, self.seed, self.stop)
+            if (actual := self.model.size_from(size)) > _LARGEST_SCREENED:
+                raise LimitlawError(
+                    f"The search starts from small structures, and {self.model} has none from "
+                    f"n = {size} to {_LARGEST_SCREENED}."
+                )
+            structures = drawn(self.model, actual, words, self.seed, self.stop)
             self._tables[size] = BitTables.of(self.alphabet, structures, self.stop)
         return self._tables[size].truth(rows, level.variables, self.stop)
 

@@ -116,3 +116,9 @@ def test_edge_orders_have_a_sentence_that_stays_between():
 def test_impostors_are_not_confirmed(sentence, model):
     model = ll.model(model)
     assert confirmed(Ladder(as_question(sentence, model.signature), model, 1), 1000, Stop()) is None
+
+
+@pytest.mark.slow
+def test_a_model_that_lacks_odd_sizes_is_searched_at_the_others():
+    found = ll.discover("regular", 200, variables=3, atoms=3, most=1, seed=1, jobs=1)
+    assert found.sentences[0].probability == pytest.approx(1 - np.exp(-4 / 3), abs=0.05)
