@@ -120,5 +120,5 @@ def test_impostors_are_not_confirmed(sentence, model):
 
 @pytest.mark.slow
 def test_a_model_that_lacks_odd_sizes_is_searched_at_the_others():
-    found = ll.discover("regular", 200, variables=3, atoms=3, most=1, seed=1, jobs=1)
+    found = ll.discover("regular", variables=3, atoms=3, most=1, seed=1, jobs=1)
     assert found.sentences[0].probability == pytest.approx(1 - np.exp(-4 / 3), abs=0.05)
