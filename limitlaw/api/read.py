@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from typing import Any
@@ -20,6 +21,7 @@ from limitlaw.files.saving import Destination, replacing, require_writable
 from limitlaw.files.source import Source, naming, suffix_of
 from limitlaw.files.structure_file import is_placed
 from limitlaw.files.writers import SUFFIXES, rendered
+from limitlaw.runtime.background import stoppably
 from limitlaw.structures.persistence.diagrams import DIM, require_distances
 from limitlaw.structures.points import coordinates
 from limitlaw.structures.structure import Structure
@@ -52,7 +54,9 @@ def read(path: Source, kind: str | None = None, **reading: Any) -> Structure:
 def as_structure(data: Structure | Source, reading: Reading) -> Structure:
     """The structure in a file, or a structure itself, whose points a metric measures afresh."""
     structures = _each_structure(data, reading)
-    found = list(islice(structures, 2))
+    first_two = partial(list, islice(structures, 2))
+    is_ready = isinstance(data, Structure) and reading.table is None
+    found = first_two() if is_ready else stoppably(first_two)
     if len(found) > 1:
         error = ManyGraphs(f"{data}: It has several graphs; give a file with one, or use check.")
         error.graphs = chain(found, structures)

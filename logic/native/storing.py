@@ -9,9 +9,11 @@ from dataclasses import replace
 from functools import lru_cache
 
 from limitlaw.logic.language.question import Question
-from limitlaw.logic.language.syntax import symbols_in
+from limitlaw.logic.language.syntax import Node, symbols_in
 from limitlaw.logic.native.planning.forecast import forecast
 from limitlaw.logic.native.planning.pipeline import plan_for, target_for
+from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.runtime.background import stoppably
 from limitlaw.runtime.memory import available_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Dense, table_bytes
@@ -22,7 +24,10 @@ _SMALLEST_STORED, _LARGEST_STORED = 1 << 17, 1 << 30
 #: The cycles that it takes to write an entry.
 _WRITING = 8
 
-_plan = lru_cache(maxsize=256)(plan_for)
+
+@lru_cache(maxsize=256)
+def _plan(tree: Node, variables: tuple[str, ...], target: Target) -> Plan:
+    return stoppably(lambda: plan_for(tree, variables, target))
 
 
 def _computed(questions: Sequence[Question], structure: Structure) -> list[str]:

@@ -3,10 +3,9 @@
 import ctypes
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-import llvmlite.binding as llvm
 import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
@@ -15,6 +14,7 @@ from limitlaw.errors import Stopped
 from limitlaw.logic.language.syntax import FALSE, Formula, Node, symbols_in
 from limitlaw.logic.native.codegen import memos
 from limitlaw.logic.native.codegen.context import Context, Translator
+from limitlaw.logic.native.codegen.machine import machine_code
 from limitlaw.logic.native.codegen.numbers import DOUBT, Reals
 from limitlaw.logic.native.codegen.translator import PlanTranslator
 from limitlaw.logic.native.needs import Needs
@@ -30,8 +30,6 @@ from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.table import Table
 
-#: LLVM's optimiser takes seconds past these, and its code generator past twice the lines.
-_MOST_LINES, _DEEPEST_LOOPS = 5_000, 9
 _ROWS, _VALUES, _ROOM = (("output", what) for what in ("rows", "values", "room"))
 _REVIEW = ("review", "address")
 
@@ -112,41 +110,13 @@ def _minimax_tables(plan: Plan) -> list[str]:
     )
 
 
-@cache
-def _host() -> tuple[Any, str, str]:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target, llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-
-
 def _loop_depth(tree: Node) -> int:
     return isinstance(tree, Loop) + max(map(_loop_depth, tree.children), default=0)
 
 
-def _machine_code(text: str, plan: Plan) -> Any:
-    target, cpu, features = _host()
-    lines = text.count("\n")
+def _deepest_loops(plan: Plan) -> int:
     depth = max(map(_loop_depth, (plan.failure, plan.answer)))
-    depth += max((_loop_depth(memo.body) for memo in plan.memos), default=0)
-    level = 2 if lines <= 2 * _MOST_LINES else 0
-    machine = target.create_target_machine(cpu=cpu, features=features, opt=level, jit=True)
-    module = llvm.parse_assembly(text)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    tuning = llvm.create_pipeline_tuning_options(speed_level=2)
-    tuning.loop_unrolling = tuning.loop_vectorization = False
-    with llvm.create_pass_builder(machine, tuning) as builder:
-        if lines <= _MOST_LINES and depth <= _DEEPEST_LOOPS:
-            passes = builder.getModulePassManager()
-        else:
-            passes = llvm.create_new_module_pass_manager()
-            passes.add_sroa_pass()
-            passes.add_simplify_cfg_pass()
-        passes.run(module, builder)
-    engine = llvm.create_mcjit_compiler(module, machine)
-    engine.finalize_object()
-    return engine
+    return depth + max((_loop_depth(memo.body) for memo in plan.memos), default=0)
 
 
 def _callback(review: Callable[[int], tuple[int, float | None]]) -> Any:
@@ -172,7 +142,7 @@ class Program:
         unit = _translated(plan, numeric, review is not None)
         self._slots: dict[Any, Scratch | None] = unit.slots
         self._kernels, self._purposes = unit.kernels, unit.purposes
-        self._engine = _machine_code(str(unit.llvm), plan)
+        self._engine = machine_code(str(unit.llvm), _deepest_loops(plan))
         self._address = self._engine.get_function_address("kernel")
         self._minimax = _minimax_tables(plan)
 
