@@ -24,8 +24,6 @@ from limitlaw.logic.sampling.significance import Observed, step_down
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
-from limitlaw.structures.models.resampling import Resampling, subject_of
-from limitlaw.structures.models.rips import Rips
 from limitlaw.structures.points import formulas
 from limitlaw.structures.points.dimension import dimension_of
 from limitlaw.structures.points.metrics import EUCLIDEAN, Metric, metric_named
@@ -110,22 +108,22 @@ class Against:
         source = whole if name == "subsample" or refilters else kept
         trial_size = whole.size if self.size is None else self.size
         model = model_like(self.model, source, trial_size, self.parameters, self.dim)
-        if isinstance(model, Rips) and self.size is None:
+        if not model.n_counts_elements and self.size is None:
             raise LimitlawError(
                 "The n of rips counts points, and a barcode does not say how many there were. "
                 "Give the number with -n."
             )
         asked = [self._asked_of(model, *named) for named in questions.items()]
         size, notes, filters = kept.size, [], []
-        synthetic = not isinstance(model, Resampling)
-        if isinstance(model, Resampling) and model.data is source and not refilters:
+        synthetic = model.resampled is None
+        if model.resampled is source and not refilters:
             if name == "subsample" and size == whole.size and self.size is None:
                 notes.append("Every subsample is the whole data. Choose a part with --where.")
         elif where is not None:
             try:
                 model = where_model(model, where, self.predicates, self.parameters)
             except SentenceError:
-                if isinstance(model, Rips) or refilters:
+                if not model.n_counts_elements or refilters:
                     raise
                 notes.append("The model lacks what --where asks: it stands for the kept part.")
             else:
@@ -147,7 +145,7 @@ class Against:
     def _asked_of(self, model: Model, name: str | None, question: Question) -> Question:
         with naming(name):
             try:
-                about = subject_of(model)
+                about = model.subject
                 return as_question(question.written, about, self.predicates, self.parameters)
             except SentenceError as error:
                 raise LimitlawError(f"The model cannot be asked this. {error}") from None

@@ -212,7 +212,7 @@ def _ranked(structure: Structure) -> Structure:
     entries = structure.to_numpy()
     if not is_whole(entries) or ((entries < 0) | (entries >= TOP_RANK)).any():
         raise LimitlawError(f"Ranks are whole numbers from 0 and below {TOP_RANK:,}.")
-    signature_of = barcode_signature if structure.kind == "barcode" else distance_signature
+    signature_of = barcode_signature if structure.signature.has_bars else distance_signature
     signature = signature_of(Sort.RANK)
     tables = {name: Dense.of(structure[name], Sort.RANK) for name in signature.names}
     return replace(structure, signature=signature, tables=tables).noted("The entries are ranks.")

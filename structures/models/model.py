@@ -107,6 +107,21 @@ class Model(ABC):
         return None
 
     @property
+    def n_counts_elements(self) -> bool:
+        """False if n counts something else, such as the points behind a barcode."""
+        return True
+
+    @property
+    def resampled(self) -> Structure | None:
+        """The data that its samples come from, if any."""
+        return None
+
+    @property
+    def subject(self) -> Signature | Structure:
+        """What a sentence about it is checked against: with labels, if its samples keep them."""
+        return self.signature
+
+    @property
     def files(self) -> tuple[str, ...]:
         """The paths that it was read from."""
         return ()
@@ -177,6 +192,10 @@ class Derived(Model):
     @property
     def largest_size(self) -> int | None:
         return self.of.largest_size
+
+    @property
+    def n_counts_elements(self) -> bool:
+        return self.of.n_counts_elements
 
     @property
     def files(self) -> tuple[str, ...]:

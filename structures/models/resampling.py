@@ -47,6 +47,15 @@ class Resampling(Model):
         return self.data.size
 
     @property
+    def resampled(self) -> Structure:
+        return self.data
+
+    @property
+    def subject(self) -> Signature | Structure:
+        signature = self.signature
+        return replace(self.data, signature=signature) if self.keeps_elements else signature
+
+    @property
     def files(self) -> tuple[str, ...]:
         return tuple(part.split('"')[1] for part in self.source if part.startswith(('"', "with=")))
 
@@ -75,13 +84,6 @@ class Resampling(Model):
 def without_digest(model: str) -> str:
     """A model's text as a reader wants it."""
     return re.sub(r"\(digest=\w+\)|, digest=\w+", "", model)
-
-
-def subject_of(model: Model) -> Signature | Structure:
-    """What a sentence about the model is checked against: with labels, if its samples keep them."""
-    if isinstance(model, Resampling) and model.keeps_elements:
-        return replace(model.data, signature=model.signature)
-    return model.signature
 
 
 def _digested(signature: Signature) -> str:

@@ -39,6 +39,10 @@ class Rips(Derived):
     def signature(self) -> Signature:
         return signature_of_bars(self.of.signature)
 
+    @property
+    def n_counts_elements(self) -> bool:
+        return False
+
     def memory(self, size: int) -> int:
         # Typically a third or more of all simplices appear before the complex becomes a cone.
         simplices = math.comb(size, min(self.dim + 1, size // 2)) // 3

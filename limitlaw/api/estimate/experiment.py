@@ -24,7 +24,6 @@ from limitlaw.logic.sampling.stepwise import name_of
 from limitlaw.logic.semantics.chance import numeric_term, rational_at, value_at
 from limitlaw.logic.semantics.filters import Filtered
 from limitlaw.structures.models.model import Model
-from limitlaw.structures.models.resampling import subject_of
 from limitlaw.structures.structure import Structure
 
 
@@ -143,7 +142,7 @@ class Experiment:
         model = as_model(self.model, setting, trial_size=size)
         if self.where is not None:
             model = where_model(model, self.where, self.predicates, setting)
-        about = (subject_of(model), self.predicates, setting)
+        about = (model.subject, self.predicates, setting)
         given = None if self.given is None else as_condition(self.given, *about)
         if isinstance(self.sentence, Node):
             return model, as_question(self.sentence, *about), given
