@@ -225,8 +225,9 @@ class Adjacency(Table):
     @classmethod
     def of(cls, size: int, pairs: ArrayLike) -> "Adjacency":
         array = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
-        sources, targets = np.divmod(np.unique(array[:, 0] * size + array[:, 1]), max(size, 1))
-        offsets = np.searchsorted(sources, np.arange(size + 1))
+        codes = np.sort(array[:, 0] * size + array[:, 1])  # np.unique hashes, which is far slower
+        sources, targets = np.divmod(codes[np.diff(codes, prepend=-1) > 0], max(size, 1))
+        offsets = np.append(0, np.bincount(sources, minlength=size).cumsum())
         return cls(offsets.astype(np.int64), targets.astype(np.int32))
 
     @property

@@ -4,7 +4,7 @@ The elements are 0, ..., n-1. Labels are only for reading and printing.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
-from limitlaw.structures.layouts import Dense, Table, empty_table
-from limitlaw.structures.signature import Signature, Sort, Symbol
+from limitlaw.structures.layouts import Table, empty_table
+from limitlaw.structures.signature import Signature, Sort, Symbol, applied
 from limitlaw.structures.tolerance import Tolerance
 
 if TYPE_CHECKING:
     import networkx as nx
+    import pandas as pd
 
 
 class RowNumbers(tuple[str, ...]):
@@ -40,6 +41,10 @@ class Structure:
     tolerance: Tolerance | None = None
     #: How it was read or made: columns left out, bars of length zero dropped.
     notes: tuple[str, ...] = ()
+    #: The coordinates' names, if they came with any.
+    axes: tuple[str, ...] = ()
+    #: Values that describe the elements but are no symbols, as a reduct's births and deaths.
+    attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.size
@@ -78,26 +83,58 @@ class Structure:
             return np.column_stack([self[symbol.name] for symbol in own])
         return self[self._main_symbol().name]
 
+    @property
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """All that is known of each element by itself: coordinates, unary symbols, attributes."""
+        found = {x.name: self[x.name] for x in self.signature.symbols if x.arity == 1}
+        axes = () if self.coordinates is None else self.coordinates.T
+        names = self.axes or [f"x{number}" for number in range(1, len(axes) + 1)]
+        free = [f"{name}_" if name in found else name for name in names]
+        return {**dict(zip(free, axes, strict=True)), **self.attributes, **found}
+
+    def to_pandas(self, name: str | None = None, *, elements: bool = False) -> "pd.DataFrame":
+        """Points and bars as a row each, with their columns; distances and graphs as a matrix.
+
+        `elements` asks for the rows of any structure. `name` asks for one symbol: a relation as
+        the tuples that hold, and a term as its table.
+        """
+        pd, labels, own = pandas(), list(self.labels), self.signature.own
+        by_row = self.coordinates is not None or all(symbol.arity == 1 for symbol in own)
+        if name is None and (elements or by_row):
+            return pd.DataFrame(self.columns, pd.Index(labels, name="label"))
+        table = self.table(name or self._main_symbol().name)
+        symbol = self.signature[name] if name else self._main_symbol()
+        if symbol.sort is Sort.RELATION and (name or symbol.arity != 2):
+            variables = applied("", symbol.arity)[1:-1].split(",")
+            return pd.DataFrame(np.array(labels, object)[table.tuples()], columns=variables)
+        return pd.DataFrame(self[symbol.name], labels, labels if symbol.arity == 2 else [name])
+
     def to_networkx(self, name: str | None = None) -> "nx.Graph":
         """A binary symbol as a graph on the labels, directed unless the symbol is symmetric.
 
-        A term's entries become the edges' weights.
+        A term's entries become the edges' weights, and the `columns` the nodes' attributes.
         """
-        import networkx as nx
-
         name = name or self._main_symbol().name
         table, symbol, labels = self.table(name), self.signature[name], self.labels
         if symbol.arity != 2:
             raise LimitlawError(f"{name} is not binary, so it is not a graph.")
-        graph = nx.Graph() if symbol.symmetric else nx.DiGraph()
-        graph.add_nodes_from(labels)
-        if isinstance(table, Dense):
-            pairs = ((x, y) for x, y in np.ndindex(self.size, self.size) if x != y)
-            graph.add_weighted_edges_from(
-                (labels[x], labels[y], table.read((x, y))) for x, y in pairs
-            )
-        else:
+        graph = self.nodes(directed=not symbol.symmetric)
+        if symbol.sort is Sort.RELATION:
             graph.add_edges_from((labels[x], labels[y]) for x, y in table.tuples())
+        else:
+            entries = np.ndenumerate(table.to_numpy())
+            graph.add_weighted_edges_from(
+                (labels[x], labels[y], entry.item()) for (x, y), entry in entries if x != y
+            )
+        return graph
+
+    def nodes(self, *, directed: bool) -> "nx.Graph":
+        """A NetworkX graph without edges, whose nodes have the `columns` as attributes."""
+        import networkx as nx
+
+        graph = nx.empty_graph(self.labels, nx.DiGraph if directed else nx.Graph)
+        for name, values in self.columns.items():
+            nx.set_node_attributes(graph, dict(zip(graph, values.tolist(), strict=True)), name)
         return graph
 
     def _main_symbol(self) -> Symbol:
@@ -120,6 +157,7 @@ class Structure:
             tables={name: table.restricted(kept) for name, table in self.tables.items()},
             names=tuple(map(self.label, kept.tolist())),
             coordinates=None if self.coordinates is None else self.coordinates[kept],
+            attributes={name: values[kept] for name, values in self.attributes.items()},
         )
 
     def noted(self, *notes: str) -> "Structure":
@@ -149,6 +187,14 @@ def blank_structure(signature: Signature, size: int) -> Structure:
     """A structure with zeroed tables, for kernels to fill."""
     tables = {symbol.name: empty_table(symbol, size) for symbol in signature.symbols}
     return Structure(signature, size, tables)
+
+
+def pandas() -> Any:
+    try:
+        import pandas
+    except ImportError:
+        raise LimitlawError("to_pandas needs pandas: pip install pandas") from None
+    return pandas
 
 
 def _html_grid(corner: str, columns: Sequence[str], labels: Sequence[str], rows: Any) -> str:

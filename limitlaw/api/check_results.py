@@ -14,6 +14,7 @@ from limitlaw.plots.null import draw_null, draw_p_values
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
+    import networkx as nx
     from matplotlib.axes import Axes
 
 Rows = tuple[tuple[str, ...], ...]
@@ -228,6 +229,19 @@ class Query(OnData):
         if columns and self.is_numeric:
             columns += ("(value)" if "value" in columns else "value",)
         return Report(self.formula, facts, columns, self.rows or (), self._notes())
+
+    def to_networkx(self, *, directed: bool | None = None) -> "nx.Graph":
+        """The pairs as edges between all the data's elements, which keep their columns.
+
+        A term's values become weights. It is `directed` unless the answer is symmetric.
+        """
+        if self.rows is None or self._drawn_on is None or len(self.variables) != 2:
+            raise LimitlawError("A graph needs the whole answer to a query with two variables.")
+        if directed is None:
+            directed = {*self.rows} != {(y, x, *value) for x, y, *value in self.rows}
+        graph = self._drawn_on.nodes(directed=directed)
+        (graph.add_weighted_edges_from if self.is_numeric else graph.add_edges_from)(self.rows)
+        return graph
 
     def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
         """The data with the elements of the rows marked, and those of one row joined."""

@@ -136,7 +136,8 @@ def reduct(
     >>> reduct(barcode([(0, 3), (1, 2)]), "inside, before")
     <relations on 2 elements: inside(x,y), before(x,y)>
     """
-    return reducts.reduct(structure, as_names(using), vocabulary_with(predicates), stop)
+    found = reducts.reduct(structure, as_names(using), vocabulary_with(predicates), stop)
+    return replace(found, attributes=structure.columns)
 
 
 def _is_stacked(source: Any) -> bool:

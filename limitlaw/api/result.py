@@ -17,11 +17,11 @@ import numpy as np
 
 from limitlaw.api import latex
 from limitlaw.api.report import Report, shown
-from limitlaw.errors import LimitlawError, visible
+from limitlaw.errors import visible
 from limitlaw.files.saving import csv_text, without_formula, write_text
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
-from limitlaw.structures.structure import Structure
+from limitlaw.structures.structure import Structure, pandas
 from limitlaw.version import __version__
 
 if TYPE_CHECKING:
@@ -60,12 +60,8 @@ class Result(ABC):
         return list(report.facts), [list(report.facts.values())]
 
     def to_pandas(self) -> "pd.DataFrame":
-        try:
-            import pandas as pd
-        except ImportError:
-            raise LimitlawError("to_pandas needs pandas: pip install pandas") from None
         columns, rows = self._table()
-        return pd.DataFrame(list(rows), columns=list(columns))
+        return pandas().DataFrame(list(rows), columns=list(columns))
 
     def to_csv(self, path: str | PathLike[str] | None = None) -> str:
         """The table as CSV, also saved if a path is given."""

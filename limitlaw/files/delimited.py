@@ -28,7 +28,8 @@ _DIRECTIVES = (NOTE, "# limitlaw ", "# dimensions:", "#q2:")
 
 def sheet_of(text: str, reading: Reading, *, headed: bool = False, delimiter: str = "") -> Sheet:
     """The table in this text, which may be known to be `headed`."""
-    lines = pc.split_pattern(texts_of([text.removesuffix("\n")]), "\n").flatten()
+    lines = pc.split_pattern(texts_of([text]), "\n").flatten()
+    lines = lines[:-1] if text.endswith("\n") else lines
     require_memory(3 * len(text) + 100 * len(lines), "Reading it", SHRINK)
     kept, marked = np.arange(len(lines)) >= (reading.skip or 0), np.zeros(len(lines), bool)
     if any(mark in text for mark in "#%`"):
@@ -38,7 +39,7 @@ def sheet_of(text: str, reading: Reading, *, headed: bool = False, delimiter: st
     plain = (line for _, line in _numbered(lines, np.flatnonzero(kept)) if line.strip())
     sample = list(islice(plain, GLANCE))
     delimiter = delimiter or _delimiter(sample or list(comments.values())[-GLANCE:])
-    head = list(islice(_rows(lines, kept, delimiter), GLANCE))
+    head = list(islice(_rows(lines, kept, delimiter), GLANCE if comments else 0))
     for number in list(_marked_rows(comments, head, delimiter)):
         kept[number - 1] = True
         del comments[number]

@@ -39,6 +39,8 @@ def read_points(sheet: Sheet, reading: Reading, labels: list[str] | None = None)
     if labels is None and at is not None:
         labels = sheet.full_labels(at)
     structure = coordinates.points(sheet.numeric(axes), reading.measure, labels)
+    if sheet.header and len(names := {sheet.name(k): k for k in axes}) == len(axes):
+        structure = replace(structure, axes=tuple(names))
     # Labels stay as a property too, unless they lead the table or their name says what they are.
     plain = {*ids, *(k for k in columns[:1] if not _is_class(sheet, k))}
     others = [k for k in others if k != at or not (k in plain or sheet.name(k) == "label")]

@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from limitlaw.errors import LimitlawError, counted, first_true, listed, quoted, suggestion
-from limitlaw.files.cells import Flags, Floats, Role, label_in, role_of
+from limitlaw.files.cells import Flags, Floats, Role, is_word, label_in, role_of
 from limitlaw.files.source import SHRINK
-from limitlaw.files.texts import Texts, chosen, matching, numbers_in, texts_of
+from limitlaw.files.texts import Texts, chosen, matching, numbers_in, texts_of, trimmed
 from limitlaw.runtime.memory import require_memory
 
 #: A row's line in its file, and its cells.
@@ -46,16 +46,19 @@ class Sheet:
     def of(cls, cells: Texts, lengths: Any, lines: Any) -> "Sheet":
         columns, starts = np.arange(lengths.max(initial=0)), 1 + np.cumsum(lengths) - lengths
         require_memory(48 * len(lengths) * len(columns), "Reading its cells", SHRINK)
-        cells = pa.concat_arrays([texts_of([""]), pc.utf8_trim_whitespace(cells)])
+        cells = pa.concat_arrays([texts_of([""]), trimmed(cells)])
         places = starts[:, None] + columns
         places[columns >= lengths[:, None]] = 0
         filled = np.from_dlpack(pc.binary_length(cells)) > 0
         numbers, words, margin = np.full(len(cells), np.nan), *np.zeros((2, len(cells)), bool)
         # The first row and column often have words, and the rest is quick to convert without them.
-        margin[places[:1]] = margin[places[:, :1]] = True
+        margin[places[:1]] = True
+        margin[places[:, :1]] |= len(places) > 1 and is_word(cells[starts[-1]].as_py())
         for part in (filled & margin, filled & ~margin):
             numbers[part], words[part] = numbers_in(chosen(cells, part))
         sheet = cls(cells, lines, places, numbers[places], words[places], filled[places])
+        if filled[1:].all():
+            return sheet
         rows, used = sheet.filled.any(axis=1) | (lines == 0), sheet.filled.any(axis=0).nonzero()[0]
         span = slice(used[0], used[-1] + 1) if len(used) else slice(0)
         return sheet[slice(None) if rows.all() else rows, span]

@@ -80,13 +80,13 @@ def read_bytes(path: Source) -> bytes:
 
 
 def gathered(chunks: Iterator[bytes]) -> bytes:
-    content = io.BytesIO()
-    for count, chunk in enumerate(chunks, 1):
-        content.write(chunk)
-        require_size(content.tell(), LARGEST_FILE)
-        if count % 256 == 0:
-            require_memory(6 * content.tell(), "Reading it", SHRINK)
-    return content.getvalue()
+    parts, size = list[bytes](), 0
+    for chunk in chunks:
+        parts.append(chunk)
+        require_size(size := size + len(chunk), LARGEST_FILE)
+        if len(parts) % 256 == 0:
+            require_memory(6 * size, "Reading it", SHRINK)
+    return b"".join(parts)
 
 
 def require_size(size: int, limit: int) -> None:

@@ -29,6 +29,8 @@ def texts_of(strings: Sequence[str]) -> Texts:
 def chosen(texts: Texts, which: Any) -> Texts:
     """As NumPy's `texts[which].ravel()`, for an array of flags or of positions."""
     if which.dtype == bool:
+        if which.any() and which[(start := int(which.argmax())) :].all():
+            return texts[start:]
         bits = pa.py_buffer(np.packbits(which, bitorder="little"))
         return texts.filter(pa.Array.from_buffers(pa.bool_(), len(which), [None, bits]))
     positions = pa.py_buffer(np.ascontiguousarray(which, np.int64))
@@ -42,6 +44,12 @@ def matching(texts: Texts, pattern: str) -> Flags:
 def has_character(texts: Texts, character: str) -> bool:
     """A quick look for its first byte, which is exact for ASCII."""
     return character.encode()[0] in np.frombuffer(texts.buffers()[2] or b"", np.uint8)
+
+
+def trimmed(texts: Texts) -> Texts:
+    # As signed bytes, white space and all that is not ASCII are at most 32.
+    plain = np.frombuffer(texts.buffers()[2] or b"", np.int8).min(initial=33) > 32
+    return texts if plain else pc.utf8_trim_whitespace(texts)
 
 
 def numbers_in(cells: Texts) -> tuple[Floats, Flags]:

@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -47,11 +48,7 @@ def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[b
     if suffix in (".graphml", ".g6") and "E" in signature and signature["E"].arity == 2:
         import networkx as nx
 
-        graph = structure.to_networkx("E")
-        for x in (x for x in signature.symbols if x.arity == 1 and x.sort is not Sort.RELATION):
-            nx.set_node_attributes(
-                graph, dict(zip(graph, structure[x.name].tolist(), strict=True)), x.name
-            )
+        graph = replace(structure, attributes={}).to_networkx("E")
         if suffix == ".graphml":
             nx.write_graphml_xml(graph, file)
             yield file.getvalue()
@@ -89,11 +86,10 @@ def _rows(structure: Structure, corner: str) -> Iterator[Sequence[Any]]:
         yield [corner, *labels]
         yield from ([x, *row.tolist()] for x, row in zip(labels, structure["d"], strict=True))
     else:
-        axes = () if structure.coordinates is None else structure.coordinates.T
-        columns = {f"x{k}": axis.tolist() for k, axis in enumerate(axes, 1)}
-        for symbol in (x for x in symbols if x.arity == 1):
-            values = structure[symbol.name].tolist()
-            columns[symbol.name] = [*map(_escaped, values)] if symbol.sort is Sort.TEXT else values
+        columns = {
+            name: [_escaped(x) if isinstance(x, str) else x for x in values.tolist()]
+            for name, values in replace(structure, axes=(), attributes={}).columns.items()
+        }
         if corner or len(columns) < 2 or labels != [*map(str, range(structure.size))]:
             columns = {"label": labels, **columns}
         yield from [list(columns), *zip(*columns.values(), strict=True)]

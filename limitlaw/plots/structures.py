@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
 from limitlaw.structures.layouts import Adjacency, Dense
+from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.points.metrics import GREAT_CIRCLE, TORUS
 from limitlaw.structures.signature import PERMUTATION, POSITION, Sort
 from limitlaw.structures.structure import Structure
@@ -160,22 +161,32 @@ def draw_bars(
 ) -> NDArray[np.float64]:
     """`marked` bars are red, under that `meaning`. Returns where each bar ends, if it is drawn."""
     birth, death = structure["birth"], structure["death"]
-    order = np.arange(structure.size) if is_ordered else np.lexsort((death, birth))
+    dims = structure["dim"] if DIM in structure.signature.symbols else np.zeros(structure.size)
+    order = np.arange(structure.size) if is_ordered else np.lexsort((death, birth, dims))
     # The longest bars are what a reader looks for, so thinning never drops them.
     longest = np.argsort(birth[order] - death[order], kind="stable")[: _MOST_BARS // 20]
     kept = np.append(longest, np.flatnonzero(np.isin(order, marked[:_MOST_BARS])))
     shown = order[np.union1d(_spread(structure.size, _MOST_BARS), kept)]
-    first, last = birth.min(), max(birth.max(), death[np.isfinite(death)].max(initial=birth.min()))
-    beyond = last + (0.1 * (last - first) or 1)
+    finite = np.append(birth[np.isfinite(birth)], death[np.isfinite(death)])
+    first, last = (finite.min(), finite.max()) if len(finite) else (0, 0)
+    before, beyond = np.array([first, last]) + np.array([-1, 1]) * (0.1 * (last - first) or 1)
     rows, endless = np.arange(len(shown)), np.isinf(death[shown])
     width = float(np.clip(150 / len(shown), 0.3, 5))
     ends, is_marked = np.minimum(death[shown], beyond), np.isin(shown, marked)
-    layers = [(~is_marked, "0.65" if meaning else "C0", width, None)]
+    starts = np.maximum(birth[shown], before)
+    layers: list[Any] = [(~is_marked, "0.65" if meaning else "C0", width, None)]
+    if dims.any() and not meaning:
+        levels = np.unique(dims).astype(int)
+        layers = [(dims[shown] == k, f"C{k}", width, f"$H_{{{k}}}$") for k in levels]
     if is_marked.any():
         layers.append((is_marked, "tab:red", max(width, min(2, 100 / is_marked.sum())), meaning))
     for part, colour, thickness, label in layers:
-        ax.hlines(rows[part], birth[shown][part], ends[part], colour, lw=thickness, label=label)
+        ax.hlines(rows[part], starts[part], ends[part], colour, lw=thickness, label=label)
         ax.plot(ends[part & endless], rows[part & endless], ">", color=colour, ms=4 + width)
+        if (early := part & np.isinf(birth[shown])).any():
+            ax.plot(starts[early], rows[early], "<", color=colour, ms=4 + width)
+    if dims.any() and not meaning:
+        ax.legend(loc="lower left")
     ax.set_ylim(len(shown) - 0.5 + len(shown) / 50, -0.5 - len(shown) / 50)
     if structure.signature["birth"].sort is Sort.RANK:
         ax.set_xlabel("rank of the endpoint")
