@@ -70,7 +70,8 @@ class Dendrogram:
     def first_heights(self) -> Floats:
         """The height at which each element is first merged; infinite if it is the only one."""
         first = np.full(self.size, np.inf)
-        np.minimum.at(first, self.pairs.ravel(), self.heights.repeat(2))
+        # Of several assignments to one entry, NumPy keeps the last.
+        first[self.pairs[::-1].ravel()] = self.heights[::-1].repeat(2)
         return first
 
     @cached_property

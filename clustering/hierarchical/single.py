@@ -52,9 +52,9 @@ def _edges(table: PointTable, stop: Stop) -> tuple[Any, Floats]:
     edges, lengths = table.spanning_tree(stop)
     ascending = np.argsort(lengths)
     edges, lengths = edges[ascending], lengths[ascending]
-    sources, limits = _in_doubt(edges, lengths)
-    if not len(sources):
+    if np.diff(lengths).all():
         return edges, lengths
+    sources, limits = _in_doubt(edges, lengths)
     all_edges, all_lengths, done = [edges], [lengths], 0
     for rows in table.neighbourhoods(stop, limits, sources=sources):
         row = done + rows.row_of_entry()
@@ -115,7 +115,11 @@ def _merges_in_order(size: int, edges: Any, lengths: Floats) -> tuple[Any, Float
         end = start
         while end < len(edges) and lengths[end] == lengths[start]:
             a, b = find(parents, edges[end, 0]), find(parents, edges[end, 1])
-            if a != b:
+            if end == start and (end + 1 == len(edges) or lengths[end + 1] != lengths[end]):
+                pairs[merged, 0], pairs[merged, 1] = min(a, b), max(a, b)
+                heights[merged], parents[max(a, b)] = lengths[start], min(a, b)
+                merged += 1
+            elif a != b:
                 at = 2 * (end - start)
                 links[at, 0], links[at, 1], head[a] = b, head[a], at
                 links[at + 1, 0], links[at + 1, 1], head[b] = a, head[b], at + 1

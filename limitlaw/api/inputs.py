@@ -84,7 +84,7 @@ def as_question(
         about.signature if isinstance(about, Structure) else about,
         vocabulary_with(predicates),
         parameters=as_parameters(parameters),
-        labels=about.labels if isinstance(about, Structure) else None,
+        labels=(about.names or range(about.size)) if isinstance(about, Structure) else None,
         allow_free=allow_free,
     )
 

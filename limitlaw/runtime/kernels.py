@@ -110,13 +110,14 @@ def _compile(compiler: Callable[[Any], Any], argument: Any) -> Any:
 class Kernel:
     """Decorates a function of a frame. Numba compiles it, or loads it, at first use."""
 
-    def __init__(self, function: Callable[[Frame], int]) -> None:
+    signature = types.int32(types.CPointer(types.int64))
+
+    def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
 
     @cached_property
     def _compiled(self) -> Any:
-        signature = types.int32(types.CPointer(types.int64))
-        decorator = cfunc(signature, cache=_can_cache(self._function), error_model="numpy")
+        decorator = cfunc(self.signature, cache=_can_cache(self._function), error_model="numpy")
         return _compile(decorator, self._function)
 
     @property

@@ -4,6 +4,7 @@ A name is looked up among the sentence's own definitions, then the structure's s
 vocabulary. A definition's bound variables are renamed apart, so it never captures an argument.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -89,12 +90,13 @@ def check(
     vocabulary: Vocabulary = CATALOGUE,
     *,
     parameters: Mapping[str, Term] | None = None,
-    labels: Sequence[str] | None = None,
+    labels: Sequence[str] | range | None = None,
     allow_free: bool = False,
 ) -> Question:
     """The question that `tree` asks of structures with this signature.
 
-    `parameters` gives closed terms for names such as c. `labels` is None on a random model.
+    `parameters` gives closed terms for names such as c. `labels` is None on a random model, and
+    a range if elements are called by their rows.
     """
     written = parse(tree) if isinstance(tree, str) else tree
     require_within_limits(written)
@@ -115,7 +117,7 @@ class _Checker:
     signature: Signature
     vocabulary: Vocabulary
     parameters: Mapping[str, Term]
-    labels: Sequence[str] | None
+    labels: Sequence[str] | range | None
     allow_free: bool
     predicates: dict[str, Predicate] = field(default_factory=dict)
     free: dict[str, None] = field(default_factory=dict)
@@ -127,8 +129,14 @@ class _Checker:
         return {name for part in subnodes(self.written) for name in (*part.bound, *part.free)}
 
     @cached_property
-    def elements(self) -> dict[str, int]:
+    def elements(self) -> dict[str | int, int]:
         return {label: element for element, label in enumerate(self.labels or ())}
+
+    def labelled(self, label: str) -> int | None:
+        if not isinstance(self.labels, range):
+            return self.elements.get(label)
+        is_row = re.fullmatch("0|[1-9][0-9]{0,9}", label) and int(label) in self.labels
+        return int(label) if is_row else None
 
     @property
     def extended_signature(self) -> Signature:
@@ -274,7 +282,7 @@ class _Checker:
         if self.allow_free and scope.within is None:
             self.free[str(argument)] = None
             return str(argument)
-        if argument in self.elements:
+        if self.labelled(argument) is not None:
             fix = f'To name the element, quote it: "{argument}".'
         elif scope.within is not None:
             fix = f"A definition sees only its parameters: add {argument} to {scope.within}'s."
@@ -287,10 +295,10 @@ class _Checker:
         if self.labels is None:
             problem = "Labels name elements of data; a random model has none. Use a variable."
             raise SentenceError(problem, label)
-        if label not in self.elements:
-            problem = f"No element is labelled {label!r}." + suggestion(label, self.labels[:10_000])
-            raise SentenceError(problem, label)
-        return self.elements[label]
+        if (element := self.labelled(label)) is None:
+            advice = suggestion(label, list(map(str, self.labels[:10_000])))
+            raise SentenceError(f"No element is labelled {label!r}.{advice}", label)
+        return element
 
     def application(
         self, name: str, arguments: tuple[Argument, ...], scope: _Scope, wanted: type[Node] | None

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -20,6 +20,7 @@ from limitlaw.runtime.kernels import (
     Frame,
     Kernel,
     is_set,
+    jit,
 )
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.points import formulas
@@ -31,7 +32,7 @@ from limitlaw.structures.tolerance import ULP, Floats, Tolerance
 
 #: The words of a cloud's frame after those that a formula reads. The first is the address of the
 #: function that gives distances, and the second that of the metric's own formula.
-MEASURE, _FORMULA, _ERRORS, _GROWTH, _AXIS_ERRORS, _ROUNDING, _LANDMARKS, _VALUES, _BOUNDS = range(
+MEASURE, _FORMULA, ERRORS, _GROWTH, _AXIS_ERRORS, _ROUNDING, _LANDMARKS, _VALUES, _BOUNDS = range(
     4, 13
 )
 MEASURE_TYPE = ir.FunctionType(
@@ -95,6 +96,11 @@ class Cloud:
             self, rows=Rows(high[elements], low[elements], errors[elements], axis_errors)
         )
 
+    def blank(self) -> "Cloud":
+        """A like cloud with rows of zeros, for a kernel to fill."""
+        rows = Rows.exactly(np.zeros_like(self.rows.high))
+        return replace(self, rows=rows._replace(axis_errors=self.rows.axis_errors))
+
     def distance(self, x: int, y: int) -> float:
         return _distance_at(self.frame.ctypes.data, x, y)
 
@@ -142,7 +148,7 @@ def distance(cloud: Frame, x: int, y: int) -> float:
 @inner
 def _error_bound(cloud: Frame, x: int, y: int, value: float) -> float:
     """How far the errors of computed coordinates, and of the formula, may have moved a distance."""
-    moved = reals(cloud[_ERRORS])[x] + reals(cloud[_ERRORS])[y]
+    moved = reals(cloud[ERRORS])[x] + reals(cloud[ERRORS])[y]
     if cloud[_AXIS_ERRORS]:
         dimension, rows, weighted = cloud[DIMENSION], reals(cloud[HIGH]), 0.0
         for axis in range(dimension):
@@ -169,18 +175,18 @@ def _settled(cloud: Frame, x: int, y: int) -> float:
     return values[low] if beyond <= 0 or beyond <= _error_bound(cloud, x, y, value) else value
 
 
-@njit(cache=True)
+@jit()
 def _distance_at(address: int, x: int, y: int) -> float:
     return distance(words(address), x, y)
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _distances(address: int, first: Any, second: Any, found: Floats) -> None:
     for pair in range(len(found)):
         found[pair] = distance(words(address), first[pair], second[pair])
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _error_bounds(address: int, first: Any, second: Any, found: Floats) -> None:
     cloud = words(address)
     for pair in range(len(found)):

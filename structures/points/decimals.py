@@ -10,8 +10,8 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from limitlaw.runtime.kernels import jit
 from limitlaw.structures.points.doubled import fma
 from limitlaw.structures.tolerance import ULP, Floats
 
@@ -69,7 +69,7 @@ def _are_multiples(column: Floats, unit: float) -> bool:
     return not (np.fmod(column[:64], unit).any() or np.fmod(column, unit).any())
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(error_model="numpy")
 def _read_decimals(high: Floats, low: Floats, places: Any) -> None:
     for at in range(len(high)):
         number, size = high[at], abs(high[at])
@@ -104,7 +104,7 @@ def _extreme_decimal(number: float) -> tuple[int, float]:
     return -int(decimal.as_tuple().exponent), float(decimal - Decimal(number))
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _errors(column: Floats, places: Any, low: Floats, largest: float) -> Floats:
     """The error bounds in a column whose long numbers are not decimals. Clears their low floats."""
     errors = np.zeros(len(column))

@@ -40,7 +40,7 @@ def plus(a: Doubled, b: Doubled) -> Doubled:
 
 @inner
 def minus(a: Doubled, b: Doubled) -> Doubled:
-    return plus(a, (-b[0], -b[1]))
+    return exact_sum(a[0], -b[0]) if a[1] == b[1] else plus(a, (-b[0], -b[1]))
 
 
 @inner

@@ -4,14 +4,10 @@ A formula for data works with about 32 digits and rounds once, so distances that
 come out equal.
 """
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any
-
 import numpy as np
-from numba import cfunc, types
+from numba import types
 
-from limitlaw.runtime.kernels import Frame
+from limitlaw.runtime.kernels import Frame, Kernel
 from limitlaw.structures.points.doubled import (
     Doubled,
     gathered,
@@ -31,20 +27,10 @@ JACCARD, DICE, ROGERS_TANIMOTO, RUSSELL_RAO, SOKAL_SNEATH, YULE = range(6)
 _ZERO = (0.0, 0.0)
 
 
-class Formula:
-    """Decorates a function of a frame and two elements. It is compiled at first use."""
+class Formula(Kernel):
+    """Decorates a function of a cloud's frame and two elements."""
 
-    def __init__(self, function: Callable[[Frame, int, int], float]) -> None:
-        self._function = function
-
-    @cached_property
-    def _compiled(self) -> Any:
-        signature = types.float64(types.CPointer(types.int64), types.int64, types.int64)
-        return cfunc(signature, cache=True, error_model="numpy")(self._function)
-
-    @property
-    def address(self) -> int:
-        return self._compiled.address
+    signature = types.float64(types.CPointer(types.int64), types.int64, types.int64)
 
 
 @inner

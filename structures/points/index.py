@@ -22,7 +22,7 @@ from limitlaw.runtime.kernels import (
     is_set,
 )
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.cloud import Cloud
+from limitlaw.structures.points.cloud import ERRORS, Cloud
 from limitlaw.structures.points.formulas import DIMENSION, HIGH, LOW
 from limitlaw.structures.points.metrics import TORUS, Growth
 from limitlaw.structures.points.native import as_real, elements, inner, reals, words
@@ -31,12 +31,13 @@ from limitlaw.structures.tolerance import ULP
 #: A k-d tree; matrix products with every point; or the true distance to every point.
 TREE, PRODUCTS, SCAN = range(3)
 #: The words of an index's frame, which is that of the kernel that builds it. A place is a position
-#: in the tree's order. `_UNITS` has two floats: the scale of the gaps, and the error of one.
+#: in the tree's order, and `CLOUD` has the source's rows by place, so that near ones are near in
+#: memory. `_UNITS` has two floats: the scale of the gaps, and the error of one.
 (
-    CLOUD, METHOD, AXES, NORM, POINTS, ELEMENT_AT, PLACE_OF, BOXES, LEVELS, BUILDS,
+    CLOUD, _SOURCE, METHOD, AXES, NORM, POINTS, ELEMENT_AT, PLACE_OF, BOXES, LEVELS, BUILDS,
     _GROWTH, _PERIODIC, _MARGIN, _DRIFT, _UNITS,
-) = range(ARGUMENTS, ARGUMENTS + 15)  # fmt: skip
-_LEAF = 16
+) = range(ARGUMENTS, ARGUMENTS + 16)  # fmt: skip
+_LEAF = 24
 _SQUARE, _ANGLE = int(Growth.SQUARE), int(Growth.ANGLE)
 
 
@@ -59,7 +60,7 @@ def _axes(cloud: Cloud) -> int:
 
 
 def index_bytes(cloud: Cloud) -> int:
-    return cloud.size * (8 + 12 * _axes(cloud))
+    return cloud.size * (16 + 28 * _axes(cloud))
 
 
 def bind_index(cloud: Cloud, stop: Stop) -> Call:
@@ -69,15 +70,16 @@ def bind_index(cloud: Cloud, stop: Stop) -> Call:
     drift = 0.0
     if (marks := cloud.landmarks) is not None:
         drift = float(marks.error_bounds.max() + cloud.widest_error(2 * marks.values[-1]))
+    placed = cloud.blank() if method == TREE else cloud
     return Call.of(
         _build.address,
         size,
         stop,
-        *(cloud.frame, method, axes, {1: 1, 2: 2}.get(cloud.metric.norm or 0, 0)),
+        *(placed.frame, cloud.frame, method, axes, {1: 1, 2: 2}.get(cloud.metric.norm or 0, 0)),
         *(np.empty((size, axes)), np.empty(size, np.int32), np.empty(size, np.int32)),
         *(np.empty((2 << levels, 2, axes)), levels, 0),
         *(cloud.metric.growth, cloud.metric == TORUS, 4 * ULP * (axes + 16), drift, np.ones(2)),
-        owner=cloud,
+        owner=(cloud, placed),
     )
 
 
@@ -142,13 +144,26 @@ def _build(index: Frame) -> int:
                 _split(index, axis, start, first_place(index, 2 * node + 1, level + 1), end)
     for place in range(size):
         elements(index[PLACE_OF])[element_at[place]] = place
+    if index[METHOD] == TREE:
+        source, placed = words(index[_SOURCE]), words(index[CLOUD])
+        _reorder(index, source[HIGH], placed[HIGH], source[DIMENSION])
+        _reorder(index, source[LOW], placed[LOW], source[DIMENSION])
+        _reorder(index, source[ERRORS], placed[ERRORS], np.int64(1))
     return TRUE
+
+
+@inner
+def _reorder(index: Frame, by_element: int, by_place: int, width: int) -> None:
+    for place in range(index[SIZE]):
+        start = elements(index[ELEMENT_AT])[place] * width
+        for k in range(width):
+            reals(by_place)[place * width + k] = reals(by_element)[start + k]
 
 
 @inner
 def _copy_points(index: Frame, size: int) -> None:
     """Scaled by a power of two, so that no square overflows."""
-    cloud, points, axes = words(index[CLOUD]), reals(index[POINTS]), index[AXES]
+    cloud, points, axes = words(index[_SOURCE]), reals(index[POINTS]), index[AXES]
     dimension, high, low = cloud[DIMENSION], reals(cloud[HIGH]), reals(cloud[LOW])
     largest, ignored, scale = 0.0, 0.0, 1.0
     for at in range(size * dimension):
@@ -204,32 +219,40 @@ def _fit_box(index: Frame, node: int, start: int, end: int) -> int:
 
 
 @inner
-def _swap(points: Any, element_at: Any, axes: int, a: int, b: int) -> None:
-    element_at[a], element_at[b] = element_at[b], element_at[a]
-    for k in range(axes):
-        points[a * axes + k], points[b * axes + k] = points[b * axes + k], points[a * axes + k]
+def _split(index: Frame, axis: int, start: int, middle: int, end: int) -> None:
+    """Quickselect: the points with the lowest coordinates end up before `middle`."""
+    points, axes = reals(index[POINTS]), index[AXES]
+    while end - start > 1:
+        # The median of three scattered points keeps sorted and periodic data from the worst case.
+        third, first = (
+            (end - start) // 3,
+            start + (start + 7 * end) * 40503 % ((end - start + 2) // 3),
+        )
+        a, b = points[first * axes + axis], points[(first + third) * axes + axis]
+        c = points[(first + 2 * third) * axes + axis]
+        pivot = max(min(a, b), min(max(a, b), c))
+        cut = _partition(index, axis, start, end, pivot)
+        if cut == start:
+            cut = _partition(index, axis, start, end, np.nextafter(pivot, np.inf))
+            if cut >= middle:
+                return
+        if cut == middle:
+            return
+        start, end = (cut, end) if cut < middle else (start, cut)
 
 
 @inner
-def _split(index: Frame, axis: int, start: int, middle: int, end: int) -> None:
-    """Hoare's selection: the points with the lowest coordinates end up before `middle`."""
+def _partition(index: Frame, axis: int, start: int, end: int, pivot: float) -> int:
+    """Lomuto's, swapping always to spare a branch. Gives the end of those below the pivot."""
     points, element_at, axes = reals(index[POINTS]), elements(index[ELEMENT_AT]), index[AXES]
-    last = end - 1
-    while start < last:
-        # A scrambled choice of pivot keeps sorted and periodic data from the worst case.
-        pivot = points[(start + (start + 7 * last) * 40503 % (last - start + 1)) * axes + axis]
-        left, right = start, last
-        while left <= right:
-            while points[left * axes + axis] < pivot:
-                left += 1
-            while points[right * axes + axis] > pivot:
-                right -= 1
-            if left <= right:
-                _swap(points, element_at, axes, left, right)
-                left, right = left + 1, right - 1
-        if middle <= right:
-            last = right
-        elif middle >= left:
-            start = left
-        else:
-            return
+    cut = start
+    for place in range(start, end):
+        is_below, a, b = points[place * axes + axis] < pivot, place * axes, cut * axes
+        element_at[place], element_at[cut] = element_at[cut], element_at[place]
+        points[a], points[b] = points[b], points[a]
+        if axes > 1:
+            points[a + 1], points[b + 1] = points[b + 1], points[a + 1]
+        for k in range(2, axes):
+            points[a + k], points[b + k] = points[b + k], points[a + k]
+        cut += is_below
+    return cut

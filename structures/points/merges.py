@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from limitlaw.runtime.kernels import (
@@ -21,6 +20,7 @@ from limitlaw.runtime.kernels import (
     Kernel,
     array_argument,
     call,
+    jit,
 )
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Dense
@@ -81,7 +81,7 @@ class Merges(Table):
         return table
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def merge_height(parents: Any, heights: Any, x: int, y: int) -> float:
     height = 0.0
     while x != y:
@@ -90,7 +90,7 @@ def merge_height(parents: Any, heights: Any, x: int, y: int) -> float:
     return height
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def _write_heights(parents: Any, heights: Any, chosen: Any, matrix: Floats) -> None:
     for row, x in enumerate(chosen):
         for column, y in enumerate(chosen):

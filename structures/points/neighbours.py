@@ -21,8 +21,10 @@ from limitlaw.runtime.kernels import (
     call,
 )
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures.points.cloud import distance
 from limitlaw.structures.points.index import (
     BUILDS,
+    CLOUD,
     ELEMENT_AT,
     METHOD,
     PLACE_OF,
@@ -44,7 +46,6 @@ from limitlaw.structures.points.search import (
     WANTED,
     bind_search,
     search_bytes,
-    true_distance,
 )
 from limitlaw.structures.table import END, SCAN
 from limitlaw.structures.tolerance import Floats
@@ -52,8 +53,9 @@ from limitlaw.structures.tolerance import Floats
 #: The words of a step's frame. The caller sets the first four; the answer is in the next two.
 (
     _ROW, _POSITION, _LIMIT, _DEPTH, ELEMENT, KEY, _SEARCH, _SEARCH_FRAME, _LONGEST, _RECORDS,
-    _MISSES, _KEYS, _ELEMENTS, _CAPACITY, _OLDEST, _NEXT, _BUILD, _USUAL, _LAST_LIMIT,
-) = range(ARGUMENTS, ARGUMENTS + 19)  # fmt: skip
+    _MISSES, _KEYS, _ELEMENTS, _CAPACITY, _OLDEST, _NEXT, _BUILD, _USUAL, _LAST_LIMIT, _LAST_DEPTH,
+    _VOTES, _SEARCHES, _SWEEP_AT, _STRIDE,
+) = range(ARGUMENTS, ARGUMENTS + 24)  # fmt: skip
 #: A row's record: where it starts, on a count that never goes back; its length; how many candidates
 #: filled its search, or 0; and the distance up to which it is whole.
 _START, _LENGTH, _TRIED, _WHOLE_TO, _RECORD = range(5)
@@ -61,11 +63,15 @@ _START, _LENGTH, _TRIED, _WHOLE_TO, _RECORD = range(5)
 _FEWEST_FROM_A_PASS = 24
 #: After this many rows of a block have been searched again singly, the rest go together.
 _SINGLE_SEARCHES = 4
+#: A walk along a row gives way to a scan once it has passed one in so many of the elements.
+_LONG = 16
+#: Once one row in so many has been wanted alike, all are found in the tree's order, to save time.
+_SWEEP_SHARE = 64
 
 
 def _capacity(size: int, method: int) -> int:
     """Rows from a tree are cheap to find again, and others are not."""
-    kept = 16 * size if method == TREE else min(size**2, 512 * size, 1 << 25)
+    kept = 32 * size if method == TREE else min(size**2, 512 * size, 1 << 25)
     return kept + search_bytes(size, method) // 12
 
 
@@ -73,10 +79,14 @@ def step_bytes(size: int, method: int) -> int:
     return 12 * _capacity(size, method) + 36 * size + search_bytes(size, method)
 
 
-def bind_step(index: Call, stop: Stop, longest: int) -> Call:
-    """The kernel behind `Access.step`. It says SCAN rather than search for more than `longest`."""
+def bind_step(index: Call, stop: Stop, *, listing: bool = False) -> Call:
+    """The kernel behind `Access.step`. For `listing` each row once, it never says SCAN."""
     size, search = int(index.frame[SIZE]), bind_search(index, stop)
-    capacity = _capacity(size, int(index.frame[METHOD]))
+    method, longest = int(index.frame[METHOD]), size if listing else max(64, size // _LONG)
+    # A tree lists its rows one at a time, so they can all share one record.
+    keeps_rows = not listing or method != TREE
+    capacity = _capacity(size, method) if keeps_rows else size + 1
+    sweep_at = size // _SWEEP_SHARE + 1 if method == TREE and not listing else -1
     return Call.of(
         _step.address,
         size,
@@ -84,6 +94,7 @@ def bind_step(index: Call, stop: Stop, longest: int) -> Call:
         *(0, 0, 0.0, 0, 0, 0.0, search.address, search.frame, max(1, min(longest, size))),
         *(np.zeros((size, _RECORD), np.int64), np.zeros(size, np.int32)),
         *(np.empty(capacity), np.empty(capacity, np.int32), capacity, 1, 1, 0, 0, 0.0),
+        *(0, 0, 0, sweep_at, 8 * _RECORD if keeps_rows else 0),
         owner=search,
     )
 
@@ -91,7 +102,7 @@ def bind_step(index: Call, stop: Stop, longest: int) -> Call:
 @inner
 def _record(frame: Frame, element: int) -> Any:
     """The row's record, made blank if the row has left the arena."""
-    record = words(frame[_RECORDS] + 8 * _RECORD * element)
+    record = words(frame[_RECORDS] + frame[_STRIDE] * element)
     if record[_START] < frame[_OLDEST]:
         record[_LENGTH] = record[_TRIED] = 0
         record[_WHOLE_TO] = as_bits(-np.inf)
@@ -103,7 +114,8 @@ def _step(frame: Frame) -> int:
     position, limit, search = frame[_POSITION], as_real(frame[_LIMIT]), words(frame[_SEARCH_FRAME])
     index = words(search[INDEX])
     if frame[_BUILD] != index[BUILDS]:
-        frame[_BUILD], frame[_OLDEST], frame[_USUAL] = index[BUILDS], frame[_NEXT], 0
+        frame[_BUILD], frame[_OLDEST] = index[BUILDS], frame[_NEXT]
+        frame[_USUAL] = frame[_VOTES] = frame[_SEARCHES] = 0
     while True:
         record = _record(frame, frame[_ROW])
         if position < record[_LENGTH]:
@@ -116,65 +128,96 @@ def _step(frame: Frame) -> int:
         if record[_TRIED] == frame[_LONGEST]:
             frame[ELEMENT] = SCAN
             return TRUE
-        _choose_batch(frame, search, index, record[_TRIED])
-        if call(frame[_SEARCH], frame[_SEARCH_FRAME]) == STOPPED:
+        if not _search_further(frame, search, index, record):
             return STOPPED
-        if frame[_NEXT] - frame[_OLDEST] + search[BATCH] * search[WANTED] >= frame[_CAPACITY]:
-            frame[_OLDEST] = frame[_NEXT]
-        for slot in range(search[BATCH]):
-            _keep(frame, search, index, slot)
 
 
 @inner
-def _choose_batch(frame: Frame, search: Frame, index: Frame, tried: int) -> None:
-    """Fill in the search: how many to find, how far, and for which rows besides this one."""
-    depth, limit, by_tree = frame[_DEPTH], as_real(frame[_LIMIT]), index[METHOD] == TREE
+def _search_further(frame: Frame, search: Frame, index: Frame, record: Frame) -> bool:
+    """Lengthen the row, and others if that is cheap. False if stopped."""
+    depth, limit, tried = frame[_DEPTH], as_real(frame[_LIMIT]), record[_TRIED]
+    by_tree, is_new = index[METHOD] == TREE, record[_START] < frame[_OLDEST]
     fewest = depth + 2 if depth and by_tree else max(depth + 2, _FEWEST_FROM_A_PASS)
     # What one row needed, because of ties or a long radius, the next is likely to need too.
     frame[_USUAL] = max(frame[_USUAL], 3 * tried)
     usual = min(frame[_USUAL], 3 * fewest) if depth or limit == np.inf else frame[_USUAL]
-    wanted = min(max(fewest, usual, 3 * tried, frame[_POSITION] + 2), frame[_LONGEST])
+    search[WANTED] = min(max(fewest, usual, 3 * tried, frame[_POSITION] + 2), frame[_LONGEST])
+    is_usual = _vote(frame)
     # A costly search is cut short only by a limit that seems to be the same for every row.
-    if not by_tree and (depth or frame[_LIMIT] != frame[_LAST_LIMIT]):
+    if not by_tree and (depth or not is_usual):
         limit = np.inf
-    frame[_LAST_LIMIT] = frame[_LIMIT]
-    search[WANTED], queries = wanted, words(search[QUERIES])
-    queries[0], batch = elements(index[PLACE_OF])[frame[_ROW]], 1
-    most = min(search[MOST_IN_BATCH], search[ROOM] // wanted)
-    if most > 1:
-        first, misses = queries[0] // most * most, elements(frame[_MISSES])
-        again = _record(frame, frame[_ROW])[_START] >= frame[_OLDEST]
-        misses[first] += 1
-        if misses[first] > (_SINGLE_SEARCHES if again else 1):
-            misses[first] = 0
-            # Only a tree moves points, so here a place is an element.
-            for other in range(first, min(first + most, frame[SIZE])):
-                record = _record(frame, other)
-                short = as_real(record[_WHOLE_TO]) < as_real(frame[_LIMIT])
-                if other != queries[0] and short and record[_TRIED] < wanted:
-                    queries[batch], batch = other, batch + 1
-    search[BATCH], bound = batch, reach(index, limit)
-    for slot in range(batch):
-        reals(search[BOUNDS])[slot], words(search[COUNTS])[slot] = bound, 0
-    frame[KEY] = as_bits(limit)
+    first = np.int64(elements(index[PLACE_OF])[frame[_ROW]])
+    end = first + 1
+    if is_new and frame[_VOTES] == frame[_SWEEP_AT] and _all_would_fit(frame):
+        first, end, frame[_VOTES] = 0, frame[SIZE], 2 * frame[SIZE]
+    for place in range(first, end):
+        words(search[QUERIES])[0], search[BATCH] = place, 1
+        if search[MOST_IN_BATCH] > 1:
+            _add_block(frame, search, is_new)
+        bound = reach(index, limit)
+        for slot in range(search[BATCH]):
+            reals(search[BOUNDS])[slot], words(search[COUNTS])[slot] = bound, 0
+        if call(frame[_SEARCH], frame[_SEARCH_FRAME]) == STOPPED:
+            return False
+        if frame[_NEXT] - frame[_OLDEST] + search[BATCH] * search[WANTED] >= frame[_CAPACITY]:
+            frame[_OLDEST] = frame[_NEXT]
+        for slot in range(search[BATCH]):
+            _keep(frame, search, slot, limit)
+    return True
 
 
 @inner
-def _keep(frame: Frame, search: Frame, index: Frame, slot: int) -> None:
+def _vote(frame: Frame) -> bool:
+    """Whether most searches have had this limit and depth, by Boyer and Moore's majority vote."""
+    is_usual = frame[_LIMIT] == frame[_LAST_LIMIT] and frame[_DEPTH] == frame[_LAST_DEPTH]
+    frame[_SEARCHES] += 1
+    frame[_VOTES] += 1 if is_usual else -1
+    if frame[_VOTES] < 0:
+        frame[_LAST_LIMIT], frame[_LAST_DEPTH], frame[_VOTES] = frame[_LIMIT], frame[_DEPTH], 0
+    return is_usual
+
+
+@inner
+def _all_would_fit(frame: Frame) -> bool:
+    each = (frame[_NEXT] - frame[_OLDEST]) / frame[_SEARCHES]
+    return 1.1 * each * frame[SIZE] < frame[_CAPACITY]
+
+
+@inner
+def _add_block(frame: Frame, search: Frame, is_new: bool) -> None:
+    """Add the query's block to the batch, if it is often missed. Here a place is an element."""
+    queries, misses = words(search[QUERIES]), elements(frame[_MISSES])
+    most = max(1, min(search[MOST_IN_BATCH], search[ROOM] // search[WANTED]))
+    first = queries[0] // most * most
+    misses[first] += 1
+    if misses[first] > (1 if is_new else _SINGLE_SEARCHES):
+        misses[first] = 0
+        for other in range(first, min(first + most, frame[SIZE])):
+            record = _record(frame, other)
+            short = as_real(record[_WHOLE_TO]) < as_real(frame[_LIMIT])
+            if other != queries[0] and short and record[_TRIED] < search[WANTED]:
+                queries[search[BATCH]] = other
+                search[BATCH] += 1
+
+
+@inner
+def _keep(frame: Frame, search: Frame, slot: int, limit: float) -> None:
     """Put in the arena those of a slot's finds that no unfound point can come before."""
+    index, wanted = words(search[INDEX]), search[WANTED]
     query, count = words(search[QUERIES])[slot], words(search[COUNTS])[slot]
-    element_at, wanted = elements(index[ELEMENT_AT]), search[WANTED]
-    whole_to = as_real(frame[KEY])
-    if count == wanted:
-        whole_to = least_distance(index, reals(search[GAPS])[slot * wanted])
-    start, length = frame[_NEXT] - frame[_OLDEST], 0
-    keys, row = reals(frame[_KEYS] + 8 * start), elements(frame[_ELEMENTS] + 4 * start)
-    for find in range(slot * wanted, slot * wanted + count):
-        place = np.int64(elements(search[FOUND])[find])
-        keys[length], row[length] = true_distance(index, query, place), element_at[place]
+    keys = reals(search[GAPS] + 8 * slot * wanted)
+    row, element_at = elements(search[FOUND] + 4 * slot * wanted), elements(index[ELEMENT_AT])
+    whole_to, length = least_distance(index, keys[0]) if count == wanted else limit, 0
+    for find in range(count):
+        keys[find] = distance(words(index[CLOUD]), query, np.int64(row[find]))
+    for find in range(count):
+        keys[length], row[length] = keys[find], element_at[row[find]]
         length += keys[length] <= whole_to
-    _sort(keys, row, length)
-    record = words(frame[_RECORDS] + 8 * _RECORD * element_at[query])
+    start = frame[_NEXT] - frame[_OLDEST]
+    _sort(
+        keys, row, length, reals(frame[_KEYS] + 8 * start), elements(frame[_ELEMENTS] + 4 * start)
+    )
+    record = words(frame[_RECORDS] + frame[_STRIDE] * element_at[query])
     record[_START], record[_LENGTH] = frame[_NEXT], length
     record[_TRIED] = wanted if count == wanted else 0
     record[_WHOLE_TO] = as_bits(whole_to)
@@ -182,17 +225,27 @@ def _keep(frame: Frame, search: Frame, index: Frame, slot: int) -> None:
 
 
 @inner
-def _sort(keys: Any, row: Any, length: int) -> None:
-    """Shell's sort, which on the usual few entries is one by insertion."""
-    stride = 1
-    while 9 * stride < length // 2:
+def _sort(keys: Any, row: Any, length: int, sorted_keys: Any, sorted_row: Any) -> None:
+    """A short row is sorted by counting what comes before each entry, and a long one by Shell."""
+    is_short = length <= 64
+    for entry in range(length):
+        key, element, before = keys[entry], row[entry], 0 if is_short else entry
+        for other in range(length if is_short else 0):
+            before += (keys[other] < key) | ((keys[other] == key) & (row[other] < element))
+        sorted_keys[before], sorted_row[before] = key, element
+    stride = 0 if is_short else 1
+    while 0 < stride < length // 9:
         stride = 3 * stride + 1
     while stride:
         for end in range(stride, length):
-            key, element, at = keys[end], row[end], end
-            while at >= stride and (keys[at - stride], row[at - stride]) > (key, element):
-                keys[at], row[at], at = keys[at - stride], row[at - stride], at - stride
-            keys[at], row[at] = key, element
+            key, element, at = sorted_keys[end], sorted_row[end], end
+            while at >= stride and (sorted_keys[at - stride], sorted_row[at - stride]) > (
+                key,
+                element,
+            ):
+                sorted_keys[at], sorted_row[at] = sorted_keys[at - stride], sorted_row[at - stride]
+                at -= stride
+            sorted_keys[at], sorted_row[at] = key, element
         stride //= 3
 
 
@@ -213,7 +266,7 @@ def neighbourhoods(
 ) -> Iterator[Neighbourhoods]:
     """The entries up to each source's limit; with a `depth`, only so many. Valid until the next."""
     size = int(index.frame[SIZE])
-    step, room = bind_step(index, stop, size), size + (1 << 18)
+    step, room = bind_step(index, stop, listing=True), size + (1 << 18)
     targets, distances = np.empty(room, np.int32), np.empty(room)
     offsets = np.zeros(1 + (1 << 16), np.int64)
     done = 0
@@ -238,6 +291,8 @@ def _list_rows(frame: Frame) -> int:
     done = end = 0
     while done < frame[ARGUMENTS + 2] and end + frame[SIZE] <= room:
         given[_ROW], given[_LIMIT], given[_DEPTH] = sources[done], limits[done], depth
+        if not given[_STRIDE]:
+            given[_OLDEST] = given[_NEXT]
         for position in range(depth or frame[SIZE]):
             given[_POSITION] = position
             if call(frame[ARGUMENTS], frame[ARGUMENTS + 1]) == STOPPED:

@@ -1,9 +1,9 @@
 """What some metrics do to all the rows before they measure any two."""
 
 import numpy as np
-from numba import njit
 
 from limitlaw.errors import LimitlawError
+from limitlaw.runtime.kernels import jit
 from limitlaw.structures.points.decimals import Rows
 from limitlaw.structures.points.doubled import gathered, minus, over, root, square
 from limitlaw.structures.tolerance import ULP, Floats
@@ -27,7 +27,7 @@ def normalised(rows: Rows, *, centred: bool = False, by_sum: bool = False) -> Ro
     return rows._replace(high=high, low=low, errors=errors)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@jit(error_model="numpy")
 def _normalise(high: Floats, low: Floats, errors: Floats, centred: bool, by_sum: bool) -> None:
     size, dimension = high.shape
     for x in range(size):

@@ -28,7 +28,6 @@ from limitlaw.structures.points.index import (
     AXES,
     BOXES,
     CLOUD,
-    ELEMENT_AT,
     LEVELS,
     METHOD,
     NORM,
@@ -48,7 +47,8 @@ from limitlaw.structures.points.native import elements, inner, reals, words
 ) = range(ARGUMENTS, ARGUMENTS + 15)  # fmt: skip
 #: The products of a block of queries with a tile of points stay in the processor's cache.
 _BLOCK, _TILE = 256, 256
-_DEEPEST = 64
+#: Room for a path from the root of a tree, and for a leaf.
+_DEEPEST = 96
 
 
 def _room(size: int, method: int) -> int:
@@ -76,12 +76,6 @@ def bind_search(index: Call, stop: Stop) -> Call:
 
 
 @inner
-def true_distance(index: Frame, first: int, second: int) -> float:
-    element_at = elements(index[ELEMENT_AT])
-    return distance(words(index[CLOUD]), np.int64(element_at[first]), np.int64(element_at[second]))
-
-
-@inner
 def offer_edge(search: Frame, start: int, end: int, length: float) -> None:
     """Keep an edge if it is the shortest yet out of its start's component."""
     label = elements(search[LABELS])[start]
@@ -97,7 +91,7 @@ def _consider(search: Frame, slot: int, place: int, gap: float) -> float:
     if search[LABELS]:
         index, labels = words(search[INDEX]), elements(search[LABELS])
         if labels[place] != labels[query]:
-            offer_edge(search, query, place, true_distance(index, query, place))
+            offer_edge(search, query, place, distance(words(index[CLOUD]), query, place))
             bounds[slot] = reach(index, reals(search[SHORTEST])[labels[query]])
     elif place != query:
         wanted, counts = search[WANTED], words(search[COUNTS])
@@ -136,13 +130,32 @@ def _with_axis(norm: int, total: float, gap: float) -> float:
 
 
 @inner
-def _gap_to_box(here: Any, boxes: Any, node: int, axes: int, norm: int) -> float:
-    total = 0.0
+def _gap(here: Any, points: Any, place: int, axes: int, norm: int) -> float:
+    total, at = 0.0, place * axes
+    # A loop costs more than its body for the plane and for space.
+    if norm == 2 and 2 <= axes <= 3:
+        total = (points[at] - here[0]) ** 2 + (points[at + 1] - here[1]) ** 2
+        return total if axes == 2 else total + (points[at + 2] - here[2]) ** 2
     for axis in range(axes):
-        at = 2 * (node * axes + axis)
-        total = _with_axis(
-            norm, total, max(boxes[at] - here[axis], here[axis] - boxes[at + 1], 0.0)
-        )
+        total = _with_axis(norm, total, abs(points[at + axis] - here[axis]))
+    return total
+
+
+@inner
+def _outside(here: Any, box: Any, axis: int) -> float:
+    below, above = box[2 * axis] - here[axis], here[axis] - box[2 * axis + 1]
+    gap = below if below > above else above
+    return gap if gap > 0 else 0.0
+
+
+@inner
+def _gap_to_box(here: Any, boxes: int, node: int, axes: int, norm: int) -> float:
+    total, box = 0.0, reals(boxes + 16 * node * axes)
+    if norm == 2 and 2 <= axes <= 3:
+        total = _outside(here, box, 0) ** 2 + _outside(here, box, 1) ** 2
+        return total if axes == 2 else total + _outside(here, box, 2) ** 2
+    for axis in range(axes):
+        total = _with_axis(norm, total, _outside(here, box, axis))
     return total
 
 
@@ -166,16 +179,19 @@ def _search_tree(search: Frame) -> int:
             if gaps[pending] >= bound or (label >= 0 and node_labels[node] == label):
                 continue
             if node >> levels:
-                end = first_place(index, node + 1, levels)
-                for place in range(first_place(index, node, levels), end):
-                    gap = 0.0
-                    for axis in range(axes):
-                        gap = _with_axis(norm, gap, abs(points[place * axes + axis] - here[axis]))
-                    if gap < bound:
-                        bound = _consider(search, np.int64(0), place, gap)
+                # Close points are stacked without a branch, which would be hard to predict.
+                top = pending
+                for place in range(
+                    first_place(index, node, levels), first_place(index, node + 1, levels)
+                ):
+                    nodes[top], gaps[top] = place, _gap(here, points, place, axes, norm)
+                    top += gaps[top] < bound
+                for at in range(pending, top):
+                    if gaps[at] < bound:
+                        bound = _consider(search, np.int64(0), nodes[at], gaps[at])
                 continue
-            left = _gap_to_box(here, boxes, 2 * node, axes, norm)
-            right = _gap_to_box(here, boxes, 2 * node + 1, axes, norm)
+            left = _gap_to_box(here, index[BOXES], 2 * node, axes, norm)
+            right = _gap_to_box(here, index[BOXES], 2 * node + 1, axes, norm)
             nearer = 2 * node + (right < left)
             nodes[pending], gaps[pending] = nearer ^ 1, max(left, right)
             nodes[pending + 1], gaps[pending + 1] = nearer, min(left, right)
@@ -186,7 +202,7 @@ def _search_tree(search: Frame) -> int:
             clearance = min(clearance, here[axis] - boxes[at], boxes[at + 1] - here[axis])
         if reached == 1 or _with_axis(norm, 0.0, clearance) >= bound:
             return STOPPED if is_set(search[STOP]) else TRUE
-        nodes[0], gaps[0] = reached ^ 1, _gap_to_box(here, boxes, reached ^ 1, axes, norm)
+        nodes[0], gaps[0] = reached ^ 1, _gap_to_box(here, index[BOXES], reached ^ 1, axes, norm)
         reached >>= 1
 
 
@@ -226,7 +242,7 @@ def _search_all(search: Frame) -> int:
     for place in range(search[SIZE]):
         if search[LABELS] and labels[place] == labels[query]:
             continue
-        gap = true_distance(index, query, place)
+        gap = distance(words(index[CLOUD]), query, place)
         if gap < bound:
             bound = _consider(search, np.int64(0), place, gap)
     return STOPPED if is_set(search[STOP]) else TRUE

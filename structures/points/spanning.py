@@ -12,7 +12,9 @@ import numpy as np
 from limitlaw.runtime.kernels import ARGUMENTS, SIZE, STOPPED, TRUE, Call, Frame, Kernel, call
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures.points.cloud import distance
 from limitlaw.structures.points.index import (
+    CLOUD,
     ELEMENT_AT,
     LEVELS,
     METHOD,
@@ -38,22 +40,21 @@ from limitlaw.structures.points.search import (
     WANTED,
     bind_search,
     offer_edge,
-    true_distance,
 )
 from limitlaw.structures.tolerance import Floats
 
 #: `_FLOORS` bounds from below each point's edges out of its component, but for its neighbours.
 (
     _SEARCH, _SEARCH_FRAME, _EDGES, _LENGTHS, _EACH, _NEAR, _NEAR_LENGTHS, _FLOORS, _PARENTS,
-    _SIZES, _LABELS,
-) = range(ARGUMENTS, ARGUMENTS + 11)  # fmt: skip
+    _SIZES, _LABELS, _NEAR_COUNT,
+) = range(ARGUMENTS, ARGUMENTS + 12)  # fmt: skip
 
 
 def bind_spanning_tree(index: Call, edges: Any, lengths: Floats, stop: Stop) -> Call:
     """The kernel that writes the n - 1 edges, as int32 pairs of elements, in no special order."""
     size, search = int(index.frame[SIZE]), bind_search(index, stop)
-    each = max(1, min(size - 1, 5 if index.frame[METHOD] == TREE else 24))
-    require_memory(size * (12 * each + 64), f"A spanning tree of {size:,} points")
+    each = max(1, min(size - 1, 4 if index.frame[METHOD] == TREE else 24))
+    require_memory(size * (16 * each + 64), f"A spanning tree of {size:,} points")
     node_labels = np.empty(2 << int(index.frame[LEVELS]), np.int32)
     shared = node_labels, np.empty(size), np.empty((size, 2), np.int32)
     search.frame[[NODE_LABELS, SHORTEST, ENDS]] = [array.ctypes.data for array in shared]
@@ -62,8 +63,9 @@ def bind_spanning_tree(index: Call, edges: Any, lengths: Floats, stop: Stop) -> 
         size,
         stop,
         *(search.address, search.frame, edges, lengths, each),
-        *(np.empty((size, each), np.int32), np.empty((size, each)), np.empty(size)),
+        *(np.empty((size, each, 2), np.int32), np.empty((size, each)), np.empty(size)),
         *np.empty((3, size), np.int32),
+        0,
         owner=(search, shared),
     )
 
@@ -120,7 +122,7 @@ def _spanning_tree(frame: Frame) -> int:
 def _find_neighbours(frame: Frame, search: Frame) -> bool:
     size, each, index = frame[SIZE], frame[_EACH], words(search[INDEX])
     near, lengths = elements(frame[_NEAR]), reals(frame[_NEAR_LENGTHS])
-    search[LABELS], search[WANTED] = 0, each
+    search[LABELS], search[WANTED], frame[_NEAR_COUNT] = 0, each, 0
     for first in range(0, size, search[MOST_IN_BATCH]):
         search[BATCH] = min(search[MOST_IN_BATCH], size - first)
         for slot in range(search[BATCH]):
@@ -132,21 +134,27 @@ def _find_neighbours(frame: Frame, search: Frame) -> bool:
             gap = reals(search[GAPS])[slot * each]
             reals(frame[_FLOORS])[first + slot] = max(0.0, least_distance(index, gap))
             for at in range(slot * each, (slot + 1) * each):
-                place = np.int64(elements(search[FOUND])[at])
-                near[first * each + at] = place
-                lengths[first * each + at] = true_distance(index, first + slot, place)
+                place, count = np.int64(elements(search[FOUND])[at]), frame[_NEAR_COUNT]
+                near[2 * count], near[2 * count + 1] = first + slot, place
+                lengths[count] = distance(words(index[CLOUD]), first + slot, place)
+                frame[_NEAR_COUNT] += 1
     return True
 
 
 @inner
 def _offer_neighbours(frame: Frame, search: Frame) -> None:
-    each, near, labels = frame[_EACH], elements(frame[_NEAR]), elements(frame[_LABELS])
-    for place in range(frame[SIZE]):
-        for at in range(place * each, (place + 1) * each):
-            other, length = np.int64(near[at]), reals(frame[_NEAR_LENGTHS])[at]
-            if labels[other] != labels[place]:
-                offer_edge(search, place, other, length)
-                offer_edge(search, other, place, length)
+    """Drop the edges to neighbours that now lie within a component, and offer the others."""
+    near, lengths = elements(frame[_NEAR]), reals(frame[_NEAR_LENGTHS])
+    labels, kept = elements(frame[_LABELS]), 0
+    for at in range(frame[_NEAR_COUNT]):
+        start, end = near[2 * at], near[2 * at + 1]
+        near[2 * kept], near[2 * kept + 1], lengths[kept] = start, end, lengths[at]
+        kept += labels[start] != labels[end]
+    frame[_NEAR_COUNT] = kept
+    for at in range(kept):
+        start, end = np.int64(near[2 * at]), np.int64(near[2 * at + 1])
+        offer_edge(search, start, end, lengths[at])
+        offer_edge(search, end, start, lengths[at])
 
 
 @inner

@@ -27,8 +27,6 @@ from limitlaw.structures.tolerance import Floats
 
 #: Up to this size a table of all the distances is stored.
 MOST_STORED = 1024
-#: A walk along a row gives way to a scan once it has passed this share of the elements.
-_LONG = 16
 
 
 class PointTable(Table):
@@ -57,7 +55,7 @@ class PointTable(Table):
         return (self.cloud.rows.high,)
 
     def arguments(self, stop: Stop) -> tuple[Any, ...]:
-        step = bind_step(self.index(stop), stop, max(64, self.cloud.size // _LONG))
+        step = bind_step(self.index(stop), stop)
         return *tolerance_arguments(self.cloud.landmarks), step, self.cloud.frame
 
     @property

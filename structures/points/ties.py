@@ -7,13 +7,13 @@ distances from all its points.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from limitlaw.runtime.kernels import jit
 from limitlaw.structures.points.cloud import Cloud
 from limitlaw.structures.tolerance import NO_ERROR, Floats, Tolerance
 
-_ANCHORED_DISTANCES, _FEWEST_ANCHORS = 1 << 18, 3
+_ANCHORED_DISTANCES, _FEWEST_ANCHORS, _FIRST_LOOK = 1 << 18, 3, 1 << 16
 #: Among millions of unrelated distances, a smaller share than this overlap by chance.
 _BY_CHANCE = 1e-3
 
@@ -33,11 +33,20 @@ def landmarks(cloud: Cloud) -> Tolerance | None:
     """The groups of the anchors' distances; None if rounding has not broken their ties."""
     if cloud.is_exact:
         return None
-    everyone, anchors = np.arange(cloud.size), _anchors(cloud)[:, None]
+    hashes = cloud.hashes()
+    # Most data has no ties to keep, and a share of a large cloud is enough to show that.
+    share = np.flatnonzero(hashes <= (2**64 - 1) // (1 + cloud.size // _FIRST_LOOK))
+    is_telling = _FIRST_LOOK // 4 < len(share) < cloud.size
+    if is_telling and _anchored_groups(cloud.restricted(share), hashes[share]) is None:
+        return None
+    return _anchored_groups(cloud, hashes)
+
+
+def _anchored_groups(cloud: Cloud, hashes: NDArray[np.uint64]) -> Tolerance | None:
+    everyone, anchors = np.arange(cloud.size), _anchors(cloud, hashes)[:, None]
     distances = cloud.distances(anchors, everyone).ravel()
     ascending = np.sort(distances)
     gaps = np.diff(ascending)
-    # Error bounds are costly, and most data has no two distances close enough to need them.
     close = gaps <= 2 * cloud.widest_error(ascending[1:])
     if close.mean() < _BY_CHANCE or not gaps[close].any():
         return None
@@ -46,9 +55,8 @@ def landmarks(cloud: Cloud) -> Tolerance | None:
     return None if np.mean(distances != given) < _BY_CHANCE else Tolerance(*groups)
 
 
-def _anchors(cloud: Cloud) -> NDArray[np.intp]:
+def _anchors(cloud: Cloud, hashes: NDArray[np.uint64]) -> NDArray[np.intp]:
     """Scattered points and an outermost one, the same whatever the order of the rows."""
-    hashes = cloud.hashes()
     wanted = min(cloud.size, max(_FEWEST_ANCHORS, _ANCHORED_DISTANCES // cloud.size))
     scattered = np.argpartition(~hashes, wanted - 1)[:wanted]
     from_one = cloud.distances(hashes.argmax(), np.arange(cloud.size))
@@ -56,7 +64,7 @@ def _anchors(cloud: Cloud) -> NDArray[np.intp]:
     return np.append(scattered, farthest[hashes[farthest].argmax()])
 
 
-@njit(cache=True, nogil=True)
+@jit()
 def grouped(distances: Floats, errors: Floats, order: NDArray[np.intp]) -> tuple[Floats, Floats]:
     """Set each distance to its group's value. Gives those values, from 0, and their bounds."""
     values, bounds = np.zeros(len(order) + 1), np.zeros(len(order) + 1)

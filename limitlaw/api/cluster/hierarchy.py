@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
@@ -41,13 +42,21 @@ class Step:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Hierarchy(Clustering):
     heights: tuple[float, ...]
-    #: The two clusters of each merge, by their first labels.
-    merges: tuple[tuple[str, str], ...]
     outliers: tuple[str, ...]
     #: The height that was asked for, if one was.
     height: float | None = None
     steps: tuple[Step, ...] | None = None
     tree: Dendrogram = field(repr=False, metadata=NOT_IN_JSON)
+
+    @cached_property
+    def merges(self) -> tuple[tuple[str, str], ...]:
+        """The two clusters of each merge, by their first labels."""
+        return tuple(
+            zip(*(labels_at(self.labels, side) for side in self.tree.pairs.T), strict=True)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**super().to_dict(), "merges": list(map(list, self.merges))}
 
     def cut(self, *, clusters: int | None = None, height: float | None = None) -> "Hierarchy":
         """The same tree cut into so many clusters, or at a height, or else just below its root."""
@@ -151,7 +160,6 @@ def _uncut(tree: Dendrogram, method: str, data: str, structure: Structure | None
         labels=tree.labels,
         structure=structure,
         heights=tuple(tree.heights.tolist()),
-        merges=tuple(zip(*(labels_at(tree.labels, side) for side in tree.pairs.T), strict=True)),
         outliers=named(tree.labels, tree.is_outlier),
         tree=tree,
     )
