@@ -78,32 +78,36 @@ def separate(
     It has plain quantifiers, and as atoms equality, relations and comparisons of ordered terms.
     `using` chooses those relations and terms; a defined relation then counts as an atom.
     """
-    pair = [as_structure(data, Reading.of(reading)) for data in (first, second)]
-    require_playable(*pair)
-    names = _shared_symbols(*pair) if using is None else as_names(using)
-    vocabulary = vocabulary_with(predicates)
-    files = file_of(first), file_of(second)
-    result = Separation(files, tuple(map(data_summary, pair)), names)
-    with Stop(timeout) as stop, until_stopped(stop) as ending:
-        cut = stop.run(lambda: [_cut_down(each, names, vocabulary, stop) for each in pair])
-        caveats = (f"{side}: {c}" for side, (_, own) in zip("AB", cut, strict=True) for c in own)
-        result = replace(result, caveats=tuple(caveats))
-        one, other = (structure for structure, _ in cut)
-        game = Game(one, other, stop)
-        for rank in count(1):
-            # The first two rounds cost less than a test of isomorphism.
-            if rank == 3:
-                if are_isomorphic(one, other, stop):
-                    return replace(result, isomorphic=True, agree_to_rank=None)
-                result = replace(result, isomorphic=False)
-            try:
-                if not game.survives(game.first, (), (), rank):
-                    break
-            except TooLarge as error:
-                raise TooLarge(f"{error} The structures agree up to rank {rank - 1}.") from None
-            result = replace(result, agree_to_rank=rank)
-        result = replace(result, rank=rank, isomorphic=False)
-        result = replace(result, sentence=separating_sentence(game, rank, one, other))
+    with Stop(timeout) as stop:
+        pair = [as_structure(data, Reading.of(reading)) for data in (first, second)]
+        require_playable(*pair)
+        names = _shared_symbols(*pair) if using is None else as_names(using)
+        vocabulary = vocabulary_with(predicates)
+        files = file_of(first), file_of(second)
+        result = Separation(files, tuple(map(data_summary, pair)), names)
+        with until_stopped(stop) as ending:
+            cut = stop.run(lambda: [_cut_down(each, names, vocabulary, stop) for each in pair])
+            caveats = (
+                f"{side}: {c}" for side, (_, own) in zip("AB", cut, strict=True) for c in own
+            )
+            result = replace(result, caveats=tuple(caveats))
+            one, other = (structure for structure, _ in cut)
+            game = Game(one, other, stop)
+            for rank in count(1):
+                # The first two rounds cost less than a test of isomorphism.
+                if rank == 3:
+                    if are_isomorphic(one, other, stop):
+                        return replace(result, isomorphic=True, agree_to_rank=None)
+                    result = replace(result, isomorphic=False)
+                try:
+                    if not game.survives(game.first, (), (), rank):
+                        break
+                except TooLarge as error:
+                    known = f"The structures agree up to rank {rank - 1}."
+                    raise TooLarge(f"{error} {known}") from None
+                result = replace(result, agree_to_rank=rank)
+            result = replace(result, rank=rank, isomorphic=False)
+            result = replace(result, sentence=separating_sentence(game, rank, one, other))
     return replace(result, stopped=ending.reason)
 
 

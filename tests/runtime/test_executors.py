@@ -11,7 +11,7 @@ import pytest
 
 import limitlaw as ll
 from limitlaw.logic.semantics.arithmetic import Undefined
-from limitlaw.runtime import clusters
+from limitlaw.runtime import clusters, memory
 from limitlaw.runtime.runner import run
 from limitlaw.runtime.stop import Stop
 
@@ -47,6 +47,22 @@ class Endless:
             return 1, None
 
         return work
+
+
+def test_an_executor_starts_no_more_workers_than_fit(monkeypatch):
+    started = []
+
+    class Large:
+        memory = 1 << 30
+
+        def start(self, stop):
+            started.append(time.sleep(0.05))
+            return Listing().start(stop)
+
+    monkeypatch.setattr(memory, "available_memory", lambda: 2 << 30)
+    with ThreadPoolExecutor(6) as pool:
+        list(run(Large(), range(100), Stop(), executor=pool))
+    assert len(started) <= 2
 
 
 def abandon_a_run(executor):
@@ -101,7 +117,7 @@ def client():
 
     local = {"host": "127.0.0.1", "dashboard_address": None, "worker_dashboard_address": None}
     with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        LocalCluster(n_workers=2, threads_per_worker=1, memory_limit="1GiB", **local) as cluster,
         Client(cluster, set_as_default=False) as connection,
     ):
         yield connection
@@ -119,6 +135,14 @@ def test_a_cluster_gives_the_local_counts_and_errors(client, cli):
     assert cli(*command, "--scheduler", client.scheduler.address).json == cli(*command).json
     with pytest.raises(Undefined, match="division by zero"):
         ll.estimate("1 / count(x, y. E(x,y))", "graph", 2, executor=client)
+
+
+@pytest.mark.slow
+def test_a_size_past_the_workers_limit_is_refused_and_kills_none(client):
+    before = set(client.nthreads())
+    with pytest.raises(ll.LimitlawError, match=r"and 0\.\d+ GiB is free"):
+        ll.estimate("mutual_pair", "edge-order", 17_000, 2, route="shuffle", executor=client)
+    assert set(client.nthreads()) == before
 
 
 @pytest.mark.slow

@@ -155,6 +155,29 @@ def test_a_second_writer_is_refused_under_any_name(out):
         assert ll.load(out).stopped is None
 
 
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_run_resumes_where_the_file_system_has_no_locks(out, code, monkeypatch):
+    def unsupported(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", unsupported)
+    more = {**RUN, "samples": 400}
+    # A holder that never lets go is what a killed run leaves.
+    with sole_writer(out):
+        assert ll.estimate(**more, out=out) == ll.estimate(**more)
+
+
+def test_a_run_ends_when_another_has_replaced_its_file(out, tmp_path):
+    theirs, ours = out.read_bytes(), tmp_path / "ours.json"
+
+    def intruded(_):
+        return ours.exists() and ours.write_bytes(theirs) > 0
+
+    with pytest.raises(ll.LimitlawError, match="Another run is writing"):
+        ll.estimate(intruded, "barcode", 3, 50, out=ours, jobs=1)
+    assert ours.read_bytes() == theirs
+
+
 def test_a_full_disk_loses_nothing_saved(out, monkeypatch):
     def full(_):
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
