@@ -248,7 +248,8 @@ class Query(OnData):
         if self.rows is None:
             raise LimitlawError("There is no answer to plot.")
         title = [self.formula, counted(len(self.rows), "row")]
-        return self._plot_marked(self.rows, {}, "in the answer", title, ax, path)
+        labels = [row[: len(self.variables)] for row in self.rows]
+        return self._plot_marked(labels, {}, "in the answer", title, ax, path)
 
 
 def _joined(*parts: object) -> str:

@@ -58,8 +58,8 @@ def check_number(term: Term, signature: Signature, user: str) -> None:
     if sort is Sort.TEXT:
         raise SentenceError(f"{term} is text, not a number. Compare text with = or !=.", user)
     if sort is Sort.RANK:
-        assert isinstance(term, Entry)
-        advice = _WITH_VALUES.get(signature[term.name].scale, "")
+        assert isinstance(term.source, Entry)
+        advice = _WITH_VALUES.get(signature[term.source.name].scale, "")
         problem = f"Here {term} has an order but no values, so it is not a number. {advice}"
         raise SentenceError(problem, user)
 

@@ -54,7 +54,7 @@ def test_explain_shows_both_plans(cli):
         (["--towards", "1/n"], "finite number"),
         (["--towards", "__import__(1)"], "finite number"),
         (["--towards", "75"], "from 0 to 1"),
-        (["--set", "c=1..4"], "List each value"),
+        (["--set", "c=1.5..4"], "Cannot read the range"),
         (["--json", "--csv"], "Choose one"),
         (["--out", "no/such/folder.json"], "there is no folder"),
         (["--scheduler", ""], "address is empty"),

@@ -126,7 +126,7 @@ def test_a_radius_has_the_tolerance_of_the_coordinates():
 @given(generators)
 @settings(max_examples=8)
 def test_reordering_labelled_rows_changes_no_result(twin, method, options, rng):
-    rows = np.array([(rng.randrange(5), rng.randrange(4)) for _ in range(13)])
+    rows = np.array([(k % 3 + rng.randrange(3) * 3, rng.randrange(4)) for k in range(13)])
     order, run = rng.sample(range(13), 13), getattr(ll, twin)
     before = run(ll.points(rows), method, **options)
     after = run(ll.points(rows[order], labels=order), method, **options)

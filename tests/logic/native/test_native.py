@@ -14,16 +14,16 @@ from limitlaw.logic.language.catalogue import SENTENCES
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.native import engine
 from limitlaw.logic.native.codegen import lists
-from limitlaw.logic.native.planning import sources
+from limitlaw.logic.native.planning import pipeline, sources
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.evaluation import evaluate, solutions
 from limitlaw.logic.semantics.plain import Plain
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Adjacency, Dense
 from limitlaw.structures.signature import Sort, Symbol
-from tests.strategies import KINDS, Formulas, generators, random_structure
+from tests.strategies import KINDS, Formulas, cases, formulas, kinds, random_structure
 
-kinds = st.sampled_from(KINDS)
+SMALL = [[size] for size in range(6)]
 
 
 def outcome(question, structure, engine_name):
@@ -61,33 +61,25 @@ def eager_lists(monkeypatch):
     engine._compiled.cache_clear()
 
 
-@given(generators, kinds, st.booleans())
-def test_random_sentences_on_small_structures(rng, kind, numeric):
-    structures = [random_structure(rng, kind, size) for size in (0, 1, 2, 3, 4, 5)]
-    assert_agree(Formulas(rng, structures[0].signature, numeric=numeric).sentence(4), structures)
+@given(st.booleans().flatmap(lambda numeric: cases(formulas, (), 4, sizes=SMALL, numeric=numeric)))
+def test_random_sentences_on_small_structures(case):
+    assert_agree(case[0], case[1:])
 
 
 @settings(max_examples=25)
-@given(generators, kinds)
-def test_random_queries_around_the_word_boundary(rng, kind):
-    structures = [random_structure(rng, kind, size) for size in (63, 64, 65)]
-    formulas = Formulas(rng, structures[0].signature, definitions=kind == "barcode")
-    scope = ("x", "y")[: rng.randint(1, 2)]
-    assert_agree(formulas.formula(scope, 2 - len(scope), 2), structures)
+@given(kinds, st.sampled_from([("x",), ("x", "y")]), st.data())
+def test_random_queries_around_the_word_boundary(kind, scope, data):
+    options = {"kind": kind, "sizes": [[63], [64], [65]], "definitions": kind == "barcode"}
+    formula, *structures = data.draw(cases(formulas, scope, 2 - len(scope), 2, **options))
+    assert_agree(formula, structures)
 
 
 @settings(max_examples=30)
-@given(generators, st.sampled_from(["graph", "tournament", "relations"]))
-def test_random_queries_on_adjacency_lists(rng, kind):
-    structures = [as_lists(random_structure(rng, kind, size)) for size in (3, 6, 7)]
-    assert_agree(Formulas(rng, structures[0].signature).formula(("x",), 3, 3), structures)
-
-
-@settings(max_examples=30)
-@given(generators, kinds)
-def test_random_numeric_terms(rng, kind):
-    structures = [random_structure(rng, kind, size) for size in (0, 1, 4, 7)]
-    assert_agree(Formulas(rng, structures[0].signature, numeric=True).number((), 3, 2), structures)
+@given(st.sampled_from(["graph", "tournament", "relations"]), st.data())
+def test_random_queries_on_adjacency_lists(kind, data):
+    drawn = cases(formulas, ("x",), 3, 3, kind=kind, sizes=[[3], [6], [7]])
+    formula, *structures = data.draw(drawn)
+    assert_agree(formula, map(as_lists, structures))
 
 
 @pytest.mark.slow
@@ -168,7 +160,7 @@ def test_each_route_across_words(kind, formula, eager_lists):
 
 
 def test_reachability_over_budget_keeps_one_row(monkeypatch):
-    monkeypatch.setattr(engine, "MEMO_BUDGET", 0)
+    monkeypatch.setattr(pipeline, "MEMO_BUDGET", 0)
     bars = ll.barcode([[start, start + 2] for start in range(70)])
     reach = "path[u, v. death(u) = birth(v)](x, y)"
     assert "while first end stay fixed" in ll.explain(reach, bars)

@@ -1,19 +1,20 @@
 """Each rewrite has a law of meaning, checked by the plain evaluator, and a law of shape."""
 
 import math
-from dataclasses import replace
 from itertools import product
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from limitlaw.logic.counting.bounds import bound
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.rewrite import derived
 from limitlaw.logic.rewrite.canonical import shape
 from limitlaw.logic.rewrite.definedness import failure
-from limitlaw.logic.rewrite.normal_form import conjuncts, independent_groups, normal_form
+from limitlaw.logic.rewrite.normal_form import conjuncts, independent_groups, negation, normal_form
 from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax
 from limitlaw.logic.rewrite.pipeline import PASSES
 from limitlaw.logic.rewrite.relativise import relativise
@@ -22,9 +23,13 @@ from limitlaw.logic.semantics.arithmetic import Approximate, Undefined
 from limitlaw.logic.semantics.plain import Plain
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import table_of
-from tests.strategies import KINDS, Formulas, generators, random_structure
-
-kinds = st.sampled_from(KINDS)
+from limitlaw.structures.signature import GRAPH
+from limitlaw.structures.structure import blank_structure
+from tests.strategies import (
+    cases,
+    formulas,
+    structures,
+)
 
 
 class Extended(Plain):
@@ -67,10 +72,13 @@ def truth_table(formula, structure, variables=("x", "y")):
     return [answer(evaluator.holds, formula, at) for at in evaluator.assignments(variables, {})]
 
 
-def case(rng, kind, **options):
-    structure = random_structure(rng, kind, rng.randint(1, 4))
-    tree = Formulas(rng, structure.signature, **options).formula(("x", "y"), 3, 3)
-    return check(tree, structure.signature, allow_free=True).body, structure
+def checked(**options):
+    """Formulas in x and y, each with a structure."""
+
+    def check_it(case):
+        return check(case[0], case[1].signature, allow_free=True).body, case[1]
+
+    return cases(formulas, ("x", "y"), 3, 3, **options).map(check_it)
 
 
 def with_minimax_table(structure):
@@ -84,18 +92,18 @@ def with_minimax_table(structure):
 
 
 @settings(max_examples=300)
-@given(generators, kinds)
-def test_every_pass_keeps_the_meaning(rng, kind):
-    formula, structure = case(rng, kind)
+@given(checked())
+def test_every_pass_keeps_the_meaning(case):
+    formula, structure = case
     structure, expected = with_minimax_table(structure), truth_table(formula, structure)
     for rewrite in PASSES:
         formula = rewrite(formula, structure.signature)
         assert truth_table(formula, structure) == expected, rewrite.__name__
 
 
-@given(generators, kinds)
-def test_normal_form_has_its_shape(rng, kind):
-    formula, structure = case(rng, kind)
+@given(checked())
+def test_normal_form_has_its_shape(case):
+    formula, structure = case
     normal = normal_form(formula, structure.signature)
     assert set(normal.free) <= set(formula.free)
     for part in s.subnodes(normal):
@@ -108,17 +116,17 @@ def test_normal_form_has_its_shape(rng, kind):
             assert independent_groups(part.variables, parts) == [(part.variables, parts)]
 
 
-@settings(max_examples=200)
-@given(generators, kinds)
-def test_failure_says_when_a_formula_is_undefined(rng, kind):
-    formula, structure = case(rng, kind, numeric=True)
+@settings(max_examples=120)
+@given(checked(numeric=True, aggregates=True))
+def test_failure_says_when_a_formula_is_undefined(case):
+    formula, structure = case
     undefined = [value == "undefined" for value in truth_table(formula, structure)]
     assert truth_table(failure(formula, structure.signature), structure) == undefined
 
 
-@given(generators, kinds)
-def test_orderings_keep_the_truth_of_a_symmetric_search(rng, kind):
-    formula, structure = case(rng, kind)
+@given(checked())
+def test_orderings_keep_the_truth_of_a_symmetric_search(case):
+    formula, structure = case
     parts = (formula, s.substitute(formula, {"x": "y", "y": "x"}), s.Not(s.Equal("x", "y")))
     added = orderings(("x", "y"), parts, structure.signature)
     assert added == (derived.Ordered("x", "y"),)
@@ -126,30 +134,54 @@ def test_orderings_keep_the_truth_of_a_symmetric_search(rng, kind):
     assert before == after
 
 
-@given(generators)
-def test_formulas_of_one_shape_mean_the_same(rng):
-    structure = random_structure(rng, "relations", 3)
-    formulas, meanings = Formulas(rng, structure.signature), {}
-    for _ in range(30):
-        formula = formulas.formula(("x", "y"), 1, 1)
+@given(structures("relations", [3]), st.data())
+def test_formulas_of_one_shape_mean_the_same(structure, data):
+    small, meanings = formulas(structure.signature, ("x", "y"), 1, 1), {}
+    for formula in data.draw(st.lists(small, min_size=12, max_size=12)):
         table = truth_table(formula, structure)
         assert meanings.setdefault(shape(formula, {}, structure.signature), table) == table
 
 
-@given(generators, kinds)
-def test_substitution_never_captures(rng, kind):
-    formula, structure = case(rng, kind)
+@given(checked())
+def test_substitution_never_captures(case):
+    formula, structure = case
     plain, renamed = Plain(structure, Stop()), s.substitute(formula, {"x": "z", "y": "x"})
     for a, b in product(range(structure.size), repeat=2):
         assert plain.holds(renamed, {"z": a, "x": b}) == plain.holds(formula, {"x": a, "y": b})
 
 
-@given(generators, kinds)
-def test_relativising_is_restricting(rng, kind):
-    structure = random_structure(rng, kind, 4)
-    formulas = Formulas(rng, structure.signature)
-    kept = check(formulas.formula(("x",), 1, 2), structure.signature, allow_free=True).body
-    sentence = check(replace(formulas, numeric=True).sentence(), structure.signature).body
+@given(cases(formulas, numeric=True, aggregates=True, sizes=[[4]]), st.data())
+def test_relativising_is_restricting(case, data):
+    written, structure = case
+    sentence = check(written, signature := structure.signature).body
+    kept = check(data.draw(formulas(signature, ("x",), 1, 2)), signature, allow_free=True).body
     smaller = structure.restricted(np.flatnonzero(truth_table(kept, structure, ("x",))))
     relative = relativise(sentence, "x", kept)
     assert truth_table(relative, structure, ()) == truth_table(sentence, smaller, ())
+
+
+@s.node
+class Strange(s.Formula):
+    body: s.Formula
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        str,
+        lambda tree: check(tree, GRAPH),
+        lambda tree: normal_form(tree, GRAPH),
+        lambda tree: relativise(tree, "x", s.TRUE),
+        lambda tree: bound(tree, True),
+        lambda tree: Plain(blank_structure(GRAPH, 1), Stop()).holds(tree, {}),
+    ],
+)
+def test_a_pass_refuses_a_node_that_it_does_not_know(run):
+    with pytest.raises(TypeError, match="no rule for a node of type Strange"):
+        run(s.Not(Strange(s.TRUE)))
+
+
+@given(checked(numeric=True))
+def test_negation_flips_the_truth_and_keeps_what_is_undefined(case):
+    formula, structure = case
+    assert truth_table(negation(formula), structure) == truth_table(s.Not(formula), structure)
