@@ -248,7 +248,7 @@ class Query(OnData):
         if self.rows is None:
             raise LimitlawError("There is no answer to plot.")
         title = [self.formula, counted(len(self.rows), "row")]
-        labels = [row[: len(self.variables)] for row in self.rows]
+        labels = tuple(row[: len(self.variables)] for row in self.rows)
         return self._plot_marked(labels, {}, "in the answer", title, ax, path)
 
 

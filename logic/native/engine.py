@@ -294,7 +294,9 @@ def _name_the_culprit(question: Question, structure: Structure, stop: Stop) -> N
             operands = (mixed.operand(substitute(x, at), {}) for x in culprit.operands)
             as_answer(calculate(culprit.operator, *operands))
         elif isinstance(culprit, Compare):
-            sides = (mixed.value(substitute(side, at), {}) for side in culprit.children)
+            sides = (
+                mixed.value(substitute(side, at), {}) for side in (culprit.left, culprit.right)
+            )
             compare_computed(culprit.operator, *sides)
         elif not mixed.holds(substitute(Exists(culprit.variables, culprit.body), at), {}):
             aggregate(culprit.operator, [])

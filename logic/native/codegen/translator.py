@@ -176,9 +176,9 @@ class PlanTranslator(Translator):
             case Size():
                 return emit.sitofp(emit.size, REAL)
             case Edge(inner, upper):
-                value, error = number = self.number(inner, context)
+                value, error = approximate = self.number(inner, context)
                 if not isinstance(inner, Entry):
-                    Reals(emit).watched(number)
+                    Reals(emit).watched(approximate)
                 return (value + error if upper else value - error).llvm
             case p.Recall():
                 return memos.recall(self, term, context)

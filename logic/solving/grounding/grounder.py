@@ -222,7 +222,7 @@ class Grounder(ABC):
             return None
         taken = {*other.free, *extreme.free, *extreme.bound}
         names = {name: s.fresh_name(name, taken.__contains__) for name in extreme.bound}
-        body, term = (s.substitute(part, names) for part in (extreme.body, extreme.term))
+        body, term = s.substitute(extreme.body, names), s.substitute(extreme.term, names)
         past, far_end = (">", "-inf") if extreme.operator == "max" else ("<", "inf")
         passes, reaches, anyway = (
             s.Exists((*names.values(),), s.And((body, s.Compare(past, term, other)))),
