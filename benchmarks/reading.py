@@ -1,6 +1,6 @@
 """Reading large files: against `numpy.loadtxt`, and against a file a quarter of the size.
 
-`loadtxt` is told the form and checks nothing, so it is a floor. Growth near 4 is linear.
+`loadtxt` is told the form and checks nothing, and builds no structure. Growth near 4 is linear.
 """
 
 import tempfile
@@ -49,6 +49,18 @@ def measure(make, share, path):
     return ours, floor
 
 
+def graphs_a_second(many=100_000):
+    """Random graphs on 9 vertices, whose 36 pairs fill six characters."""
+    digits = np.random.default_rng(0).integers(63, 127, (many, 8), np.uint8)
+    digits[:, 0], digits[:, -1] = 63 + 9, ord("\n")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "many.g6"
+        for count in (2, many):  # the first run compiles
+            path.write_bytes(digits[:count].tobytes())
+            _, seconds = timed(lambda: ll.check("triangle_free", path).to_csv())
+    return many / seconds
+
+
 def main():
     rows = []
     with tempfile.TemporaryDirectory() as folder:
@@ -64,6 +76,7 @@ def main():
             size = f"{path.stat().st_size / 1e6:.0f} MB"
             rows.append([name, size, duration(ours), ratio(ours / floor), ratio(ours / quarter)])
     print_table(["file", "size", "read", "times loadtxt", "times a quarter of it"], rows)
+    print(f"check on graph6, with its table as CSV: {graphs_a_second():,.0f} graphs a second")
 
 
 if __name__ == "__main__":

@@ -56,7 +56,7 @@ def _outlier(method: str) -> Predicate:
         ("d",),
         partial(_outlier_table, method),
         f"x is still alone just below the root of the {method}-linkage dendrogram.",
-        needs_values=method == "average",
+        needs_values=method in ("average", "ward"),
         kernel=partial(batches.bind_outliers, method),
         # Ties never change the heights of single linkage.
         caveat=None if method == "single" else partial(_deciding_tie, method),
@@ -86,9 +86,11 @@ PREDICATES = (
     ),
     replace(_outlier("complete"), shortcuts=_shortcuts("chain on unseen edges", complete_chance)),
     _outlier("average"),
+    _outlier("ward"),
     replace(_height("single"), definition="path[a, b. d(a,b) <= d(u,v)](x, y)"),
     _height("complete"),
     _height("average"),
+    _height("ward"),
 )
 
 SENTENCES = (
@@ -114,6 +116,13 @@ SENTENCES = (
         "exists x. average_outlier(x)",
         "Some element hangs from the root of the average-linkage dendrogram.",
         "iid-distances",
+    ),
+    Definition(
+        "has_ward_outlier",
+        (),
+        "exists x. ward_outlier(x)",
+        "Some element hangs from the root of the dendrogram of Ward's method.",
+        "points",
     ),
 )
 

@@ -31,6 +31,8 @@ class Dendrogram:
     error_bounds: Floats
     #: Says which tie decided the tree, if one did.
     tie: str | None = None
+    #: The linkage matrix that it came from, if its rows or heights had to be changed.
+    original: Floats | None = None
 
     @property
     def size(self) -> int:
@@ -90,6 +92,8 @@ class Dendrogram:
 
     def to_scipy(self) -> Floats:
         """The linkage matrix of `scipy.cluster.hierarchy`, with elements numbered by row."""
+        if self.original is not None:
+            return self.original.copy()
         node, sizes = list(range(self.size)), [1] * self.size
         matrix = np.empty((len(self.pairs), 4))
         for step, (first, second) in enumerate(self.pairs):
@@ -100,25 +104,28 @@ class Dendrogram:
 
     @classmethod
     def from_scipy(cls, linkage: ArrayLike, labels: Labels = None) -> "Dendrogram":
+        """A merge that is below one of its parts rises to it, as in SciPy's `fcluster`."""
         matrix = real_array(linkage, "A linkage matrix")
         if matrix.ndim != 2 or matrix.shape[1] != 4 or not np.isfinite(matrix).all():
             raise LimitlawError("A linkage matrix has four finite numbers in each row.")
-        size, heights = len(matrix) + 1, matrix[:, 2].copy()
-        for step in np.flatnonzero(np.diff(heights, prepend=0) < 0)[:1]:
-            raise LimitlawError(
-                f"The height in row {step + 1} of the linkage matrix is negative or below the one "
-                "before, as centroid and median linkage allow. Cuts need heights that never fall."
-            )
+        size = len(matrix) + 1
         names = checked_labels(labels, size) or tuple(map(str, range(size)))
-        unmerged, pairs = {float(x): x for x in range(size)}, []
-        for step, nodes in enumerate(matrix[:, :2].tolist()):
-            if len(unmerged.keys() & nodes) != 2:
-                raise LimitlawError(
-                    f"Row {step + 1} of the linkage matrix does not name two unmerged clusters."
+        # Each unmerged cluster's name and height.
+        unmerged, pairs, heights = {float(x): (x, 0.0) for x in range(size)}, [], []
+        for step, (*nodes, height, _) in enumerate(matrix.tolist()):
+            if len(unmerged.keys() & nodes) != 2 or height < 0:
+                fault = (
+                    "has a negative height" if height < 0 else "does not name two unmerged clusters"
                 )
-            pairs.append(sorted(map(unmerged.pop, nodes), key=lambda x: label_key(names[x])))
-            unmerged[size + step] = pairs[-1][0]
-        return cls(names, np.array(pairs, np.intp).reshape(-1, 2), heights, np.zeros(size - 1))
+                raise LimitlawError(f"Row {step + 1} of the linkage matrix {fault}.")
+            parts, below = zip(*map(unmerged.pop, nodes), strict=True)
+            pairs.append(sorted(parts, key=lambda x: label_key(names[x])))
+            heights.append(max(height, *below))
+            unmerged[size + step] = pairs[-1][0], heights[-1]
+        order, rising = np.argsort(heights, kind="stable"), np.sort(heights)
+        original = None if np.array_equal(rising, matrix[:, 2]) else matrix.copy()
+        merged = np.array(pairs, np.intp).reshape(-1, 2)[order]
+        return cls(names, merged, rising, np.zeros(size - 1), original=original)
 
     def to_newick(self) -> str:
         """A branch is as long as the difference of the heights at its ends."""

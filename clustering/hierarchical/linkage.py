@@ -1,4 +1,4 @@
-"""Single, complete and average linkage of a structure's distances, with ties broken by label.
+"""Single, complete, average and Ward's linkage of distances, with ties broken by label.
 
 A cluster goes by its first label, and of the closest pairs of clusters the first is merged.
 SciPy's linkage leaves ties to the order of the rows and cannot say when one mattered.
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from limitlaw.clustering.hierarchical import merging
 from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
-from limitlaw.clustering.hierarchical.merging import AVERAGE, LINKAGES, SINGLE
+from limitlaw.clustering.hierarchical.merging import AVERAGE, LINKAGES, SINGLE, WARD
 from limitlaw.clustering.hierarchical.single import single_merges
 from limitlaw.clustering.labels import Clusters, Elements, grouped, label_order
 from limitlaw.runtime.memory import require_memory
@@ -41,7 +41,7 @@ def link(structure: Structure, method: str, stop: Stop) -> Dendrogram:
     require_memory(needed, f"Linkage of {size:,} elements", "Use a subsample of them.")
     forest = _Forest(linkage, tolerance, *merging.empty_state(size))
     merging.begin(structure["d"][np.ix_(order, order)], *forest.state)
-    given = np.sort(forest.gaps) if linkage == AVERAGE else None
+    given = np.sort(forest.gaps) if linkage in (AVERAGE, WARD) else None
     pairs, heights, errors, tie = [], [], [], None
     for remaining in range(size, 1, -1):
         stop.check()
@@ -80,11 +80,13 @@ class _Forest:
     def error(self, height: float, members: Any) -> Any:
         """How far off a distance near `height` may be, between clusters of so many members in all.
 
-        Only an average of several distances has any: other ties were settled with the structure.
+        Only one computed from several has any: other ties were settled with the structure.
         """
-        if self.linkage != AVERAGE:
+        if self.linkage not in (AVERAGE, WARD):
             return 0.0
-        return (members > 2) * (self.tolerance.at(height) + _ROUNDING * (members - 2) * height)
+        error = (members > 2) * (self.tolerance.at(height) + _ROUNDING * (members - 2) * height)
+        # The weights of Ward's formula add up to as much as 3 in size.
+        return 3 * error if self.linkage == WARD else error
 
     def are_tied(self, x: int, others: Elements, height: float, error: float) -> NDArray[np.bool_]:
         """Which other clusters are at `height` from x."""
@@ -94,7 +96,7 @@ class _Forest:
 
     def closest_pair(self) -> tuple[int, int, float]:
         a, b, height = merging.closest_pair(self.gaps, self.floors)
-        if self.linkage == AVERAGE:
+        if self.linkage in (AVERAGE, WARD):
             # Rounding may have put an earlier pair just above this one.
             size, error = len(self.sizes), self.error(height, self.sizes[a] + self.sizes[b])
             near = self.floors[: a + 1] - height <= error + self.error(height, size)
@@ -143,11 +145,21 @@ def stages(
 ) -> Iterator[tuple[Clusters, Floats]]:
     """The clusters after each merge, and the matrix of distances between them. O(n^3) in all."""
     row = {label: x for x, label in enumerate(structure.labels)}
-    combine = {"single": np.minimum, "complete": np.maximum, "average": np.add}[method]
+    combine = {"single": np.minimum, "complete": np.maximum, "average": np.add, "ward": np.add}[
+        method
+    ]
     for count in range(structure.size - 1, 0, -1):
         clusters = grouped(structure.labels, tree.assignment(count))
         order = [row[label] for cluster in clusters for label in cluster]
         sizes = np.array([len(cluster) for cluster in clusters])
         starts, matrix = np.cumsum(sizes) - sizes, structure["d"][np.ix_(order, order)]
-        matrix = np.triu(combine.reduceat(combine.reduceat(matrix, starts), starts, axis=1), 1)
-        yield clusters, (matrix + matrix.T) / (np.outer(sizes, sizes) if method == "average" else 1)
+        unit = matrix.max() or 1
+        matrix = (matrix / unit) ** 2 if method == "ward" else matrix
+        matrix = combine.reduceat(combine.reduceat(matrix, starts), starts, axis=1)
+        if combine is np.add:
+            matrix = matrix / np.outer(sizes, sizes)
+        if method == "ward":
+            # The squared distance between two centroids, from the mean squared distances.
+            apart = np.maximum(matrix - np.add.outer(matrix.diagonal(), matrix.diagonal()) / 2, 0)
+            matrix = unit * np.sqrt(2 * apart / np.add.outer(1 / sizes, 1 / sizes))
+        yield clusters, np.triu(matrix, 1) + np.triu(matrix, 1).T

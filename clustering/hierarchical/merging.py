@@ -16,8 +16,8 @@ from numba import njit
 
 from limitlaw.runtime.kernels import jit
 
-LINKAGES = ("single", "complete", "average")
-SINGLE, COMPLETE, AVERAGE = range(3)
+LINKAGES = ("single", "complete", "average", "ward")
+SINGLE, COMPLETE, AVERAGE, WARD = range(4)
 
 # Unsigned indices spare numba its test for negative ones.
 _u = np.uint64
@@ -96,6 +96,12 @@ def merge(
         if linkage == AVERAGE:
             # In this form nothing cancels or overflows, and equal distances stay as they are.
             gap = near + (far - near) * (share_a if gaps[to_a] == far else share_b)
+        elif linkage == WARD and far > 0:
+            # Squares are taken relative to the largest, and grouped so that none is negative.
+            low, merged = (near / far) ** 2, (gaps[row_a + b] / far) ** 2
+            weight = sizes[c] + (sizes[a] if gaps[to_a] == far else sizes[b])
+            rise = (weight * (1 - low) + sizes[c] * max(low - merged, 0)) / (total + sizes[c])
+            gap = max(near, far * np.sqrt(low + rise))
         else:
             gap = near if linkage == SINGLE else far
         gaps[to_a], gaps[to_b] = gap, np.inf

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -279,7 +279,7 @@ def _structure(item: Comparable, reading: Reading) -> Structure:
     if isinstance(item, Persistence):
         if dim is None and item.max_dim > 0:
             raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
-        return item.structure(dim or 0)
+        return item.structure(dim or 0, cut_off=cast(str | None, reading.cut_off))
     if "barcode" not in ([kind] if kind else reading.among):
         raise LimitlawError(
             f"This {type(item).__name__} could be bars or something else. Make a structure of it "

@@ -26,7 +26,7 @@ from limitlaw.api.read import Source
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.clustering.flat import density
 from limitlaw.clustering.hierarchical.merging import LINKAGES
-from limitlaw.clustering.labels import ByLabel, label_order, labels_at, named
+from limitlaw.clustering.labels import ByLabel, Clusters, label_order, labels_at, named
 from limitlaw.errors import LimitlawError, Stopped, TooLarge, require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling import tally
@@ -92,6 +92,8 @@ class Outliers(Result):
     data: str
     #: By label; when ranked, the farthest first.
     outliers: tuple[str, ...]
+    #: If there is no outlier: the clusters that the root splits off, if they are tiny.
+    tiny_clusters: Clusters = ()
     #: What makes an element an outlier, in words.
     rule: str
     #: The options that the method used.
@@ -109,7 +111,11 @@ class Outliers(Result):
     def report(self) -> Report:
         facts = {"data": self.data, "evidence": self.evidence, "rule": self.rule}
         chance = self.chance.sentence if self.chance else None
-        notes = [*filter(None, [self.tie, chance]), *self.notes]
+        tiny = [
+            f"No element is alone, but the root splits off a cluster of {len(x):,}: {listed(x)}."
+            for x in self.tiny_clusters
+        ]
+        notes = [*tiny, *filter(None, [self.tie, chance]), *self.notes]
         rows = [(label, self.scores[label]) for label in self.outliers]
         title = f"Outliers ({self.method}): {listed(self.outliers)}"
         return Report(title, facts, ("outlier", self.score) if rows else (), rows, notes)
@@ -142,7 +148,8 @@ def outliers(
 ) -> Outliers:
     """The outliers of distances or points. An option that the method does not use is an error.
 
-    - single, complete, average: those alone just below the dendrogram's root. `chance` says how
+    - single, complete, average, ward: those alone just below the dendrogram's root. With none,
+      `tiny_clusters` has any of at most 3 elements or one in twenty. `chance` says how
       often the model `against` has one: exactly where that is quick, and else from `samples` drawn
       with `seed` (0). For points the model is `gaussian`; for a matrix it is `iid-distances`
       under single linkage, and otherwise there is none.
@@ -235,9 +242,11 @@ def _chance(
 def _by_linkage(structure: Structure, method: str, stop: Stop) -> Outliers:
     hierarchy = hierarchy_of(structure, method, stop)
     root = f", at height {shown(hierarchy.heights[-1])}" if hierarchy.heights else ""
+    most = 0 if hierarchy.outliers else min(max(3, structure.size / 20), structure.size / 4)
     return Outliers(
         method=method,
         data=hierarchy.data,
+        tiny_clusters=tuple(cluster for cluster in hierarchy.clusters if len(cluster) <= most),
         outliers=hierarchy.outliers,
         rule=f"alone until the root of the dendrogram{root}",
         score="first merge",

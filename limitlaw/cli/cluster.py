@@ -18,7 +18,8 @@ from limitlaw.files.saving import require_writable
 def cluster_command(
     file: options.Distances,
     method: Annotated[
-        str, typer.Option(help="threshold, single, complete, average, kmeans, fuzzy or dbscan.")
+        str,
+        typer.Option(help="threshold, single, complete, average, ward, kmeans, fuzzy or dbscan."),
     ],
     clusters: Annotated[int | None, typer.Option("--clusters", "-k", help="How many.")] = None,
     height: Annotated[float | None, typer.Option(help="Keep the merges up to this height.")] = None,

@@ -12,7 +12,9 @@ from limitlaw.cli.output import emit
 @options.reads_files(barcodes=False)
 def outliers_command(
     file: options.Distances,
-    method: Annotated[str, typer.Option(help="single, complete, average, neighbours or dbscan.")],
+    method: Annotated[
+        str, typer.Option(help="single, complete, average, ward, neighbours or dbscan.")
+    ],
     neighbours: Annotated[
         int | None, typer.Option("--neighbours", "-k", help="How many others. Default 1.")
     ] = None,

@@ -75,6 +75,8 @@ def _numbered(lines: Texts, positions: Any) -> Iterator[tuple[int, str]]:
 def _delimiter(sample: Sequence[str]) -> str:
     """The first of tab, semicolon and comma that cuts most lines; or else white space."""
     bare = [re.sub(r'"[^"]*"', "q", line[:2000]).rstrip() for line in sample]
+    if any("\t" in line.lstrip() for line in bare):  # then a last tab precedes an empty cell
+        bare = [f"{x}\t" if line[-1] == "\t" else x for x, line in zip(bare, sample, strict=True)]
     marks = [mark for mark in "\t;," if 2 * sum(mark in line for line in bare) >= len(bare) > 0]
     if "\t" in marks and any(map(_tabs_only_align, bare)):
         marks.remove("\t")

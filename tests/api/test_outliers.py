@@ -94,3 +94,14 @@ def test_dbscan_noise():
 def test_a_bad_request_is_refused(method, options, message):
     with pytest.raises(ll.LimitlawError, match=message):
         ll.outliers(LINE, method, **options)
+
+
+@pytest.mark.parametrize("method", ["single", "ward"])
+def test_a_tiny_cluster_that_the_root_splits_off_is_shown(method):
+    def found(*far):
+        return ll.outliers(ll.points([*range(20), *far]), method, samples=20)
+
+    pair = found(500, 501)
+    assert (pair.outliers, pair.to_dict()["tiny_clusters"]) == ((), [["20", "21"]])
+    assert "the root splits off a cluster of 2: 20, 21." in str(pair)
+    assert found(500).tiny_clusters == found(*range(500, 508)).tiny_clusters == ()

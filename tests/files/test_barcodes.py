@@ -177,3 +177,12 @@ def test_all_dimensions_can_be_one_barcode(read, tmp_path):
         ll.save(bars, tmp_path / name)
         assert ll.read(tmp_path / name)["dim"].tolist() == [0, 1, 0]
         assert ll.read(tmp_path / name, dim=1)["death"].tolist() == [0.75]
+
+
+def test_bars_of_all_dimensions_match_only_within_their_own():
+    first = ll.barcode([(0, (0, 2)), (1, (0, 8))], dim="all")
+    second = ll.barcode([(1, (0, 2)), (0, (0, 8)), (2, (0, 1))], dim="all")
+    assert ll.distance_between(first, second).distance == 5 + 5 + 0.5
+    assert ll.distance_between(first, second, "bottleneck").distance == 4
+    with pytest.raises(ll.LimitlawError, match="Only some of these barcodes have all dimensions"):
+        ll.distance_between(first, [(0, 1)])

@@ -73,5 +73,5 @@ def require_coordinates(structure: Structure, method: str) -> None:
     if structure.metric != str(EUCLIDEAN):
         raise LimitlawError(
             f"The method {method} minimises Euclidean distances, and the metric is "
-            f"{structure.metric}. Leave the metric out, or use a linkage or dbscan."
+            f"{structure.metric}. Leave the metric out, or use another method."
         )

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from limitlaw.api.cluster.arguments import checked_length, require_values
+from limitlaw.api.cluster.arguments import checked_length, require_coordinates, require_values
 from limitlaw.api.cluster.partition import Clustering, listed
 from limitlaw.api.result import NOT_IN_JSON, data_summary, shown
 from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
@@ -17,8 +18,12 @@ from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.saving import Destination, write_text
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters, draw_dendrogram
+from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures import construct
 from limitlaw.structures.construct import Labels
+from limitlaw.structures.layouts import Dense
+from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tolerance import Floats
 
@@ -64,12 +69,22 @@ class Hierarchy(Clustering):
             count = self.tree.count_below_root if clusters is None else clusters
         elif clusters is None:
             height = checked_length("height", height, self.method)
-            if self.structure is not None:
-                require_values(self.structure, "A height")
+            if self.source is not None:
+                require_values(self.source, "A height")
             count = self.tree.count_at(height)
         else:
             raise LimitlawError("Cut by --clusters or by --height, not both.")
         return replace(self, clusters=self.tree.cut(count), height=height)
+
+    def structure(self) -> Structure:
+        """The heights at which elements first share a cluster, as distances for `check`."""
+        size, stop = self.tree.size, Stop()
+        require_memory(32 * size**2, f"The heights between {size:,} elements")
+        heights = construct.distances(self.tree.cophenetic(stop), self.labels)
+        if self.source is not None and self.source.signature["d"].sort is Sort.RANK:
+            ranks = {self.source.signature["d"]: Dense.of(heights["d"], Sort.RANK)}
+            heights = heights.extended(ranks)
+        return heights.noted("These are the cophenetic distances of a dendrogram.")
 
     def to_scipy(self) -> Floats:
         """The linkage matrix of `scipy.cluster.hierarchy`, with elements numbered by row."""
@@ -136,12 +151,17 @@ def _braced(cluster: tuple[str, ...]) -> str:
 def dendrogram(linkage: ArrayLike, labels: Labels = None) -> Hierarchy:
     """The tree that a SciPy linkage matrix describes, cut just below its root."""
     tree = Dendrogram.from_scipy(linkage, labels)
-    return _uncut(tree, "linkage", f"a linkage matrix, {tree.size:,} elements.", None).cut()
+    data = f"a linkage matrix, {tree.size:,} elements."
+    if tree.original is not None and (np.sort(tree.original[:, 2]) != tree.heights).any():
+        data += " A merge that was below one of its parts was raised to that part's height."
+    return _uncut(tree, "linkage", data, None).cut()
 
 
 def hierarchy_of(structure: Structure, method: str, stop: Stop, steps: bool = False) -> Hierarchy:
-    if method == "average":
-        require_values(structure, "Average linkage")
+    if method in ("average", "ward"):
+        require_values(structure, f"{method.title()} linkage")
+    if method == "ward" and structure.coordinates is not None:
+        require_coordinates(structure, method)
     if steps and structure.size > MOST_FOR_STEPS:
         raise TooLarge(
             f"--steps lists a matrix for each merge, and takes at most {MOST_FOR_STEPS} elements, "
@@ -158,7 +178,7 @@ def _uncut(tree: Dendrogram, method: str, data: str, structure: Structure | None
         clusters=(),
         tie=tree.tie,
         labels=tree.labels,
-        structure=structure,
+        source=structure,
         heights=tuple(tree.heights.tolist()),
         outliers=named(tree.labels, tree.is_outlier),
         tree=tree,

@@ -55,8 +55,8 @@ def cluster(
     """Cluster distances or points. An option that the method does not use is an error.
 
     - threshold: the components of the edges no longer than `height`.
-    - single, complete, average: a `Hierarchy`, cut into `clusters`, or at `height`, or else just
-      below its root. `steps` lists the matrix after each merge.
+    - single, complete, average, ward: a `Hierarchy`, cut into `clusters`, or at `height`, or else
+      just below its root. `steps` lists the matrix after each merge.
     - kmeans: `clusters`, or else the best number up to `max_clusters` (10) by silhouette.
     - fuzzy: c-means with `clusters` and a `fuzzifier` (2).
     - dbscan: core points have `min_points` (5) within `radius`, themselves included.
@@ -85,7 +85,7 @@ def cluster(
 def _about(structure: Structure, method: str) -> dict[str, Any]:
     """The fields that every result has."""
     data = data_summary(structure)
-    return {"method": method, "data": data, "labels": structure.labels, "structure": structure}
+    return {"method": method, "data": data, "labels": structure.labels, "source": structure}
 
 
 def _linkage(

@@ -44,7 +44,7 @@ class Clustering(Result):
     tie: str | None = None
     #: In the order of the data's rows.
     labels: tuple[str, ...] = field(repr=False, metadata=NOT_IN_JSON)
-    structure: Structure | None = field(repr=False, metadata=NOT_IN_JSON)
+    source: Structure | None = field(repr=False, metadata=NOT_IN_JSON)
 
     @property
     def assignment(self) -> Elements:
@@ -57,7 +57,7 @@ class Clustering(Result):
 
     def scatter(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
         """The elements in the plane by cluster: by PCA, if they have more than two coordinates."""
-        if (structure := self.structure) is None:
+        if (structure := self.source) is None:
             raise LimitlawError("A linkage matrix has no points to draw. Use plot for its tree.")
 
         def draw(ax: "Axes") -> None:

@@ -4,6 +4,7 @@ from itertools import combinations, permutations, product
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
@@ -59,7 +60,7 @@ def test_rounded_coordinates_tie_as_the_exact_ones_do(method, rng):
     assert_textbook(ll.points(np.array(places, float)), exact, method)
 
 
-@each_linkage
+@pytest.mark.parametrize("method", [*LINKAGES, "ward"])
 def test_without_ties_the_linkage_matrix_is_scipys(method):
     points = np.random.default_rng(0).normal(size=(150, 3))
     ours = ll.cluster(ll.points(points), method)
@@ -77,7 +78,7 @@ def test_the_worked_example():
     assert result.to_newick() == "(((A:1,C:1):1,B:2):2,(D:1,E:1):3);"
 
 
-@each_linkage
+@pytest.mark.parametrize("method", [*LINKAGES, "ward"])
 def test_each_step_merges_at_the_least_entry_of_the_matrix_before(method):
     steps = ll.cluster(ll.points(blobs(each=3)), method, steps=True).steps
     least = [squareform(step.matrix).min() for step in steps[:-1]]
@@ -154,7 +155,7 @@ def test_a_scipy_linkage_matrix_goes_in_and_comes_out_unchanged():
     [
         ([[0, 1, 1]], "four finite numbers"),
         ([[0, 1, np.nan, 2]], "four finite numbers"),
-        ([[0, 1, 2, 2], [2, 3, 1, 3]], "row 2 .* below the one before"),
+        ([[0, 1, 2, 2], [2, 3, -1, 3]], "Row 2 .* negative height"),
         ([[0, 1, 1, 2], [1, 2, 2, 2]], "Row 2 .* two unmerged"),
         ([[0, 0, 1, 2]], "Row 1 .* two unmerged"),
         ([[0, 0.5, 1, 2]], "Row 1 .* two unmerged"),
@@ -174,3 +175,60 @@ def test_a_tree_deeper_than_the_stack_is_written():
     chain = ll.cluster(ll.points(np.arange(1200) ** 2), "single")
     assert chain.to_newick().startswith("(" * 1199 + "0:1,1:1)")
     assert chain.tree.leaves() == list(range(1200))
+
+
+def ward_trees(points, clusters):
+    """Each way to finish by the least rise in the sum of squares, as pair -> squared height."""
+    if len(clusters) == 1:
+        yield {}
+        return
+    centre = {a: points[list(a)].sum(axis=0) / len(a) for a in clusters}
+    gaps = {
+        (a, b): 2 * ((centre[a] - centre[b]) ** 2).sum() * len(a) * len(b) / (len(a) + len(b))
+        for a, b in combinations(sorted(clusters), 2)
+    }
+    for (a, b), gap in gaps.items():
+        if gap == min(gaps.values()):
+            for rest in ward_trees(points, clusters - {a, b} | {tuple(sorted(a + b))}):
+                yield {frozenset(pair): gap for pair in product(a, b)} | rest
+
+
+@given(st.lists(st.tuples(st.integers(0, 3), st.integers(0, 2)), min_size=2, max_size=6))
+@settings(max_examples=150)
+def test_wards_ties_go_by_label_and_are_reported_when_they_matter(rows):
+    exact = np.array([[*map(Fraction, row)] for row in rows])
+    first, *others = ward_trees(exact, {(x,) for x in range(len(rows))})
+    result = ll.cluster(ll.points(rows), "ward")
+    heights = squareform(result.structure()["d"])
+    expected = [first[frozenset(pair)] for pair in combinations(range(len(rows)), 2)]
+    assert heights**2 == pytest.approx(np.array(expected, float))
+    assert len(set(heights)) == len(set(expected))
+    assert (result.tie is not None) == any(other != first for other in others)
+
+
+def test_wards_method_needs_euclidean_values():
+    with pytest.raises(ll.LimitlawError, match="minimises Euclidean distances"):
+        ll.cluster(ll.points([[0, 1], [2, 5]], "manhattan"), "ward")
+    with pytest.raises(ll.LimitlawError, match="Ward linkage needs values"):
+        ll.cluster(ll.sample("edge-order", 4, seed=1), "ward")
+
+
+@pytest.mark.parametrize("method", ["centroid", "median", "weighted", "ward"])
+def test_any_linkage_matrix_is_cut_as_scipy_cuts_it(method):
+    matrix = hierarchy.linkage(np.random.default_rng(0).normal(size=(40, 5)), method)
+    tree = ll.dendrogram(matrix)
+    assert ("was raised" in tree.data) == (not hierarchy.is_monotonic(matrix))
+    assert tree.to_scipy().tolist() == matrix.tolist()
+    for height in matrix[:, 2]:
+        theirs = hierarchy.fcluster(matrix, height, "distance")
+        together = np.equal.outer(theirs, theirs)
+        ours = tree.cut(height=height).assignment
+        assert (np.equal.outer(ours, ours) == together).all()
+        assert ((tree.structure()["d"] <= height) == together).all()
+
+
+def test_a_dendrogram_is_a_structure_of_its_heights():
+    heights = ll.dendrogram([[2, 3, 5, 2], [0, 1, 1, 2], [4, 5, 9, 4]], "abcd").structure()
+    assert ll.holds('d("a","b") = 1 and d("c","d") = 5 and d("a","d") = 9', heights)
+    ranks = ll.cluster(ll.sample("edge-order", 4, seed=1), "single").structure()
+    assert ranks.signature == ll.model("edge-order").signature
