@@ -9,7 +9,7 @@ from limitlaw.api.limit import growing_model
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import Report, Result, logic_notes
-from limitlaw.errors import require_integer
+from limitlaw.errors import counted, require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.logic.discovery.confirmation import SMALLEST_SIZE, Finding
 from limitlaw.logic.discovery.search import MARGIN, Search
@@ -51,7 +51,7 @@ class Discovery(Result):
     def report(self) -> Report:
         facts = {
             "evidence": self.evidence,
-            "covered": f"{self.covered:,} sentences, {_extent(self.complete)}",
+            "covered": f"{self.covered:,} sentences, {extent(self.complete)}",
             "screened": f"{self.distinct:,} differ on small structures; {self.proved:,} were "
             f"dropped for a proved limit; {self.survivors:,} passed the screens",
             "found": len(self.sentences) or "none",
@@ -60,7 +60,7 @@ class Discovery(Result):
         }
         columns = ("sentence", "probability", "low", "high", "n", "samples")
         rows = [[getattr(found, column) for column in columns] for found in self.sentences]
-        using = f" with {', '.join(self.using)}" * bool(self.using)
+        using = f" with {', '.join(self.using)}" if self.using else ""
         title = f"Sentences that stay between 0 and 1 on {self.model}{using}"
         return Report(title, facts, columns if rows else (), rows, self.notes)
 
@@ -125,13 +125,13 @@ def discover(
     )
 
 
-def _extent(complete: Sequence[Level]) -> str:
+def extent(complete: Sequence[Level]) -> str:
     """
-    >>> _extent([Level(1, 1), Level(2, 1), Level(1, 2)])
+    >>> extent([Level(1, 1), Level(2, 1), Level(1, 2)])
     'including all with up to 2 variables and 1 atom, or 1 variable and 2 atoms'
     """
     corners = [
-        f"{a.variables} variable{'s' * (a.variables > 1)} and {a.atoms} atom{'s' * (a.atoms > 1)}"
+        f"{counted(a.variables, 'variable')} and {counted(a.atoms, 'atom')}"
         for a in sorted(complete, key=lambda level: level.atoms)
         if not any(b != a and b.variables >= a.variables and b.atoms >= a.atoms for b in complete)
     ]

@@ -205,7 +205,9 @@ def distance_matrix(
     measure = measure_named(metric, **settings)
     reading = Reading.of(options, measure.likely_kinds)
     with Stop(timeout) as stop, progress_bar(progress) as show:
-        structures = {label: _structure(item, reading) for label, item in _labelled(data).items()}
+        structures = {
+            label: as_comparable(item, reading) for label, item in _labelled(data).items()
+        }
         size = len(structures)
         require_memory(24 * size**2, f"Comparing {size:,} structures", "Compare fewer.")
         matrix, low, high = (np.full((size, size), unknown) for unknown in (np.nan, 0.0, np.inf))
@@ -272,7 +274,7 @@ def _labelled(data: Iterable[Comparable] | Mapping[str, Comparable]) -> dict[str
     return dict(zip(next(c for c in choices if len(set(c)) == len(c)), items, strict=True))
 
 
-def _structure(item: Comparable, reading: Reading) -> Structure:
+def as_comparable(item: Comparable, reading: Reading) -> Structure:
     kind, dim = reading.kind, reading.dim
     if isinstance(item, Structure | str | PathLike):
         return as_structure(item, reading)
