@@ -113,7 +113,8 @@ class Count(Result):
 
 
 def decimal_of(exact: Exact | None) -> float | None:
-    return None if exact is None or exact.free_symbols else float(exact.evalf(20, maxn=1000))
+    # The terms of a long polynomial cancel to thousands of digits.
+    return None if exact is None or exact.free_symbols else float(exact.evalf(20, maxn=30_000))
 
 
 def _shortened(cell: object) -> object:

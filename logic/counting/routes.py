@@ -9,6 +9,7 @@ from limitlaw.errors import LimitlawError, TooLarge, suggestion
 from limitlaw.logic.counting.distribution import Distribution, plan_count
 from limitlaw.logic.counting.job import Workforce
 from limitlaw.logic.counting.restriction import restricted
+from limitlaw.logic.counting.two_variables.formulas import NotTwoVariable
 from limitlaw.logic.deriving.fragment import Outside
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
@@ -77,6 +78,12 @@ class Problem:
             return error
 
 
+def by_two_variables(problem: Problem, size: int) -> Plan:
+    from limitlaw.logic.counting.two_variables.route import plan_two_variables
+
+    return plan_two_variables(*problem.relativised, problem.model, size, problem.stop)
+
+
 def by_moments(problem: Problem, size: int) -> Plan:
     from limitlaw.logic.counting.derived import DerivedPlan
 
@@ -86,7 +93,10 @@ def by_moments(problem: Problem, size: int) -> Plan:
 
 
 #: The routes other than enumeration, best first. Each raises `Outside` or `TooLarge` to decline.
-ROUTES: dict[str, Callable[[Problem, int], Plan]] = {"moments": by_moments}
+ROUTES: dict[str, Callable[[Problem, int], Plan]] = {
+    "two-variables": by_two_variables,
+    "moments": by_moments,
+}
 
 
 def plan_for(problem: Problem, size: int, route: str | None = None) -> Plan:
@@ -111,6 +121,8 @@ def plan_for(problem: Problem, size: int, route: str | None = None) -> Plan:
     for other in ROUTES.values():
         try:
             return other(problem, size)
+        except NotTwoVariable:
+            continue  # most questions are not, so that is no help in a refusal
         except (Outside, TooLarge) as error:
             refusals.append(error)
     if listed is not None:
