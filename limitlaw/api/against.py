@@ -114,7 +114,7 @@ class Against:
                 "Give the number with -n."
             )
         asked = [self._asked_of(model, *named) for named in questions.items()]
-        size, notes, filters = kept.size, [], []
+        size, notes, filters = kept.size, [model.caveat] if model.caveat else [], []
         synthetic = model.resampled is None
         if model.resampled is source and not refilters:
             if name == "subsample" and size == whole.size and self.size is None:

@@ -117,6 +117,11 @@ class Model(ABC):
         return None
 
     @property
+    def caveat(self) -> str | None:
+        """What a reader of a comparison with this model should know."""
+        return None
+
+    @property
     def subject(self) -> Signature | Structure:
         """What a sentence about it is checked against: with labels, if its samples keep them."""
         return self.signature

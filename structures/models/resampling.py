@@ -127,14 +127,19 @@ class Shuffle(Resampling):
                 raise LimitlawError(f"The data has no column {column!r}. {known}{advice}")
             if defect := signature[column].defect:
                 raise LimitlawError(defect)
-        if self.within is not None:
-            order, first = self._strata
-            entries = self.data.tables[self.column].to_numpy()[order]
-            if (entries == entries[first]).all():
-                raise LimitlawError(
-                    f"Elements with the same {self.within} all have the same {self.column}, so "
-                    "this shuffle would change nothing. Choose a column with larger groups."
-                )
+
+    @property
+    def caveat(self) -> str | None:
+        if self.within is None:
+            return None
+        order, first = self._strata
+        entries = self.data.tables[self.column].to_numpy()[order]
+        if (entries != entries[first]).any():
+            return None
+        return (
+            f"Elements with the same {self.within} all have the same {self.column}, so every "
+            "shuffle is the data itself, and the test can show nothing."
+        )
 
     def __str__(self) -> str:
         within = [] if self.within is None else [f"within={self.within}"]

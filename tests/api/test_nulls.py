@@ -159,6 +159,12 @@ def test_a_stratified_shuffle_is_uniform_within_strata():
     assert chisquare(times).pvalue > 1e-3
 
 
+def test_a_wholly_confounded_column_cannot_be_significant():
+    data = with_columns(LINE, {"site": list("aaabbbb"), "batch": list("pppqqrr")})
+    result = ll.check(AGREEING, data, against="shuffle(site, within=batch)", samples=9)
+    assert result.p_value == 1 and "every shuffle is the data itself" in str(result)
+
+
 def test_a_confounder_fools_only_the_plain_shuffle():
     rng, batch = np.random.default_rng(0), np.repeat([0, 1], 60)
     site = np.where(rng.random(120) < 0.1 + 0.8 * batch, "gut", "skin")
@@ -274,7 +280,6 @@ def test_the_null_can_be_plotted(cli, tmp_path, asked):
         ("n", LINE, {"against": f"gaussian({TOWNS})"}, "Write it without a file"),
         ("n", SAMPLES[0], {"against": "gaussian"}, "needs points with coordinates"),
         ("n", ll.points([1, 1, 1]), {"against": "gaussian"}, "two different points"),
-        ("n", sited(LINE, "aaabbbb"), {"against": "shuffle(site, within=site)"}, "change nothing"),
         ("n", sited(LINE, "aaabbbb"), {"against": "shuffle(site, within=x)"}, "no column 'x'"),
         ("n", ll.points(np.eye(3), "jaccard"), {"against": "gaussian"}, "no match for data"),
         ("n", ll.points(np.eye(3), "jaccard"), {"against": "points"}, "equally far apart"),
