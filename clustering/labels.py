@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -15,24 +15,34 @@ Elements = NDArray[np.intp]
 #: Clusters as labels: each in order, and the clusters in order of their first labels.
 Clusters = tuple[tuple[str, ...], ...]
 
+_NUMBER = re.compile("0*([0-9]+)")
 
-def label_key(label: str) -> tuple[object, ...]:
+
+def label_key(label: str) -> tuple[str, str]:
     """Alphabetical by code point, except that runs of digits compare as numbers.
 
     >>> sorted(["s10", "t", "s9"], key=label_key)
     ['s9', 's10', 't']
     """
-    parts: list[object] = []
-    for position, part in enumerate(re.split(r"([0-9]+)", label)):
-        parts.append((len(part.lstrip("0")), part.lstrip("0")) if position % 2 else part)
-    return parts, label
+    return _NUMBER.sub(_by_length, label), label
+
+
+def _by_length(number: re.Match[str]) -> str:
+    return f"\0{chr(min(len(number[1]), 0xFFFF))}{number[1]}"
 
 
 def label_order(labels: Sequence[str]) -> Elements:
     """The elements, sorted by label."""
-    if isinstance(labels, RowNumbers):
-        return np.arange(len(labels))
-    return np.array(sorted(range(len(labels)), key=lambda x: label_key(labels[x])), np.intp)
+    return np.arange(len(labels)) if isinstance(labels, RowNumbers) else _order(tuple(labels))
+
+
+@lru_cache(maxsize=1)
+def _order(labels: tuple[str, ...]) -> Elements:
+    """Remembered, since one result asks for it several times and a million labels take seconds."""
+    keys = list(map(label_key, labels))
+    order = np.array(sorted(range(len(labels)), key=keys.__getitem__), np.intp)
+    order.flags.writeable = False
+    return order
 
 
 def labels_at(labels: Sequence[str], elements: Elements) -> tuple[str, ...]:
@@ -41,8 +51,8 @@ def labels_at(labels: Sequence[str], elements: Elements) -> tuple[str, ...]:
 
 def named(labels: Sequence[str], chosen: NDArray[np.bool_]) -> tuple[str, ...]:
     """The labels of the chosen elements, in order."""
-    found = labels_at(labels, np.flatnonzero(chosen))
-    return found if isinstance(labels, RowNumbers) else tuple(sorted(found, key=label_key))
+    order = label_order(labels)
+    return labels_at(labels, order[chosen[order]])
 
 
 def grouped(labels: Sequence[str], assignment: Elements) -> Clusters:

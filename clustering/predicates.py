@@ -87,7 +87,7 @@ PREDICATES = (
     replace(_outlier("complete"), shortcuts=_shortcuts("chain on unseen edges", complete_chance)),
     _outlier("average"),
     _outlier("ward"),
-    replace(_height("single"), definition="path[a, b. d(a,b) <= d(u,v)](x, y)"),
+    replace(_height("single"), on_demand=True, definition="path[a, b. d(a,b) <= d(u,v)](x, y)"),
     _height("complete"),
     _height("average"),
     _height("ward"),

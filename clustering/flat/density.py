@@ -20,25 +20,23 @@ NOISE = -1
 _ENTRIES_AT_ONCE = 1 << 20
 
 
-def _within(
-    structure: Structure, radius: float, stop: Stop, sources: Elements | None = None
-) -> Iterator[Neighbourhoods]:
-    """The other elements within the radius, as a sentence would compare it, of each source."""
+def _within(structure: Structure, radius: float, stop: Stop) -> Iterator[Neighbourhoods]:
+    """The other elements within the radius of each, as a sentence would compare it."""
     if structure.tolerance is not None:
         radius = structure.tolerance.snap(radius)
     if isinstance(table := structure.tables["d"], PointTable):
-        yield from table.neighbourhoods(stop, radius, sources=sources)
+        yield from table.neighbourhoods(stop, radius)
         return
-    sources = np.arange(structure.size) if sources is None else sources
-    matrix, stride = structure["d"], 1 + _ENTRIES_AT_ONCE // structure.size
-    for start in range(0, len(sources), stride):
+    matrix, size = structure["d"], structure.size
+    for sources in np.array_split(np.arange(size), 1 + size**2 // _ENTRIES_AT_ONCE):
         stop.check()
-        some = sources[start : start + stride]
-        near = matrix[some] <= radius
-        near[np.arange(len(some)), some] = False
+        near = matrix[sources] <= radius
+        near[np.arange(len(sources)), sources] = False
         rows, targets = np.nonzero(near)
-        offsets = np.searchsorted(rows, np.arange(len(some) + 1))
-        yield Neighbourhoods(some, offsets, targets.astype(np.int32), matrix[some[rows], targets])
+        offsets = np.searchsorted(rows, np.arange(len(sources) + 1))
+        yield Neighbourhoods(
+            sources, offsets, targets.astype(np.int32), matrix[sources[rows], targets]
+        )
 
 
 def neighbour_counts(structure: Structure, radius: float, stop: Stop) -> Elements:
@@ -79,34 +77,41 @@ def dbscan(structure: Structure, radius: float, min_points: int, stop: Stop) -> 
     A core point has `min_points` elements within the radius, itself among them. scikit-learn
     gives a border point to whichever cluster its rows reach first, and holds every row at once.
     """
-    size, labels = structure.size, structure.labels
+    size, edges = structure.size, []
     counts, is_core, roots = np.empty(size, np.intp), np.zeros(size, bool), np.arange(size)
     for rows in _within(structure, radius, stop):
-        counts[rows.sources] = np.diff(rows.offsets)
-        is_core[rows.sources] = counts[rows.sources] + 1 >= min_points
+        counts[rows.sources] = lengths = np.diff(rows.offsets)
+        is_core[rows.sources] = cores = lengths + 1 >= min_points
         _join_cores(rows.sources, rows.offsets, rows.targets, is_core, roots)
-    assignment, tie = np.where(is_core, roots_of(roots), NOISE), None
-    order = label_order(labels)
-    rank = np.empty_like(order)
-    rank[order] = np.arange(size)
-    for rows in _within(structure, radius, stop, order[(~is_core & (counts > 0))[order]]):
-        to_core = is_core[rows.targets]
-        row, core, gap = (a[to_core] for a in (rows.row_of_entry(), rows.targets, rows.distances))
-        ranked = np.lexsort((rank[core], gap, row))
-        row, core, gap = row[ranked], core[ranked], gap[ranked]
-        nearest = np.searchsorted(row, row)
-        assignment[rows.sources[row]] = assignment[core[nearest]]
-        rivals = (gap == gap[nearest]) & (assignment[core] != assignment[core[nearest]])
-        if tie is None and rivals.any():
-            at = rivals.argmax()
-            x, rival, first = (
-                labels[x] for x in (rows.sources[row[at]], core[at], core[nearest[at]])
-            )
-            tie = (
-                f"A tie decided a border point's cluster: {x!r} is as close to the core "
-                f"point {rival!r} as to {first!r}, which is first by label."
-            )
+        kept = np.repeat(~cores, lengths)
+        starts = np.repeat(rows.sources[~cores], lengths[~cores])
+        edges.append((starts, rows.targets[kept], rows.distances[kept]))
+    assignment = np.where(is_core, roots_of(roots), NOISE)
+    starts, ends, gaps = map(np.concatenate, zip(*edges, strict=True))
+    to_core = is_core[ends]
+    tie = _assign_borders(
+        structure.labels, assignment, starts[to_core], ends[to_core], gaps[to_core]
+    )
     return Density(assignment, is_core, counts, tie)
+
+
+def _assign_borders(
+    labels: tuple[str, ...], assignment: Elements, borders: Elements, cores: Elements, gaps: Floats
+) -> str | None:
+    """Each border point takes the shortest of its edges to cores. Names a tie that decided."""
+    rank = np.argsort(label_order(labels))
+    order = np.lexsort((rank[cores], gaps, rank[borders]))
+    borders, cores, gaps = borders[order], cores[order], gaps[order]
+    nearest = np.searchsorted(rank[borders], rank[borders])
+    assignment[borders] = assignment[cores[nearest]]
+    rivals = np.flatnonzero((gaps == gaps[nearest]) & (assignment[cores] != assignment[borders]))
+    if not len(rivals):
+        return None
+    x, rival, first = (labels[side[rivals[0]]] for side in (borders, cores, cores[nearest]))
+    return (
+        f"A tie decided a border point's cluster: {x!r} is as close to the core "
+        f"point {rival!r} as to {first!r}, which is first by label."
+    )
 
 
 @jit()

@@ -137,6 +137,6 @@ def _merges_in_order(size: int, edges: Any, lengths: Floats) -> tuple[Any, Float
                 while head[cluster] >= 0:
                     other, head[cluster] = links[head[cluster], 0], links[head[cluster], 1]
                     if head[other] >= 0:
-                        heapq.heappush(frontier, np.int64(other))
+                        heapq.heappush(frontier, int(np.int64(other)))
         start = end
     return pairs, heights

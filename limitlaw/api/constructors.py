@@ -21,7 +21,7 @@ from limitlaw.structures import construct
 from limitlaw.structures.construct import Labels, checked_labels, real_array
 from limitlaw.structures.persistence.given import bars_of_python
 from limitlaw.structures.points import coordinates
-from limitlaw.structures.points.coordinates import Metric
+from limitlaw.structures.points.metrics import Metric
 from limitlaw.structures.structure import Structure
 
 

@@ -20,8 +20,7 @@ from limitlaw.structures.models.chance import Amount, Chance
 from limitlaw.structures.models.functions import FunctionModel
 from limitlaw.structures.models.model import Arities, Model
 from limitlaw.structures.models.table import MODELS
-from limitlaw.structures.points.coordinates import Metric
-from limitlaw.structures.points.metrics import metric_named
+from limitlaw.structures.points.metrics import Metric, metric_named
 from limitlaw.structures.structure import Structure
 
 #: Finds the data's value for an argument, given those that the text has.

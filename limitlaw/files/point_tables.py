@@ -2,9 +2,12 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, listed, quoted
 from limitlaw.files.cells import Role, counts_rows, is_whole, left_out
@@ -38,7 +41,7 @@ def read_points(sheet: Sheet, reading: Reading, labels: list[str] | None = None)
     at = chosen[0] if chosen else _label_column(sheet, others, reading)
     if labels is None and at is not None:
         labels = sheet.full_labels(at)
-    structure = coordinates.points(sheet.numeric(axes), reading.measure, labels)
+    structure = coordinates.points(_coordinates(sheet, axes), reading.measure, labels)
     if sheet.header and len(names := {sheet.name(k): k for k in axes}) == len(axes):
         structure = replace(structure, axes=tuple(names))
     # Labels stay as a property too, unless they lead the table or their name says what they are.
@@ -129,3 +132,15 @@ def _label_column(sheet: Sheet, others: list[int], reading: Reading) -> int | No
                 f"{sheet.name(column)}. If these are no labels, give --id or --coordinates."
             )
     return 0 if sheet.indexed else None
+
+
+def _coordinates(sheet: Sheet, axes: list[int]) -> NDArray[Any]:
+    """Whole numbers too long for a float stay whole, so that rounding one does not go unseen."""
+    numbers = sheet.numeric(axes)
+    if not len(long := np.argwhere(np.abs(numbers) >= 2**53)):
+        return numbers
+    entries = numbers.astype(object)
+    for row, axis in long.tolist():
+        with suppress(ValueError):
+            entries[row, axis] = int(sheet.cell(row, axes[axis]))
+    return entries

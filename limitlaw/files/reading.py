@@ -7,8 +7,7 @@ from typing import Any
 
 from limitlaw.errors import LimitlawError, require_integer, suggestion
 from limitlaw.files.cells import number_in
-from limitlaw.structures.points.coordinates import EUCLIDEAN, Metric
-from limitlaw.structures.points.metrics import metric_named
+from limitlaw.structures.points.metrics import EUCLIDEAN, Metric, metric_named
 
 KINDS = ("distances", "points", "barcode", "graph", "tournament", "relations")
 FOR_TABLES = ("id", "coordinates", "columns", "skip", "sheet")

@@ -129,7 +129,7 @@ class _Checker:
         return {name for part in subnodes(self.written) for name in (*part.bound, *part.free)}
 
     @cached_property
-    def elements(self) -> dict[str | int, int]:
+    def elements(self) -> dict[object, int]:
         return {label: element for element, label in enumerate(self.labels or ())}
 
     def labelled(self, label: str) -> int | None:

@@ -73,6 +73,8 @@ class Predicate:
     #: Binds a kernel that overwrites a table from the structure's current entries, which are
     #: free of ties. None from it means that `build` must be used.
     kernel: Callable[[Structure, Dense | BitRows, Stop], Call | None] | None = None
+    #: Whether its table is computed on demand when those that it needs are.
+    on_demand: bool = False
     #: The same in the language, for back ends that cannot call `build`. A relation's text has its
     #: arguments x, y, z free; a term's says that it is at most `scale_of` at (u, v).
     definition: str | None = None

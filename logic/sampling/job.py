@@ -116,8 +116,12 @@ class SamplingJob:
                 self._require(Needs({("the table of all pairs, which {} reads", reader): drawn}))
         self.source.require_fit(self.size)
         needs["the sample itself", None] = drawn
-        for symbol in {q.signature[p.name] for q in self.questions for p in q.predicates}:
-            needs["the table of {}", symbol.name] = table_bytes(symbol, self.size)
+        for question in self.questions:
+            for predicate in question.predicates:
+                whole = table_bytes(question.signature[predicate.name], self.size)
+                needs["the table of {}", predicate.name] = (
+                    min(whole, drawn) if predicate.on_demand else whole
+                )
         self._require(needs)
         return Needs(needs + self._scratch())
 

@@ -36,8 +36,8 @@ from limitlaw.structures.tolerance import Floats
 
 _DISTRIBUTIONS = ("uniform", "normal", "torus", "sphere")
 _NORMAL, _SPHERE = map(_DISTRIBUTIONS.index, ("normal", "sphere"))
-#: Fewer points are quicker to measure all at once.
-_FEWEST_INDEXED = 512
+#: Fewer points are quicker to measure all at once, and the table of more would pass 1 GiB.
+_FEWEST_INDEXED, _MOST_DRAWN_WHOLE = 512, 11_585
 _OWN_METRICS = {"torus": TORUS, "sphere": GREAT_CIRCLE}
 
 
@@ -83,13 +83,12 @@ class Points(Model):
         return distance_signature(Sort.VALUE, inexact=not self._is_native)
 
     def memory(self, size: int) -> int:
-        table = (
-            super().memory(size) if self._is_native else 4 * super().memory(min(size, MOST_STORED))
-        )
-        return table + 48 * size * (self.dim + 1)
+        if size > (_MOST_DRAWN_WHOLE if self._is_native else MOST_STORED):
+            return 64 * size * (self.dim + 1)
+        return (1 if self._is_native else 6) * super().memory(size) + 16 * size * self.dim
 
     def sampler(self, size: int, stop: Stop) -> Sampler | None:
-        return self._sampler(size, stop, stored=True)
+        return self._sampler(size, stop, stored=size <= _MOST_DRAWN_WHOLE)
 
     def sampler_on_demand(self, size: int, stop: Stop) -> Sampler | None:
         return self._sampler(size, stop, stored=False) if size >= _FEWEST_INDEXED else None
@@ -118,8 +117,8 @@ class Points(Model):
         return rows, _coordinates.bind(size, stop, rows, rows.shape[1], which)
 
     def draw(self, size: int, key: int, stop: Stop) -> Structure:
-        if self._is_native:
-            return super().draw(size, key, stop)
+        if sampler := self._sampler(size, stop, stored=size <= MOST_STORED):
+            return sampler.draw(key)
         rows, place = self._bind_rows(size, stop)
         place(key)
         return points(rows, self.metric)

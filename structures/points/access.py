@@ -25,6 +25,10 @@ def tolerance_arguments(tolerance: Tolerance | None) -> tuple[Any, ...]:
 class _ComputedAccess(Access):
     stored = False
 
+    def _manner(self, depth: int, descending: bool) -> int:
+        """The last argument of a step."""
+        return depth
+
     def error_bound(
         self, table: Handle, elements: list[Value], key: Value, word: Value | None = None
     ) -> Value:
@@ -51,7 +55,8 @@ class _ComputedAccess(Access):
         depth: int,
         descending: bool,
     ) -> tuple[Value, Value]:
-        emit, words = table.emit, table.call(_STEP, row, position, limit, INTEGER(depth))
+        manner = INTEGER(self._manner(depth, descending))
+        emit, words = table.emit, table.call(_STEP, row, position, limit, manner)
         key = emit.bitcast(emit.read(words, KEY - ARGUMENTS), REAL)
         return emit.read(words, ELEMENT - ARGUMENTS), key
 
@@ -82,7 +87,10 @@ class DistanceAccess(_ComputedAccess):
 class MergeAccess(_ComputedAccess):
     """Its own arguments are the parents and the heights of `Merges`."""
 
-    rows_descending = True
+    rows_ascending = rows_descending = True
+
+    def _manner(self, depth: int, descending: bool) -> int:
+        return int(descending)
 
     @property
     def read_cost(self) -> float:

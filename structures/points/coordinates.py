@@ -1,7 +1,10 @@
 """The structure of a user's coordinates."""
 
+from numbers import Integral
+from typing import Any
+
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from limitlaw.errors import LimitlawError
 from limitlaw.runtime.memory import require_memory
@@ -32,7 +35,10 @@ def points(array: ArrayLike, metric: Metric = EUCLIDEAN, labels: Labels = None) 
         raise LimitlawError(f"Coordinate {column + 1} in row {row_name(names, row)} is {fault}.")
     # The table and its index would not notice a change.
     rows.flags.writeable = False
-    cloud = Cloud(metric, metric.prepare(as_written(rows)) if size > 1 else Rows.exactly(rows))
+    written = as_written(rows) if size else Rows.exactly(rows)
+    if largest >= 2**53:
+        _refuse_rounded_integers(np.asarray(array, object).reshape(rows.shape), written, names)
+    cloud = Cloud(metric, metric.prepare(written) if size > 1 else written)
     table: Table
     tolerance: Tolerance | None
     if size <= MOST_STORED:
@@ -45,3 +51,18 @@ def points(array: ArrayLike, metric: Metric = EUCLIDEAN, labels: Labels = None) 
         unbounded = not metric.is_within(BOUND, largest, rows.shape[1])
     signature = distance_signature(Sort.VALUE, unbounded=unbounded, inexact=tolerance is not None)
     return Structure(signature, size, {"d": table}, names, rows, str(metric), tolerance)
+
+
+def _refuse_rounded_integers(
+    given: NDArray[Any], written: Rows, names: tuple[str, ...] | None
+) -> None:
+    for at in zip(*np.nonzero(np.abs(written.high) >= 2**53), strict=True):
+        number = given[at]
+        if (
+            isinstance(number, Integral)
+            and float(int(number) - int(written.high[at])) != written.low[at]
+        ):
+            raise LimitlawError(
+                f"Coordinate {at[1] + 1} in row {row_name(names, at[0])} is {number}, which 64-bit "
+                "floats would round. Subtract an origin from that column, or use a coarser unit."
+            )

@@ -75,7 +75,7 @@ def bind_index(cloud: Cloud, stop: Stop) -> Call:
         _build.address,
         size,
         stop,
-        *(placed.frame, cloud.frame, method, axes, {1: 1, 2: 2}.get(cloud.metric.norm or 0, 0)),
+        *(placed.frame, cloud.frame, method, axes, {1.0: 1, 2.0: 2}.get(cloud.metric.norm or 0, 0)),
         *(np.empty((size, axes)), np.empty(size, np.int32), np.empty(size, np.int32)),
         *(np.empty((2 << levels, 2, axes)), levels, 0),
         *(cloud.metric.growth, cloud.metric == TORUS, 4 * ULP * (axes + 16), drift, np.ones(2)),

@@ -63,7 +63,7 @@ class Merges(Table):
         return self.parents, self.heights, self.leaves, self.places
 
     def arguments(self, stop: Stop) -> tuple[Any, ...]:
-        step = _step_down.bind(len(self.parents), stop, *[0] * 6, *self.buffers)
+        step = _step.bind(len(self.parents), stop, *[0] * 6, *self.buffers)
         return *tolerance_arguments(self.tolerance), step, self.parents, self.heights
 
     def read(self, elements: tuple[int, ...]) -> float:
@@ -125,26 +125,27 @@ def _fill(frame: Frame) -> int:
 
 
 @Kernel
-def _step_down(frame: Frame) -> int:
-    """Heights fall from each end of the leaves towards the row, so its order merges two lists."""
+def _step(frame: Frame) -> int:
+    """Heights rise outward from the row's leaf on each side, so its order merges two lists."""
     row, position, last = frame[ARGUMENTS], frame[ARGUMENTS + 1], frame[SIZE] - 1
     parents, heights = elements(frame[KEY + 1]), reals(frame[KEY + 2])
     leaves, place = elements(frame[KEY + 3]), elements(frame[KEY + 4])[row]
     frame[ELEMENT] = END
     if position >= last:
         return TRUE
-    # Find how many of the first position + 1 entries come from the left end.
-    low, high = max(0, position + 1 - (last - place)), min(position + 1, place)
+    taken = last - position if frame[ARGUMENTS + 3] else position + 1
+    # Find how many of the lowest so many entries lie to the left.
+    low, high = max(0, taken - (last - place)), min(taken, place)
     while low < high:
         left = (low + high) >> 1
-        on_left = merge_height(parents, heights, row, np.int64(leaves[left]))
-        on_right = merge_height(parents, heights, row, np.int64(leaves[last - position + left]))
-        low, high = (left + 1, high) if on_left >= on_right else (low, left)
-    # The entry is the later of the last ones taken from each end.
-    key = np.inf
-    for taken, at in ((low, low - 1), (position + 1 - low, last - position + low)):
-        height = merge_height(parents, heights, row, np.int64(leaves[at])) if taken else np.nan
-        if height <= key:
+        on_left = merge_height(parents, heights, row, np.int64(leaves[place - 1 - left]))
+        on_right = merge_height(parents, heights, row, np.int64(leaves[place + taken - left]))
+        low, high = (left + 1, high) if on_left <= on_right else (low, left)
+    # The entry is the later of the last ones taken from each side.
+    key = -np.inf
+    for at in (place - low, place + taken - low):
+        height = merge_height(parents, heights, row, np.int64(leaves[at]))
+        if at != place and height >= key:
             frame[ELEMENT], key = leaves[at], height
     frame[KEY] = as_bits(key)
     return TRUE

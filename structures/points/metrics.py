@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def minkowski(p: float) -> Metric:
     return Metric(f"minkowski({p:.17g})", formulas.minkowski, float(p), norm=norm, rounding=4 * ULP)
 
 
-def _refuse(bad: Floats, fault: str) -> None:
+def _refuse(bad: Any, fault: str) -> None:
     if bad.any():
         raise LimitlawError(f"Row {bad.argmax() + 1} {fault}. Leave it out, or use another metric.")
 

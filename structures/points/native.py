@@ -37,7 +37,7 @@ def as_real(word: int) -> float:
 
 
 @inner
-def as_bits(real: float) -> int:
+def as_bits(real: float) -> Any:
     return np.float64(real).view(np.int64)
 
 

@@ -47,6 +47,7 @@ from limitlaw.structures.points.search import (
     bind_search,
     search_bytes,
 )
+from limitlaw.structures.points.sorting import sort_entries
 from limitlaw.structures.table import END, SCAN
 from limitlaw.structures.tolerance import Floats
 
@@ -140,13 +141,14 @@ def _search_further(frame: Frame, search: Frame, index: Frame, record: Frame) ->
     fewest = depth + 2 if depth and by_tree else max(depth + 2, _FEWEST_FROM_A_PASS)
     # What one row needed, because of ties or a long radius, the next is likely to need too.
     frame[_USUAL] = max(frame[_USUAL], 3 * tried)
-    usual = min(frame[_USUAL], 3 * fewest) if depth or limit == np.inf else frame[_USUAL]
-    search[WANTED] = min(max(fewest, usual, 3 * tried, frame[_POSITION] + 2), frame[_LONGEST])
+    search[WANTED] = min(max(fewest, frame[_USUAL], frame[_POSITION] + 2), frame[_LONGEST])
+    if depth or limit == np.inf:  # then nothing else ends the search, and a surplus costs
+        frame[_USUAL] -= (frame[_USUAL] + 15) // 16
     is_usual = _vote(frame)
     # A costly search is cut short only by a limit that seems to be the same for every row.
     if not by_tree and (depth or not is_usual):
         limit = np.inf
-    first = np.int64(elements(index[PLACE_OF])[frame[_ROW]])
+    first = int(np.int64(elements(index[PLACE_OF])[frame[_ROW]]))
     end = first + 1
     if is_new and frame[_VOTES] == frame[_SWEEP_AT] and _all_would_fit(frame):
         first, end, frame[_VOTES] = 0, frame[SIZE], 2 * frame[SIZE]
@@ -208,13 +210,15 @@ def _keep(frame: Frame, search: Frame, slot: int, limit: float) -> None:
     keys = reals(search[GAPS] + 8 * slot * wanted)
     row, element_at = elements(search[FOUND] + 4 * slot * wanted), elements(index[ELEMENT_AT])
     whole_to, length = least_distance(index, keys[0]) if count == wanted else limit, 0
+    # Where only the first distances are wanted, a point's many copies need not all be found.
+    trusted = max(whole_to, 0.0) if frame[_DEPTH] and not frame[_STRIDE] else whole_to
     for find in range(count):
         keys[find] = distance(words(index[CLOUD]), query, np.int64(row[find]))
     for find in range(count):
         keys[length], row[length] = keys[find], element_at[row[find]]
-        length += keys[length] <= whole_to
+        length += keys[length] <= trusted
     start = frame[_NEXT] - frame[_OLDEST]
-    _sort(
+    sort_entries(
         keys, row, length, reals(frame[_KEYS] + 8 * start), elements(frame[_ELEMENTS] + 4 * start)
     )
     record = words(frame[_RECORDS] + frame[_STRIDE] * element_at[query])
@@ -222,31 +226,6 @@ def _keep(frame: Frame, search: Frame, slot: int, limit: float) -> None:
     record[_TRIED] = wanted if count == wanted else 0
     record[_WHOLE_TO] = as_bits(whole_to)
     frame[_NEXT] += max(length, 1)
-
-
-@inner
-def _sort(keys: Any, row: Any, length: int, sorted_keys: Any, sorted_row: Any) -> None:
-    """A short row is sorted by counting what comes before each entry, and a long one by Shell."""
-    is_short = length <= 64
-    for entry in range(length):
-        key, element, before = keys[entry], row[entry], 0 if is_short else entry
-        for other in range(length if is_short else 0):
-            before += (keys[other] < key) | ((keys[other] == key) & (row[other] < element))
-        sorted_keys[before], sorted_row[before] = key, element
-    stride = 0 if is_short else 1
-    while 0 < stride < length // 9:
-        stride = 3 * stride + 1
-    while stride:
-        for end in range(stride, length):
-            key, element, at = sorted_keys[end], sorted_row[end], end
-            while at >= stride and (sorted_keys[at - stride], sorted_row[at - stride]) > (
-                key,
-                element,
-            ):
-                sorted_keys[at], sorted_row[at] = sorted_keys[at - stride], sorted_row[at - stride]
-                at -= stride
-            sorted_keys[at], sorted_row[at] = key, element
-        stride //= 3
 
 
 class Neighbourhoods(NamedTuple):

@@ -12,7 +12,13 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import Dense
 from limitlaw.structures.points.access import DistanceAccess, tolerance_arguments
 from limitlaw.structures.points.cloud import Cloud
-from limitlaw.structures.points.index import bind_index, elements_by_place, index_bytes, method_for
+from limitlaw.structures.points.index import (
+    BUILDS,
+    bind_index,
+    elements_by_place,
+    index_bytes,
+    method_for,
+)
 from limitlaw.structures.points.merges import Merges
 from limitlaw.structures.points.neighbours import (
     Neighbourhoods,
@@ -34,6 +40,8 @@ class PointTable(Table):
 
     def __init__(self, cloud: Cloud, index: Call | None = None) -> None:
         self.cloud, self._index = cloud, index
+        self._is_redrawn = index is not None
+        self._matrix: tuple[int, Floats] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return PointTable, (self.cloud,)
@@ -67,7 +75,8 @@ class PointTable(Table):
     ) -> Iterator[Neighbourhoods]:
         """The rows of `sources` in turn, or else all rows, in the order that is quickest.
 
-        Each row has the entries up to its limit, or with a `depth`, at most so many.
+        Each row has the entries up to its limit, or with a `depth`, at most so many. Then only
+        their distances are sure: a copy of the source may be listed twice, in place of another.
         """
         index = self.index(stop)
         require_memory(self.working_memory, f"Searching {self.cloud.size:,} points")
@@ -93,7 +102,11 @@ class PointTable(Table):
         return table
 
     def to_numpy(self) -> NDArray[Any]:
-        return self.materialised(Stop()).to_numpy()
+        """Kept for the next time, since callers index `structure["d"]` in loops."""
+        sample = int(self.index(Stop()).frame[BUILDS]) if self._is_redrawn else 0
+        if self._matrix is None or self._matrix[0] != sample:
+            self._matrix = sample, self.materialised(Stop()).to_numpy()
+        return self._matrix[1]
 
     def restricted(self, elements: NDArray[np.intp]) -> Table:
         table = PointTable(self.cloud.restricted(elements))

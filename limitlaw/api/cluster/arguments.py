@@ -6,8 +6,7 @@ from typing import Any
 
 from limitlaw.api.read import Source, as_distances
 from limitlaw.errors import LimitlawError, suggestion
-from limitlaw.structures.points.coordinates import EUCLIDEAN
-from limitlaw.structures.points.metrics import with_power
+from limitlaw.structures.points.metrics import EUCLIDEAN, with_power
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 

@@ -28,7 +28,8 @@ def check_rows(structure):
     matrix = structure["d"].tolist()
     whole = [sorted((d, y) for y, d in enumerate(row) if y != x) for x, row in enumerate(matrix)]
     for depth in (1, 7):
-        assert rows_of(structure, np.inf, depth) == [row[:depth] for row in whole]
+        for found, row in zip(rows_of(structure, np.inf, depth), whole, strict=True):
+            assert [d for d, _ in found] == [d for d, _ in row[:depth]] and {*found} <= {*row}
     for radius in (0.0, whole[0][0][0], whole[0][len(matrix) // 3][0], np.inf):
         assert rows_of(structure, radius, 0) == [[e for e in r if e[0] <= radius] for r in whole]
 
@@ -72,18 +73,19 @@ def test_minimax_distances_are_the_stored_ones(name):
 
 
 @pytest.mark.parametrize("name", ["uniform", "decimals"])
-def test_a_row_of_minimax_distances_can_be_walked_downward(name):
+@pytest.mark.parametrize("descending", [False, True])
+def test_a_row_of_minimax_distances_can_be_walked_in_order(name, descending):
     table = minimax(on_demand(CLOUDS[name]))
     matrix, step = table.to_numpy(), table.arguments(Stop())[-3]
     for x in range(0, len(matrix), 13):
         walked = []
         for position in range(len(matrix)):
-            step.frame[ELEMENT - 4 : ELEMENT - 2] = x, position
+            step.frame[ELEMENT - 4 : ELEMENT] = x, position, 0, descending
             step()
             walked.append((int(step.frame[ELEMENT]), step.frame.view(float)[KEY]))
         others, keys = map(list, zip(*walked[:-1], strict=True))
         assert sorted([x, *others]) == list(range(len(matrix))) and walked[-1][0] < 0
-        assert keys == matrix[x, others].tolist() == sorted(keys, reverse=True)
+        assert keys == matrix[x, others].tolist() == sorted(keys, reverse=descending)
 
 
 QUESTIONS = [

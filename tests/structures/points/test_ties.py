@@ -3,6 +3,7 @@
 from decimal import Decimal, localcontext
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -100,3 +101,18 @@ def test_distances_a_few_errors_apart_stay_apart():
     third = 1 / 3
     line = ll.points([0, third, 2 * third + 1e-14])
     assert ll.holds('d("0","1") < d("1","2")', line)
+
+
+def test_a_whole_number_that_floats_would_round_is_refused(tmp_path):
+    times = [1700000000000000000, 1700000000000000010, 1700000000000000021]
+    (tmp_path / "times.csv").write_text("t,y\n" + "".join(f"{time},0\n" for time in times))
+    for make in (
+        lambda: ll.points(times),
+        lambda: ll.points(np.array(times)),
+        lambda: ll.points(pd.DataFrame({"t": times, "y": 0.5})),
+        lambda: ll.read(tmp_path / "times.csv", "points"),
+    ):
+        with pytest.raises(ll.LimitlawError, match=r"row 2 is 1700000000000000010, .* an origin"):
+            make()
+    assert ll.points([times[0], times[0] + 10**6])["d"][0, 1] == 10**6
+    assert ll.points([10**200, 3 * 10**200])["d"][0, 1] == 2e200
