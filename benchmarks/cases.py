@@ -28,9 +28,17 @@ class Case(NamedTuple):
         return self.text or self.name
 
 
+POPULAR = "exists x. exists>=4 y. nearest(y,x)"
+MUTUAL_SHARE = "count(x. exists y. nearest(x,y) and nearest(y,x)) / n"
+CLOSED_TRIPLE = (
+    "let closed(x,y,z) := forall w. w = x or w = y or w = z or"
+    " (d(x,y) < d(x,w) and d(x,z) < d(x,w));"
+    " exists distinct x, y, z. closed(x,y,z) and closed(y,x,z) and closed(z,x,y)"
+)
+
 CASES = (
     Case("farthest_mutual", "edge-order", 100, headline=True),
-    Case("popular", "edge-order", 100, "exists x. exists>=4 y. nearest(y,x)", True),
+    Case("popular", "edge-order", 100, POPULAR, True),
     Case("triangle_first", "edge-order", 50, headline=True),
     Case("mutual_pair", "edge-order", 100),
     Case("shortest_two_touch", "edge-order", 100),

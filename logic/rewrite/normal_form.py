@@ -9,6 +9,7 @@ The constructors here take and give normal forms. They assume that the structure
 that no undefined term matters.
 """
 
+import math
 from collections.abc import Callable, Iterable
 from itertools import combinations
 
@@ -42,6 +43,7 @@ from limitlaw.logic.language.syntax import (
     substitute,
     unknown,
 )
+from limitlaw.logic.rewrite.comparisons import joined_comparisons
 from limitlaw.logic.rewrite.derived import Derived
 from limitlaw.runtime.stack import deeply_recursive
 from limitlaw.structures.signature import Signature
@@ -107,6 +109,12 @@ def _gather(kind: type[And] | type[Or], unit: Truth, parts: Iterable[Formula]) -
     return unit if not flat else next(iter(flat)) if len(flat) == 1 else kind(tuple(flat))
 
 
+def _joined(formula: Formula) -> Formula:
+    if not isinstance(formula, And | Or):
+        return formula
+    return (conjunction if isinstance(formula, And) else disjunction)(joined_comparisons(formula))
+
+
 def independent_groups(
     variables: Iterable[str], parts: Iterable[Formula]
 ) -> list[tuple[tuple[str, ...], tuple[Formula, ...]]]:
@@ -155,9 +163,9 @@ class Normaliser:
             case Not(body):
                 result = negation(self.normal(body))
             case And(parts):
-                result = conjunction(map(self.normal, parts))
+                result = _joined(conjunction(map(self.normal, parts)))
             case Or(parts):
-                result = disjunction(map(self.normal, parts))
+                result = _joined(disjunction(map(self.normal, parts)))
             case Implies(premise, conclusion):
                 result = self.normal(Or((Not(premise), conclusion)))
             case Iff(left, right):
@@ -260,14 +268,38 @@ class Normaliser:
             return Truth(operator in ("<=", "=", ">="))
         if operator in (">", ">="):
             operator, left, right = operator.replace(">", "<"), right, left
+        for count, most in ((left, right), (right, left)):
+            is_count = isinstance(count, Aggregate) and count.is_count
+            if is_count and _power_of_size(most) == len(count.bound):
+                return self._against_all(operator, count, count is left)  # type: ignore[arg-type]
         comparison = Compare(operator, left, right)
         quantified = count_as_quantifier(comparison, self._so_many)
         return comparison if quantified is None else quantified
+
+    def _against_all(self, operator: str, count: Aggregate, is_left: bool) -> Formula:
+        """A count is below the number of all tuples if some tuple fails, and else equal to it."""
+        if_below = operator == "!=" or (is_left and "<" in operator)
+        if if_below == (operator in ("=", "<=")):
+            return Truth(if_below)
+        some_fail = self.exists(count.variables, negation(count.body))
+        return some_fail if if_below else negation(some_fail)
 
     def _so_many(self, number: int, variables: Variables, body: Formula) -> Formula | None:
         if number == 1:
             return self.exists(variables, body)
         return None if number and len(variables) > 1 else self._at_least(number, variables[0], body)
+
+
+def _power_of_size(term: Term) -> float:
+    """k if the term is n^k, and otherwise NaN."""
+    match term:
+        case Size():
+            return 1
+        case Arithmetic("*", factors):
+            return sum(map(_power_of_size, factors))
+        case Arithmetic("^", (Size(), Number() as exponent)):
+            return exponent.value
+    return math.nan
 
 
 def count_as_quantifier(

@@ -5,6 +5,7 @@ bound stands beside it, where it can drive the loops outside.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 
 from limitlaw.logic.language.syntax import (
@@ -52,7 +53,7 @@ def bound_by_pigeonhole(tree: N, signature: Signature) -> N:
         case Not(Counting(_, number, variable, body)):
             variables = (variable,)
         case And(parts):
-            return conjunction(parts)  # type: ignore[return-value]
+            return _with_successors(conjuncts(conjunction(parts)), normaliser)  # type: ignore[return-value]
         case _:
             return inner
     if body.length > 3 * LARGEST_SPLIT:
@@ -64,6 +65,39 @@ def bound_by_pigeonhole(tree: N, signature: Signature) -> N:
         if (found := _enough(number, variables, case, normaliser)) is not None
     )
     return conjunction([inner, *map(negation, enough)])  # type: ignore[list-item, return-value]
+
+
+def _with_successors(parts: Parts, normaliser: Normaliser) -> Formula:
+    """If s <= E and nothing lies between s and t, then t is at most the next value after E."""
+    gaps = [part.body for part in parts if isinstance(part, Not) and isinstance(part.body, Exists)]
+    known = list(parts)
+    for bound in known:  # it grows as it is read
+        if isinstance(bound, Compare) and bound.operator in ("<", "<="):
+            for gap in gaps:
+                if (found := _beyond(bound, gap, normaliser)) is not None:
+                    gaps.remove(gap)
+                    known += conjuncts(negation(found))
+                    break
+    return conjunction(known)
+
+
+def _beyond(bound: Compare, gap: Exists, normaliser: Normaliser) -> Formula | None:
+    """What suffices for the search, with the bound's extremum put in place of the bounded term."""
+    for side, extreme in enumerate(bound.children):
+        term, greatest = bound.children[1 - side], side == 0
+        closed = isinstance(extreme, Extremum) and not extreme.free and extreme.greatest == greatest
+        if closed and term.free and set(term.free).isdisjoint(gap.variables):
+            parts = tuple(
+                replace(part, **{"right" if greatest else "left": extreme})
+                if isinstance(part, Compare)
+                and "<" in part.operator
+                and part.children[greatest] == term
+                else part
+                for part in conjuncts(gap.body)
+            )
+            if parts != conjuncts(gap.body):
+                return by_bounds(1, gap.variables, parts, normaliser)
+    return None
 
 
 def _cases(parts: Parts, variables: Variables) -> Iterator[Parts]:

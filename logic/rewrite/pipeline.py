@@ -8,7 +8,15 @@ from limitlaw.logic.rewrite.paths import solve_paths
 from limitlaw.logic.rewrite.pigeonhole import bound_by_pigeonhole
 from limitlaw.structures.signature import Signature
 
-PASSES = (exact_keys, normal_form, solve_paths, normal_form, use_extrema, bound_by_pigeonhole)
+PASSES = (
+    normal_form,
+    exact_keys,
+    normal_form,
+    solve_paths,
+    normal_form,
+    use_extrema,
+    bound_by_pigeonhole,
+)
 
 
 def rewritten(tree: N, signature: Signature) -> N:

@@ -100,7 +100,7 @@ class _Forecast:
             case p.Sorted(_, row) if row is not None and left < self.size:
                 tried = left
             case p.Sorted(_, None, limit, above) if self._is_extreme(limit, above, known):
-                tried = left = self.size / _FEW
+                tried = left = _FEW if self._is_among_first(limit) else self.size / _FEW
             case p.Near() if left < self.size:
                 tried = left
             case p.Neighbours(name):
@@ -147,6 +147,12 @@ class _Forecast:
             length = _FEW if share is None else 1 + self.size * (1 - share if above else share)
             return length if length <= min(_LONGEST_WALK, _LONGEST_SHARE * self.size) else None
         return _FEW if self._is_extreme(limit, above, known) else None
+
+    def _is_among_first(self, term: Node) -> bool:
+        """Whether it is the extreme of single entries, rather than of the worst of several."""
+        best = self.plan.memos[term.memo].body if isinstance(term, p.Recall) else term
+        offers = [part.terms for part in subnodes(best) if isinstance(part, p.Offer)]
+        return bool(offers) and all(len(o) == 1 and isinstance(o[0], Entry) for o in offers)
 
     def _is_extreme(self, term: Node, great: bool, known: Extreme) -> bool:
         match term:

@@ -24,7 +24,7 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.native.planning.costs import Costs, Planning, quantified_parts
-from limitlaw.logic.rewrite.derived import Edge
+from limitlaw.logic.rewrite.derived import Edge, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, conjunction, conjuncts, flattened, negation
 
 #: Below these sizes a vector scan is as quick as looking a list up.
@@ -54,7 +54,12 @@ def listing_source(planner: Planning, variable: str, parts: Parts) -> Source | N
         *_inverses(planner, variable, parts),
         *_gatherings(planner, variable, parts),
     ]
-    return min(found, key=lambda source: source.cost + _STEP * source.length, default=None)
+    # Between two limits that look alike, short distances are the likelier interest.
+    return min(
+        found,
+        key=lambda s: (s.cost + _STEP * s.length, isinstance(s.node, p.Sorted) and s.node.above),
+        default=None,
+    )
 
 
 def _direct(costs: Costs, variable: str, parts: Parts) -> Iterator[Source]:
@@ -109,7 +114,7 @@ def _walks(
         if entry is not None and (row := _other(entry, variable)) is not None:
             sides = (bound.limit, bound.term) if bound.above else (bound.term, bound.limit)
             if (share := costs.chance(Compare("<=", *sides))) <= 0.5:
-                apart = Not(Equal(row, variable)) in beside or Not(Equal(variable, row)) in beside
+                apart = any(_rules_out_diagonal(other, entry) for other in beside)
                 walk = p.Sorted(
                     entry.name,
                     row,
@@ -120,6 +125,15 @@ def _walks(
                     diagonal=not apart,
                 )
                 yield walk, share
+
+
+def _rules_out_diagonal(part: Formula, entry: Entry) -> bool:
+    match part:
+        case Not(Equal(left, right)):
+            return {left, right} == set(entry.arguments)
+        case Compare("<", Entry(name) | Extremum(False, _, _, _, (Entry(name),)), above):
+            return name == entry.name and above == entry  # no entry is below 0
+    return False
 
 
 def _ends(costs: Costs, variable: str, parts: Parts) -> Iterator[Source]:
