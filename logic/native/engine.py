@@ -37,7 +37,7 @@ from limitlaw.logic.language.syntax import (
     substitute,
 )
 from limitlaw.logic.native.codegen.program import Program
-from limitlaw.logic.native.planning.pipeline import plan_for, target_for
+from limitlaw.logic.native.planning.pipeline import at_size, plan_for, target_for
 from limitlaw.logic.native.planning.plan import Target
 from limitlaw.logic.native.storing import suited
 from limitlaw.logic.rewrite.definedness import failure
@@ -89,7 +89,7 @@ def compile_question(
     question: Question, structure: Structure, density: float | None = None, *, total: bool = False
 ) -> Program:
     """A program for structures like this one. Give `density` if its tables are still blank."""
-    tree, variables = question.body, question.variables
+    tree, variables = at_size(question.body, structure), question.variables
     if structure.size == 0:
         # Rewrites assume an element, and with none the answer is a constant.
         variables, tree = (), FALSE if variables else _on_nothing(question, structure)

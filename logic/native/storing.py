@@ -11,7 +11,7 @@ from functools import lru_cache
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node, symbols_in
 from limitlaw.logic.native.planning.forecast import forecast
-from limitlaw.logic.native.planning.pipeline import plan_for, target_for
+from limitlaw.logic.native.planning.pipeline import at_size, plan_for, target_for
 from limitlaw.logic.native.planning.plan import Plan, Target
 from limitlaw.runtime.background import stoppably
 from limitlaw.runtime.memory import available_memory
@@ -37,7 +37,11 @@ def _computed(questions: Sequence[Question], structure: Structure) -> list[str]:
 
 def _work(questions: Sequence[Question], structure: Structure, density: float | None) -> float:
     plans = (
-        _plan(q.body, q.variables, target_for(q.body, q.signature, structure, density))
+        _plan(
+            at_size(q.body, structure),
+            q.variables,
+            target_for(q.body, q.signature, structure, density),
+        )
         for q in questions
     )
     return sum(forecast(plan, structure.size) for plan in plans)

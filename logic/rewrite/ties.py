@@ -35,6 +35,7 @@ def require_ties(tree: N, signature: Signature) -> N:
             case Compare("=", Entry(name, (_, _)) as left, Entry(other) as right) if (
                 name == other
                 and signature[name].symmetric
+                and all(len(set(entry.arguments)) == 2 for entry in (left, right))
                 and _are_apart(left, right, inner.body, signature)
             ):
                 tied = [_is_tied(entry) for entry in (left, right)]

@@ -184,11 +184,20 @@ class PlanTranslator(Translator):
                 return memos.recall(self, term, context)
             case p.SoFar():
                 return context.state.so_far(emit)
+            case p.Root(limit, factor, power):
+                return self._root(self.key(limit, context), self.key(factor, context), power)
             case p.Ranking():
                 return rankings.ranking(self, term, context)
             case p.Best():
                 return scopes.best(self, term, context)
         raise unknown(term)
+
+    def _root(self, limit: Value, factor: Value, power: float) -> Value:
+        """The margins cover the rounding of the product, and its underflow."""
+        emit, tiny = self.emit, REAL(1e-300)
+        ratio = emit.extreme(True, emit.fdiv(emit.extreme(True, limit, tiny), factor), tiny)
+        root = emit.fmul(emit.intrinsic("pow", REAL, ratio, REAL(1 / power)), REAL(1 + 1e-9))
+        return emit.select(emit.less(REAL(0.0), factor), root, REAL(math.inf))
 
     def number(self, term: Node, context: Context) -> Approximate:
         reals = Reals(self.emit)

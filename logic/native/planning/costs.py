@@ -27,7 +27,7 @@ from limitlaw.logic.language.syntax import (
     Truth,
     subnodes,
 )
-from limitlaw.logic.native.planning.plan import Action, SoFar, Target, Unvisited
+from limitlaw.logic.native.planning.plan import Action, Root, SoFar, Target, Unvisited
 from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails, Unsure
 from limitlaw.logic.rewrite.normal_form import Parts, Variables
 from limitlaw.logic.semantics.plain import Plain
@@ -152,16 +152,26 @@ class Planning(Protocol):
 
 def share_below(entry: Node, limit: Node, target: Target, size: int) -> float | None:
     """The share of such entries that are below a limit in n alone, if their layout knows it."""
-    limit = limit.term if isinstance(limit, Edge) else limit
+    entry = entry.term if isinstance(entry, Edge) else entry
     if isinstance(entry, Entry) and is_constant(limit):
-        with suppress(LimitlawError):
-            value = Plain(Structure(target.signature, size, {}), Stop()).value(limit, {}).value  # type: ignore[arg-type]
+        with suppress(LimitlawError, ArithmeticError):
+            value = value_at(limit, Structure(target.signature, size, {}))
             return target.access[entry.name].share_below(value)
     return None
 
 
 def is_constant(term: Node) -> bool:
-    return all(isinstance(part, Arithmetic | Edge | Number | Size) for part in subnodes(term))
+    """Whether it depends on n alone."""
+    return all(isinstance(x, Arithmetic | Edge | Number | Root | Size) for x in subnodes(term))
+
+
+def value_at(constant: Node, structure: Structure) -> float:
+    match constant:
+        case Edge(term):
+            return value_at(term, structure)
+        case Root(limit, factor, power):
+            return abs(value_at(limit, structure) / value_at(factor, structure)) ** (1 / power)
+    return Plain(structure, Stop()).value(constant, {}).value  # type: ignore[arg-type]
 
 
 def step_context(tree: Path | Component) -> tuple[str, ...]:

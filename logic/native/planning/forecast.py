@@ -89,7 +89,10 @@ class _Forecast:
         known = frozenset(fact for fact in known if loop.variable not in fact[1])
         guards = [g for part in (*loop.stages, *loop.tests) for g in _conjuncts(part)]
         left, found = self.size, set()
-        for entry, limit, above in (bound for guard in guards for bound in _bounds(guard)):
+        bounds = [bound for guard in guards for bound in _bounds(guard)]
+        if isinstance(walk := loop.source, p.Sorted) and walk.row is not None:
+            bounds.append((Entry(walk.name, (walk.row, loop.variable)), walk.limit, walk.above))
+        for entry, limit, above in bounds:
             if loop.variable in entry.free and (length := self._length(entry, limit, above, known)):
                 found.add((entry.name, frozenset(entry.arguments), above))
                 left = min(left, length)

@@ -1,33 +1,69 @@
 """From a checked tree to its plan, for structures of one size and layout."""
 
 import math
+from contextlib import suppress
 from dataclasses import replace
 
+from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.limits import require_small
 from limitlaw.logic.language.syntax import (
     FALSE,
+    Aggregate,
+    Compare,
     Exists,
     Node,
+    Number,
     Path,
     subnodes,
     symbols_in,
 )
-from limitlaw.logic.native.planning.costs import Costs, step_context
+from limitlaw.logic.native.planning.costs import Costs, is_constant, step_context, value_at
 from limitlaw.logic.native.planning.forecast import forecast
 from limitlaw.logic.native.planning.plan import Plan, Ranking, Target
 from limitlaw.logic.native.planning.planner import Planner
 from limitlaw.logic.native.planning.tabulation import tabulated
 from limitlaw.logic.rewrite.definedness import failure
+from limitlaw.logic.rewrite.extrema import HIGHEST_RANK
 from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax
 from limitlaw.logic.rewrite.pipeline import rewritten
 from limitlaw.logic.rewrite.ties import require_ties
+from limitlaw.logic.semantics.plain import Plain
+from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import table_bytes
 from limitlaw.structures.signature import Signature, Sort
 from limitlaw.structures.structure import Structure
 
 #: Memos with a row for each element may take this much, or as much as the structure if more.
 MEMO_BUDGET = 1 << 26
-_SORTS_FROM = 32
+_SORTS_FROM, _SIZED_FROM = 32, 256
+
+
+def at_size(tree: Node, structure: Structure) -> Node:
+    """The tree with each small limit in n on an inner count, such as log(n), made a whole number.
+
+    The count may then become an extremum. The cost is a plan for each size.
+    """
+    if structure.size < _SIZED_FROM or not tree.has_arithmetic:
+        return tree
+    tree = tree.with_children(lambda child: at_size(child, structure))
+    if not isinstance(tree, Compare) or tree.operator in ("=", "!="):
+        return tree
+    for side, count, limit in (("left", *tree.children), ("right", *tree.children[::-1])):
+        if _counts_comparisons(count) and is_constant(limit):
+            with suppress(LimitlawError):
+                if 0 <= (value := value_at(limit, structure)) < HIGHEST_RANK:
+                    # The nearest whole number may count as equal to the limit.
+                    whole, plain = Number(str(round(value))), Plain(structure, Stop())
+                    holds = plain.holds(replace(tree, **{side: whole}), {})
+                    operator = tree.operator[0] + ("=" if holds else "")
+                    sides = (count, whole) if side == "left" else (whole, count)
+                    return Compare(operator, *sides)  # type: ignore[arg-type]
+    return tree
+
+
+def _counts_comparisons(term: Node) -> bool:
+    is_inner_count = isinstance(term, Aggregate) and term.is_count and bool(term.free)
+    return is_inner_count and any(isinstance(part, Compare) for part in subnodes(term))
 
 
 def target_for(

@@ -130,6 +130,18 @@ class Within(Node):
 
 
 @node
+class Root(Term):
+    """A little more than any d >= 0 with factor * d^power <= limit; infinite unless factor > 0."""
+
+    limit: Term
+    factor: Term
+    power: float
+
+    def describe(self) -> str:
+        return f"({self.limit} / {self.factor})^(1/{self.power:g})"
+
+
+@node
 class Near(Node):
     """The elements within a bound on a term of `row` and the variable, kept if they are few."""
 

@@ -24,6 +24,7 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.native.planning.costs import Costs, Planning, quantified_parts
+from limitlaw.logic.native.planning.powers import limit_on_entry
 from limitlaw.logic.rewrite.derived import Edge, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, conjunction, conjuncts, flattened, negation
 
@@ -109,7 +110,8 @@ def _walks(
     costs: Costs, variable: str, part: Formula, beside: Parts
 ) -> Iterator[tuple[p.Sorted, float]]:
     """The sorted rows that one conjunct confines `variable` to, with the share that each gives."""
-    for bound in bounds_on(variable, part):
+    for written in bounds_on(variable, part):
+        bound = limit_on_entry(variable, written)
         entry = sortable_entry(bound.term, bound.above, costs.target)
         if entry is not None and (row := _other(entry, variable)) is not None:
             sides = (bound.limit, bound.term) if bound.above else (bound.term, bound.limit)
@@ -121,7 +123,7 @@ def _walks(
                     bound.limit,
                     bound.above,
                     bound.strictly,
-                    inexact=entry != bound.term,
+                    inexact=entry != bound.term and costs.target.signature[entry.name].inexact,
                     diagonal=not apart,
                 )
                 yield walk, share

@@ -118,7 +118,7 @@ def test_windows_on_equal_bars(text):
 @pytest.mark.parametrize(
     ("sentence", "size", "culprit"),
     [
-        ("forall x, y. count(u, v. d(u,v) < d(x,y)) < n^2", 10**6, r"sort in count\(u, v\. d"),
+        ("forall x, y. count(u, v. d(u,v) < d(x,y)) < n^2 / 2", 10**6, r"sort in count\(u, v\. d"),
         ("mutual_pair and count(x, y, z. d(x,y) < d(y,z)) > n", 65_000, r"which count\(x, y, z\."),
         ("count(x. complete_outlier(x))", 10**6, "which complete_outlier reads"),
     ],
@@ -128,3 +128,13 @@ def test_a_refusal_names_what_needs_the_memory(sentence, size, culprit, monkeypa
     monkeypatch.setattr("limitlaw.runtime.memory.available_memory", lambda: 1 << 30)
     with pytest.raises(TooLarge, match=culprit):
         ll.estimate(sentence, "iid-distances", size, 1)
+
+
+@pytest.mark.parametrize(
+    ("comparison", "closer"), [("< log(n)", 6), ("<= sqrt(n) / 4", 5), ("< 0.1 * 30 * n / n", 3)]
+)
+def test_a_count_against_a_limit_in_n_is_an_extremum(comparison, closer):
+    text = f"count(x, y. count(z. d(x,z) < d(x,y)) {comparison})"
+    order = ll.model("edge-order").draw(256, 0, Stop())
+    assert f"number {closer} from the least" in plan_of(text, order)
+    assert evaluate(check(text, order.signature), order) == closer * 256

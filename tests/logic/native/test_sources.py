@@ -74,6 +74,8 @@ def plan_of(text, structure):
 WALKS = {
     "nearest(x,y)": "along the row",
     "d(x,y) <= 4": "along the row",
+    "pi * n * d(x,y)^2 <= 900": "along the row",
+    "sqrt(d(x,y) * d(y,x) / 0.1) * (n - 10) < 10": "along the row",
     "d(x,y) = 4": "along the row",
     "count(y. d(x,y) < 7) > count(y. d(x,y) <= 2) + 1": "along the row",
     "x != y and not exists>=3 z. z != x and d(x,z) < d(x,y)": "along the row",
