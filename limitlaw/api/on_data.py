@@ -26,7 +26,13 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node
 from limitlaw.logic.language.vocabulary import Definition, Predicate
 from limitlaw.logic.sampling.significance import Observed, rounding_error
-from limitlaw.logic.semantics.evaluation import engine_named, evaluate, solutions, values
+from limitlaw.logic.semantics.evaluation import (
+    engine_named,
+    evaluate,
+    needs_solver,
+    solutions,
+    values,
+)
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.free_relations import find_relations, with_free
 from limitlaw.runtime.ending import until_stopped
@@ -90,7 +96,9 @@ class Setting:
         if self.explain:
             from limitlaw.logic.native.engine import compile_question
 
-            plan = compile_question(question, prepared).explain()
+            plan = "A SAT solver decides the sets."
+            if not needs_solver(question, prepared.size):
+                plan = compile_question(question, prepared).explain()
         caveats = (*dict.fromkeys(result.caveats + caveats_of(question, structure, stop)),)
         return replace(result, caveats=caveats, plan=plan), prepared
 
@@ -255,7 +263,14 @@ class Checker:
     ) -> Check:
         engine = self.setting.engine
         found = stop.run(lambda: witness(question, bool(result.holds), structure, stop, engine))
-        return replace(result, witness={name: structure.label(x) for name, x in found.items()})
+        elements = {name: structure.label(x) for name, x in found.items() if isinstance(x, int)}
+        sets = {
+            name: tuple((structure.label(x),) for x in members)
+            for name, members in found.items()
+            if not isinstance(members, int)
+        }
+        relations = {**sets, **(result.relations or {})}
+        return replace(result, witness=elements, relations=relations or None)
 
     def _chosen(
         self, result: Check, question: Question, structure: Structure, stop: Stop

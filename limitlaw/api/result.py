@@ -159,7 +159,10 @@ def _csv_cell(value: object) -> object:
 def logic_notes(*questions: Question | None) -> tuple[str, ...]:
     """The note that a result owes its reader when it goes beyond first order."""
     used = dict.fromkeys(name for q in questions if q is not None for name in q.beyond_first_order)
-    return (f"Beyond first order: it uses {', '.join(used)}.",) if used else ()
+    note = f"Beyond first order: it uses {', '.join(used)}."
+    if any(q is not None and q.body.has_sets for q in questions):
+        note += " It is second order, so no first-order law applies to it."
+    return (note,) if used else ()
 
 
 def data_summary(structure: Structure) -> str:

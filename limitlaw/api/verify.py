@@ -20,7 +20,7 @@ from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.one_line import as_a_set, described
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes, shown
-from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.files.saving import Destination, require_writable, write_text
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics.witness import witness
@@ -287,7 +287,11 @@ def _decided(
     size, covers = within.size, within.description
     if found is None:
         return Verdict(size, covers, VALID)
-    elements = {}
-    with suppress(Stopped):
-        elements = stop.run(lambda: witness(question, False, found, stop, "plain"))
-    return Verdict(size, covers, REFUTED, found, {x: str(at) for x, at in elements.items()})
+    chosen, engine = {}, "native" if question.body.has_sets else "plain"
+    with suppress(Stopped, TooLarge):
+        chosen = stop.run(lambda: witness(question, False, found, stop, engine))
+    texts = {
+        name: str(value) if isinstance(value, int) else "{" + ", ".join(map(str, value)) + "}"
+        for name, value in chosen.items()
+    }
+    return Verdict(size, covers, REFUTED, found, texts)

@@ -53,7 +53,7 @@ _NEVER = (
 
 def obeys_a_law(question: Question, model: Model) -> bool:
     """Whether the limit is provably 0 or 1, without finding out which."""
-    if uses_numbers(question) or question.predicates or model.independent is None:
+    if _is_beyond_laws(question) or question.predicates or model.independent is None:
         return False
     if _is_patterned(model):
         return all(_pattern_size(part, model) is not None for part in closed_parts(question))
@@ -64,7 +64,7 @@ def obeys_a_law(question: Question, model: Model) -> bool:
 
 def extension_axioms(claim: Claim) -> Proof | None:
     question, regime = claim.question, claim.regime
-    if not claim.is_plain_sentence or uses_numbers(question) or question.predicates:
+    if not claim.is_plain_sentence or _is_beyond_laws(question) or question.predicates:
         return None
     if claim.shared is None or not _has_only_relations(claim.model):
         return None
@@ -96,7 +96,7 @@ def existential(claim: Claim) -> Proof | None:
     from limitlaw.logic.solving.verification import find_model
 
     question, model = claim.question, claim.model
-    if not claim.is_plain_sentence or uses_numbers(question) or not _is_patterned(model):
+    if not claim.is_plain_sentence or _is_beyond_laws(question) or not _is_patterned(model):
         return None
     body = normal_form(question.body, question.signature)
     assert isinstance(body, Formula)
@@ -130,6 +130,11 @@ def _deciding() -> Iterator[None]:
     except (Stopped, TooLarge, RecursionError) as error:
         lack = "time" if isinstance(error, Stopped) else "room"
         raise Undecided(f"has the limit 0 or 1, but deciding which ran out of {lack}.") from None
+
+
+def _is_beyond_laws(question: Question) -> bool:
+    """Monadic second-order logic has no 0-1 law, even on graphs."""
+    return uses_numbers(question) or question.body.has_sets
 
 
 def _as_fraction(p: Any) -> Fraction:

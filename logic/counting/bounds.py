@@ -17,10 +17,12 @@ from limitlaw.logic.language.syntax import (
     Forall,
     Iff,
     Implies,
+    Member,
     Node,
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Truth,
@@ -78,6 +80,8 @@ def bound(tree: Node, below: bool) -> Any:
         case And() | Or() | Exists() | Forall() | Counting(">=") | Path() | Aggregate("sum"):
             # These rise with their parts. A sum does because it is a count.
             return tree.with_children(lambda child: bound(child, below))
-        case Truth() | Equal() | Number() | Size():
+        case OverSets():
+            return tree.with_children(lambda body: bound(body, below))
+        case Truth() | Equal() | Member() | Number() | Size():
             return tree
     raise unknown(tree)

@@ -9,6 +9,7 @@ from itertools import takewhile
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Entry, Node, Term
+from limitlaw.logic.rewrite.sets import MOST_SETS, sets_tried
 from limitlaw.logic.semantics.order_only import value_used
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.spaces import MOST_FORMS, Space
@@ -18,6 +19,7 @@ from limitlaw.structures.structure import blank_structure
 MOST_CASES = 2 * 10**9
 #: When each case calls a predicate that has no native kernel.
 MOST_CASES_IN_PYTHON = 250_000
+MOST_SETS_IN_ALL = 2 * 10**10
 _ALWAYS_TOO_LARGE = 100
 
 _ELSEWHERE = "Use estimate to sample it, or verify to prove that a sentence always holds."
@@ -89,6 +91,12 @@ def space_within_reach(
             return f"would take {_about(space.case_bits)} cases, and the limit is {most:,}{reason}"
         if cases is not None and cases > most:
             return f"would take {cases:,} cases, and the limit is {most:,}{reason}"
+        sets = sum(
+            sets_tried(q.body, space.size, space.size ** len(q.variables)) for q in questions
+        )
+        if sets > MOST_SETS or sets * (cases or 2**space.case_bits) > MOST_SETS_IN_ALL:
+            limits = f"{MOST_SETS:,} in one case, and {MOST_SETS_IN_ALL:,} in all"
+            return f"would try too many sets; the limits are {limits}"
         return space.obstacle(distinct)
 
     if problem := obstacle(space):

@@ -40,11 +40,13 @@ from limitlaw.logic.language.syntax import (
     Implies,
     Label,
     Let,
+    Member,
     Name,
     Node,
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Term,
@@ -75,6 +77,8 @@ class _Closure:
 class _Scope:
     variables: Mapping[str, Argument] = field(default_factory=dict)
     definitions: Mapping[str, _Closure] = field(default_factory=dict)
+    #: Those of the variables that stand for sets.
+    sets: frozenset[str] = frozenset()
     #: The definition being expanded, if any.
     within: str | None = None
     rename: bool = False
@@ -164,6 +168,12 @@ class _Checker:
                 return self.expression(body, scope, wanted)
             case Name(name):
                 return self.number(name, scope)
+            case Member(name, element):
+                return self.membership(name, (element,), scope, wanted)
+            case Atom(name, arguments) | Entry(name, arguments) if (
+                arguments or name in scope.sets
+            ) and self.is_set(name, scope):
+                return self.membership(name, arguments, scope, wanted)
             case Atom(name, ()) if self.is_number(name, scope, wanted):
                 return self.number(name, scope)
             case Atom(name, (str(a),)) | Entry(name, (str(a),)) if self.is_function(name, a, scope):
@@ -197,7 +207,7 @@ class _Checker:
                 return Arithmetic(str(operator), checked)
             case Number() | Text() | Size():
                 return tree
-        inner = self.binding(tree.bound, scope)
+        inner = self.binding(tree.bound, scope, isinstance(tree, OverSets))
         bound: Any = tuple(inner.variables[name] for name in tree.bound)
 
         def formula(part: Node) -> Any:
@@ -208,6 +218,8 @@ class _Checker:
                 return tree.with_children(formula)
             case Exists(_, body, distinct) | Forall(_, body, distinct):
                 return type(tree)(bound, formula(body), distinct)
+            case OverSets(universal, _, body):
+                return OverSets(universal, bound, formula(body))
             case Counting(operator, number, _, body):
                 return Counting(operator, number, bound[0], formula(body))
             case Path(_, _, step, start, end):
@@ -220,16 +232,32 @@ class _Checker:
                 return Aggregate(operator, bound, formula(body), term)
         raise unknown(tree)
 
-    def binding(self, names: tuple[str, ...], scope: _Scope) -> _Scope:
+    def binding(self, names: tuple[str, ...], scope: _Scope, are_sets: bool) -> _Scope:
         variables = dict(scope.variables)
         for name in map(str, names):
-            if scope.rename:
-                in_use = self.taken | set(variables.values())
+            variables[name] = name
+            # A definition may bring in a symbol that has the name of a set.
+            if scope.rename or (are_sets and self.knows(name)):
+                in_use = {*self.taken, *variables.values(), *self.signature.names}
                 variables[name] = fresh_name(name, in_use.__contains__)
-            else:
-                variables[name] = name
-                self.own.add(name)
-        return replace(scope, variables=variables)
+            if not scope.rename:
+                self.own.add(str(variables[name]))
+        sets = scope.sets.union(names) if are_sets else scope.sets.difference(names)
+        return replace(scope, variables=variables, sets=sets)
+
+    def is_set(self, name: str, scope: _Scope) -> bool:
+        """In a trial, a parameter is a set if it is used as one."""
+        unknown = not (name in scope.definitions or self.knows(name) or name in FUNCTIONS)
+        return name in scope.sets or (scope.trial and name in scope.variables and unknown)
+
+    def membership(
+        self, name: str, arguments: tuple[Argument, ...], scope: _Scope, wanted: type[Node] | None
+    ) -> Member:
+        if not self.is_set(name, scope):
+            raise SentenceError(f"The set {name} is free. Bind it with exists set {name}.", name)
+        if len(arguments) != 1 or wanted is Term:
+            raise _not_an_element(name)
+        return Member(str(scope.variables[name]), self.argument(arguments[0], scope))
 
     def is_number(self, name: str, scope: _Scope, wanted: type[Node] | None) -> bool:
         if wanted is not None or name in scope.variables:
@@ -249,6 +277,8 @@ class _Checker:
         return not taken or (not self.allow_free and self.is_number(argument, scope, None))
 
     def number(self, name: str, scope: _Scope) -> Term:
+        if name in scope.sets:
+            raise _not_an_element(name)
         if name in scope.variables or name in self.free:
             raise SentenceError(
                 f"{name} is an element, not a number, and elements are not ordered. "
@@ -277,6 +307,8 @@ class _Checker:
             return self.element(argument.text)
         if isinstance(argument, int):
             return argument
+        if argument in scope.sets:
+            raise _not_an_element(argument)
         if argument in scope.variables:
             return scope.variables[argument]
         if self.allow_free and scope.within is None:
@@ -308,7 +340,9 @@ class _Checker:
         if len(arguments) != arity:
             takes = f"{arity} argument{'s' * (arity != 1)}, not {len(arguments)}"
             raise SentenceError(f"{name} takes {takes}. Write {applied(name, arity)}.", name)
-        resolved = tuple(self.argument(argument, scope) for argument in arguments)
+        # Only a definition can be given a set.
+        given = scope if isinstance(meaning, Symbol) else replace(scope, sets=frozenset())
+        resolved = tuple(self.argument(argument, given) for argument in arguments)
         if isinstance(meaning, Symbol):
             result: Node = (Atom if meaning.sort is Sort.RELATION else Entry)(
                 meaning.name, resolved
@@ -316,7 +350,9 @@ class _Checker:
         elif scope.trial and not meaning.built_in:
             result = meaning.stand_in
         else:
-            result = self.expand(name, meaning, resolved, scope)
+            passed = zip(meaning.parameters, arguments, strict=True)
+            sets = frozenset(own for own, argument in passed if argument in scope.sets)
+            result = self.expand(name, meaning, resolved, scope, sets)
         if wanted is Formula and isinstance(result, Term):
             fix = f"Compare it with another, as in {applied(name, arity)} < ..."
             raise SentenceError(f"{name} is a term, not true or false. {fix}", name)
@@ -337,6 +373,13 @@ class _Checker:
                 return _Closure(parameters, _parse_definition(text), {}, built_in=True)
             case Predicate() as predicate:
                 return self.predicate_symbol(predicate, name)
+        if name in scope.variables:
+            fix = f"To quantify over sets, write exists set {name}."
+            raise SentenceError(f"{name} is an element here, and not a set. {fix}", name)
+        quantifiers = (part for part in subnodes(self.written) if isinstance(part, OverSets))
+        if scope.within and any(name in quantifier.bound for quantifier in quantifiers):
+            fix = f"A definition sees only its parameters: add {name} to {scope.within}'s."
+            raise SentenceError(f"The set {name} is free. {fix}", name)
         if name == scope.within:
             raise SentenceError(
                 f"{name} is used in its own definition. To iterate, use path.", name
@@ -357,13 +400,18 @@ class _Checker:
         return predicate.symbol(self.signature)
 
     def expand(
-        self, name: str, closure: _Closure, arguments: tuple[Argument, ...], scope: _Scope
+        self,
+        name: str,
+        closure: _Closure,
+        arguments: tuple[Argument, ...],
+        scope: _Scope,
+        sets: frozenset[str] = frozenset(),
     ) -> Node:
         variables = dict(zip(closure.parameters, arguments, strict=True))
         rename = scope.rename or bool(variables)
         depth = scope.depth + closure.built_in
         inner = _Scope(
-            variables, closure.definitions, name, rename, closure.built_in, depth, scope.trial
+            variables, closure.definitions, sets, name, rename, closure.built_in, depth, scope.trial
         )
         require_shallow(inner.depth)
         try:
@@ -373,6 +421,11 @@ class _Checker:
                 raise
             # Point at what the user wrote, not into the catalogue.
             raise SentenceError(f"{name} cannot be used. {error.problem}", name) from None
+
+
+def _not_an_element(name: str) -> SentenceError:
+    uses = f"Write {name}(x) for membership, and count(x. {name}(x)) for its size."
+    return SentenceError(f"{name} is a set. {uses}", name)
 
 
 def _defines_a_term(name: str, scope: _Scope) -> bool:

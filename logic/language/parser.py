@@ -37,6 +37,7 @@ from limitlaw.logic.language.syntax import (
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Term,
     Text,
@@ -61,6 +62,7 @@ start: definition* level0
 definition: "let" NAME ["(" names ")"] ":=" level0 ";"
 names: NAME ("," NAME)*
 quantified: (forall | exists) [DISTINCT] names "." level0
+          | SET_QUANTIFIER names "." level0 -> over_sets
           | exists operator_none NUMBER names "." level0 -> counting
 ?primary: "(" start ")"
         | NAME -> name
@@ -70,6 +72,8 @@ quantified: (forall | exists) [DISTINCT] names "." level0
         | (NUMBER | INF) -> number
         | STRING -> text
         | (TRUE | FALSE) -> truth
+// Only a name can follow it, so an element or a column may still be called set.
+SET_QUANTIFIER.2: /((exists|forall)\s+|[∃∀]\s*)set(?=\s+[^\W\d])/
 DISTINCT: "distinct"
 TRUE: "true"
 FALSE: "false"
@@ -185,6 +189,10 @@ class _Builder(Transformer[Token, Node]):
     ) -> Node:
         kind = Forall if word == "forall" else Exists
         return _shallow(kind(variables, _formula(body, word), distinct is not None))
+
+    def over_sets(self, token: Token, variables: tuple[Word, ...], body: Node) -> Node:
+        universal = token.startswith(("forall", "∀"))
+        return _shallow(OverSets(universal, variables, _formula(body, self.word(token))))
 
     def counting(
         self, word: Word, operator: Word, number: Token, variables: tuple[Word, ...], body: Node

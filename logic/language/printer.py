@@ -24,11 +24,13 @@ from limitlaw.logic.language.syntax import (
     Implies,
     Label,
     Let,
+    Member,
     Name,
     Node,
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Text,
@@ -61,7 +63,7 @@ class _Style:
     @deeply_recursive
     def show(self, tree: Node, level: int = _DEFINITIONS, last: bool = True) -> str:
         """`tree` where operators of at least `level` may stand bare; `last` if nothing follows."""
-        binder = isinstance(tree, Exists | Forall | Counting)
+        binder = isinstance(tree, Exists | Forall | Counting | OverSets)
         if _level(tree) < level or (binder and not last):
             return f"({self.show(tree)})"
         match tree:
@@ -78,6 +80,11 @@ class _Style:
                 word = "exists" if isinstance(tree, Exists) else "forall"
                 plain = word + " distinct" * distinct + " {}. {}"
                 return self.form(plain, self.listed(variables, ", "), self.show(body, _LOOSEST))
+            case OverSets(universal, variables, body):
+                plain = "forall set {}. {}" if universal else "exists set {}. {}"
+                return self.form(plain, self.listed(variables, ", "), self.show(body, _LOOSEST))
+            case Member(name, element):
+                return self.show(Atom(name, (element,)))
             case Counting(operator, number, variable, body):
                 parts = self.form(operator), number, self.name(variable), self.show(body, _LOOSEST)
                 return self.form("exists{}{} {}. {}", *parts)
@@ -145,7 +152,7 @@ def _level(tree: Node) -> int:
             return _DEFINITIONS
         case Equal() | Not(Equal()):
             return level_of("=")
-        case Not() | Exists() | Forall() | Counting():
+        case Not() | Exists() | Forall() | Counting() | OverSets():
             return level_of("not", prefix=True)
         case Arithmetic("-", (_,)):
             return level_of("-", prefix=True)
@@ -207,6 +214,8 @@ _LATEX = _Style(
         "forall {}. {}": r"\forall {}.\; {}",
         "exists distinct {}. {}": r"\exists^{{\ne}} {}.\; {}",
         "forall distinct {}. {}": r"\forall^{{\ne}} {}.\; {}",
+        "exists set {}. {}": r"\exists^{{\mathrm{{set}}}} {}.\; {}",
+        "forall set {}. {}": r"\forall^{{\mathrm{{set}}}} {}.\; {}",
         "exists{}{} {}. {}": r"\exists^{{{} {}}} {}.\; {}",
         "path[{}. {}]({})": r"\mathrm{{path}}[{}.\; {}]({})",
         "count({}. {})": r"\#\{{{} : {}\}}",

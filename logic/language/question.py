@@ -7,6 +7,7 @@ from limitlaw.logic.language.syntax import (
     Aggregate,
     Arithmetic,
     Node,
+    OverSets,
     Path,
     Size,
     Term,
@@ -45,7 +46,7 @@ class Question:
     @cached_property
     def beyond_first_order(self) -> tuple[str, ...]:
         """The constructs and computed predicates that take it outside first-order logic."""
-        names = {Path: "path", Arithmetic: "arithmetic", Size: "arithmetic"}
+        names = {OverSets: "sets", Path: "path", Arithmetic: "arithmetic", Size: "arithmetic"}
         parts = list(subnodes(self.body))
         used = [names[type(part)] for part in parts if type(part) in names]
         used += ["count" if p.is_count else p.operator for p in parts if isinstance(p, Aggregate)]

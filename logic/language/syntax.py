@@ -106,6 +106,18 @@ class Node:
         own = isinstance(self, Term) and self.is_computed
         return own or any(child.has_arithmetic for child in self.children)
 
+    @cached_property
+    def has_sets(self) -> bool:
+        """Whether it is second order."""
+        return isinstance(self, Member | OverSets) or any(x.has_sets for x in self.children)
+
+    @cached_property
+    def free_sets(self) -> frozenset[str]:
+        """Those of its free variables that stand for sets."""
+        if isinstance(self, Member):
+            return frozenset([self.set])
+        return frozenset().union(*(child.free_sets for child in self.children)) - {*self.bound}
+
     @deeply_recursive
     def with_children(self, change: Callable[[Any], "Node"]) -> Self:
         """This node with `change` applied to each child."""
@@ -253,6 +265,28 @@ class Counting(Formula):
     variable: str
     body: Formula
     _binders = ("variable",)
+
+
+@node
+class OverSets(Formula):
+    """`exists set X, Y. body`, or `forall set` if it is universal.
+
+    A set is a variable like any other, and its value is an integer with a bit for each member.
+    """
+
+    universal: bool
+    variables: tuple[str, ...]
+    body: Formula
+    _binders = ("variables",)
+
+
+@node
+class Member(Formula):
+    """`X(x)` for a set variable, once it is checked."""
+
+    set: str
+    element: Argument
+    _arguments = ("set", "element")
 
 
 @node

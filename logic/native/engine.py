@@ -43,6 +43,7 @@ from limitlaw.logic.native.storing import suited
 from limitlaw.logic.rewrite.definedness import failure
 from limitlaw.logic.rewrite.derived import Edge, Unsure
 from limitlaw.logic.rewrite.normal_form import Parts, pairwise_distinct
+from limitlaw.logic.rewrite.sets import require_few_sets
 from limitlaw.logic.semantics import plain_engine
 from limitlaw.logic.semantics.arithmetic import (
     Approximate,
@@ -90,6 +91,7 @@ def compile_question(
 ) -> Program:
     """A program for structures like this one. Give `density` if its tables are still blank."""
     tree, variables = at_size(question.body, structure), question.variables
+    require_few_sets(tree, structure.size)
     if structure.size == 0:
         # Rewrites assume an element, and with none the answer is a constant.
         variables, tree = (), FALSE if variables else _on_nothing(question, structure)
@@ -246,6 +248,8 @@ def _is_within_reach(question: Question, structure: Structure) -> bool:
         left_to_native = tree.bound and not tree.free and tree is not question.body
         return 0 if left_to_native else len(tree.bound) + max(map(levels, tree.children), default=0)
 
+    if question.body.has_sets:
+        return True  # no query can name the set that is to blame
     if question.variables:
         return structure.size ** (len(question.variables) + _rank(question.body)) <= _MOST_IN_PYTHON
     return structure.size ** levels(question.body) <= _MOST_IN_PYTHON

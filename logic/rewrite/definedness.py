@@ -20,6 +20,7 @@ from limitlaw.logic.language.syntax import (
     Not,
     Number,
     Or,
+    OverSets,
     Size,
     Term,
     Truth,
@@ -60,6 +61,8 @@ def failure(tree: Node, signature: Signature, size: int | None = None) -> Formul
             if fails == FALSE or not sole
         ]
         return And((some, *unsettled))
+    if isinstance(tree, OverSets):
+        return OverSets(False, tree.variables, some)
     return Exists(tree.bound, some, getattr(tree, "distinct", False)) if tree.bound else some
 
 

@@ -1,7 +1,8 @@
 """Negation normal form, in which the spellings of one sentence mostly coincide.
 
-The result uses `And`, `Or`, `Iff`, `Exists` without `distinct`, `Counting` with >=, `Path` and
-atoms. `Not` stands only on atoms, quantifiers and paths, so `forall` is `not exists`. Comparisons
+The result uses `And`, `Or`, `Iff`, `Exists` without `distinct`, `Counting` with >=, `exists set`
+with one variable, `Path` and atoms.
+`Not` stands only on atoms, quantifiers and paths, so `forall` is `not exists`. Comparisons
 use < <= = != only. Each `Exists` is one search: its body is a conjunction in which every part
 mentions a bound variable, and those variables do not fall into independent groups.
 
@@ -11,6 +12,7 @@ that no undefined term matters.
 
 import math
 from collections.abc import Callable, Iterable
+from functools import reduce
 from itertools import combinations
 
 from limitlaw.logic.language.limits import require_small
@@ -30,10 +32,12 @@ from limitlaw.logic.language.syntax import (
     Formula,
     Iff,
     Implies,
+    Member,
     N,
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Term,
@@ -55,7 +59,9 @@ Parts = tuple[Formula, ...]
 LARGEST_SPLIT = 60
 
 #: No law applies to these nodes themselves, only to their parts.
-_LAWLESS = Truth | Atom | Path | Entry | Number | Text | Size | Arithmetic | Aggregate | Derived
+_LAWLESS = (
+    Truth | Atom | Member | Path | Entry | Number | Text | Size | Arithmetic | Aggregate | Derived
+)
 
 
 def pairwise_distinct(variables: tuple[str, ...]) -> tuple[Formula, ...]:
@@ -177,6 +183,10 @@ class Normaliser:
                 result = self.exists(variables, self.normal(And((*apart, body))))
             case Counting(operator, number, variable, body):
                 result = self._counting(operator, number, variable, self.normal(body))
+            case OverSets(True, variables, body):
+                result = self.normal(Not(OverSets(False, variables, Not(body))))
+            case OverSets(_, variables, body):
+                result = reduce(_some_set, reversed(variables), self.normal(body))
             case Equal(left, right):
                 first, second = sorted((left, right), key=repr)
                 known = first == second or (isinstance(first, int) and isinstance(second, int))
@@ -326,6 +336,13 @@ def count_as_quantifier(
         return so_many(int(text) + (operator == "<"), variables, body)
     too_many = so_many(int(text) + (operator == "<="), variables, body)
     return None if too_many is None else negation(too_many)
+
+
+def _some_set(body: Formula, variable: str) -> Formula:
+    """The normal form of `exists set variable. body`. The parts without it are tested first."""
+    inside = conjunction(part for part in conjuncts(body) if variable in part.free)
+    outside = [part for part in conjuncts(body) if variable not in part.free]
+    return conjunction([*outside, OverSets(False, (variable,), inside) if inside.free else inside])
 
 
 def _exactly(enough: Formula, too_many: Formula) -> Formula:

@@ -16,10 +16,12 @@ from limitlaw.logic.language.syntax import (
     Formula,
     Iff,
     Implies,
+    Member,
     N,
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Text,
@@ -54,6 +56,8 @@ def relativise(tree: N, variable: str, kept: Formula) -> N:
             return replace(inner, body=And((*guards, inner.body)))  # type: ignore[return-value]
         case Truth() | Atom() | Equal() | Compare() | Not() | And() | Or() | Implies() | Iff():
             return inner
+        case OverSets() | Member():
+            return inner  # nothing asks whether another element is a member
         case Entry() | Number() | Text() | Arithmetic():
             return inner
     raise unknown(tree)

@@ -21,6 +21,7 @@ from limitlaw.logic.native.needs import Needs
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
 from limitlaw.logic.sampling.routes import AUTO, on_demand, whole_table_reader
 from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
+from limitlaw.logic.semantics.evaluation import needs_solver
 from limitlaw.logic.semantics.shortcuts import Route, find_route
 from limitlaw.runtime.kernels import FAILED
 from limitlaw.runtime.memory import fits
@@ -71,7 +72,12 @@ class SamplingJob:
 
     @property
     def is_compiled(self) -> bool:
-        return isinstance(self.asked, Question) and self.engine == "native"
+        return isinstance(self.asked, Question) and self._is_native
+
+    @cached_property
+    def _is_native(self) -> bool:
+        solved = any(needs_solver(question, self.size) for question in self.questions)
+        return self.engine == "native" and not solved
 
     @property
     def calls_user(self) -> bool:
@@ -127,7 +133,7 @@ class SamplingJob:
 
     def _scratch(self) -> Needs:
         stop, density, needs = Stop(), self.model.density(self.size), Needs()
-        if self.engine != "native" or (sampler := self.source.sampler(self.size, stop)) is None:
+        if not self._is_native or (sampler := self.source.sampler(self.size, stop)) is None:
             return needs
         for question in self.questions:
             if (extended := question.with_kernels(sampler.structure, stop)) is not None:
@@ -155,6 +161,8 @@ class SamplingJob:
             )
         if self.engine != "native":
             return f"The {self.engine} engine answers each sample, with no plan."
+        if not self._is_native:
+            return "A SAT solver decides the sets in each sample, with no plan."
         native = isinstance(self.asked, Question) and bool(
             pipeline(self.asked, self.given, self.source, self.size, stop)
         )

@@ -67,13 +67,14 @@ def on_demand(
         return None
     if changes_samples and not any(value_used(question.body) for question in questions):
         model = model.without_values
-    # Predicates' kernels and users' functions read whole tables.
-    compiled = questions and not any(question.predicates for question in questions)
+    # Predicates' kernels, users' functions and set quantifiers read whole tables.
+    compiled = questions and not any(q.predicates or q.body.has_sets for q in questions)
     if not compiled or (sampler := model.sampler_on_demand(size, Stop())) is None:
         if route == ON_DEMAND:
             raise LimitlawError(
                 f"This cannot be sampled on demand at n = {size:,}. That takes a sentence without "
-                "computed predicates, on edge-order or iid-distances from n = 128, or on points."
+                "sets or computed predicates, on edge-order or iid-distances from n = 128, or on "
+                "points."
             )
         return None
     storable = size <= _LARGEST_STORED if changes_samples else can_store(model.memory(size))

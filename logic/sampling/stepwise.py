@@ -11,7 +11,7 @@ from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.vocabulary import Vocabulary
-from limitlaw.logic.semantics.evaluation import engine_named
+from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Signature
@@ -40,7 +40,7 @@ class Stepwise:
         stop: Stop,
     ) -> None:
         self._asked, self._given, self._model, self._size = asked, given, model, size
-        self._engine, self._stop = engine_named(engine), stop
+        self._engine, self._stop = engine, stop
         # A user's function may keep its structure, so that one cannot live in reused buffers.
         self._sampler = model.sampler(size, stop) if isinstance(asked, Question) else None
 
@@ -64,7 +64,7 @@ class Stepwise:
     ) -> tuple[Structure, bool | float]:
         question = rechecked(question, signature)
         prepared = question.prepared(structure, self._stop)
-        return prepared, self._engine.evaluate(question, prepared, self._stop)
+        return prepared, evaluate(question, prepared, self._stop, self._engine)
 
 
 @lru_cache(maxsize=64)

@@ -105,7 +105,7 @@ class _Tabulator:
         # The outer variable goes first, because a sparse table drives the loop of its second.
         variables = tuple(name for name in scope if name in tree.free)
         costly = any(part.bound or isinstance(part, Compare) for part in subnodes(tree))
-        if not costly or len(variables) > 2:
+        if not costly or len(variables) > 2 or tree.has_sets:
             return None
         # A guard elsewhere may keep the sentence away from an undefined instance.
         with suppress(Undefined):

@@ -3,14 +3,17 @@
 These functions block and poll `stop`; call them through `Stop.run` so that Ctrl-C is heard.
 """
 
+from contextlib import suppress
 from importlib import import_module
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import LimitlawError, suggestion
+from limitlaw.errors import LimitlawError, TooLarge, suggestion
 from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.syntax import Member, OverSets
+from limitlaw.logic.rewrite.sets import goes_to_solver, require_few_sets
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
 
@@ -21,6 +24,7 @@ ENGINES = {
     "z3": "limitlaw.logic.solving.z3_engine",
     "sympy": "limitlaw.logic.solving.sympy_engine",
 }
+_SET_SOLVER = "limitlaw.logic.solving.sets"
 
 
 class Engine(Protocol):
@@ -44,6 +48,41 @@ def engine_named(name: str) -> Engine:
     return import_module(ENGINES[name])
 
 
+def engine_for(question: Question, size: int, name: str) -> Engine:
+    """The named engine, or the SAT solver that the native one leaves a large set to."""
+    if name == "native" and needs_solver(question, size):
+        return import_module(_SET_SOLVER)
+    require_few_sets(question.body, size)
+    return engine_named(name)
+
+
+def needs_solver(question: Question, size: int) -> bool:
+    return goes_to_solver(question.body, question.signature, size)
+
+
+def sought_sets(
+    question: Question, structure: Structure, stop: Stop, engine: str
+) -> list[tuple[int, ...]]:
+    """The members of each set in an example of `exists set`, or counterexample to `forall set`."""
+    quantifier = question.body
+    assert isinstance(quantifier, OverSets)
+    if engine == "native" and needs_solver(question, structure.size):
+        with suppress(TooLarge):
+            return import_module(_SET_SOLVER).sought_sets(question, structure, stop)
+    # Leave out each element in turn, if that can be done.
+    sought, found = ~quantifier.body if quantifier.universal else quantifier.body, []
+    for name in quantifier.variables:
+        inside = []
+        for element in range(structure.size):
+            without = OverSets(False, quantifier.variables, ~Member(name, element) & sought)
+            if evaluate(question.about(without), structure, stop, engine):
+                sought = without.body
+            else:
+                inside.append(element)
+        found.append(tuple(inside))
+    return found
+
+
 def evaluate(
     question: Question, structure: Structure, stop: Stop | None = None, engine: str = "native"
 ) -> bool | float:
@@ -52,7 +91,9 @@ def evaluate(
     A whole number that is too long for a float is an integer.
     """
     stop = stop or Stop()
-    return engine_named(engine).evaluate(question, question.prepared(structure, stop), stop)
+    return engine_for(question, structure.size, engine).evaluate(
+        question, question.prepared(structure, stop), stop
+    )
 
 
 def solutions(
@@ -67,11 +108,15 @@ def solutions(
     With `most`, only that many rows are found, and which ones is up to the engine.
     """
     stop = stop or Stop()
-    return engine_named(engine).solutions(question, question.prepared(structure, stop), stop, most)
+    return engine_for(question, structure.size, engine).solutions(
+        question, question.prepared(structure, stop), stop, most
+    )
 
 
 def values(
     question: Question, structure: Structure, stop: Stop, engine: str = "native"
 ) -> NDArray[Any]:
     """A term's value at every tuple, with an axis for each of `question.variables`."""
-    return engine_named(engine).values(question, question.prepared(structure, stop), stop)
+    return engine_for(question, structure.size, engine).values(
+        question, question.prepared(structure, stop), stop
+    )

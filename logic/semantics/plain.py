@@ -27,10 +27,12 @@ from limitlaw.logic.language.syntax import (
     Formula,
     Iff,
     Implies,
+    Member,
     Node,
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Term,
@@ -91,6 +93,11 @@ class Plain:
             case Counting(operator, number, variable, body):
                 found = sum(self._instances(body, (variable,), at))
                 return compare(operator, Approximate(found), Approximate(number))
+            case Member(name, element):
+                return bool(at[name] >> _elements((element,), at)[0] & 1)
+            case OverSets(universal, variables, body):
+                choices = self.assignments(variables, at, of_sets=True)
+                return (all if universal else any)(self._truths(body, choices))
             case Path():
                 start, end = _elements((formula.start, formula.end), at)
                 return end in self._reached(formula, start, at)
@@ -130,19 +137,29 @@ class Plain:
             raise undefined_at(tree, at, self.structure, reason) from None
 
     def assignments(
-        self, variables: tuple[str, ...], at: Assignment, distinct: bool = False
+        self,
+        variables: tuple[str, ...],
+        at: Assignment,
+        distinct: bool = False,
+        of_sets: bool = False,
     ) -> Iterator[Assignment]:
-        universe, length = range(self.structure.size), len(variables)
-        for chosen in (
-            permutations(universe, length) if distinct else product(universe, repeat=length)
-        ):
+        size, length = self.structure.size, len(variables)
+        if of_sets:
+            rows: Iterable[tuple[int, ...]] = tuples_of_sets(size, length)
+        else:
+            universe = range(size)
+            rows = permutations(universe, length) if distinct else product(universe, repeat=length)
+        for chosen in rows:
             self.stop.check()
             yield {**at, **dict(zip(variables, chosen, strict=True))}
 
     def _instances(
         self, body: Formula, variables: tuple[str, ...], at: Assignment, distinct: bool = False
     ) -> Iterable[bool]:
-        values = (self.holds(body, inner) for inner in self.assignments(variables, at, distinct))
+        return self._truths(body, self.assignments(variables, at, distinct))
+
+    def _truths(self, body: Formula, assignments: Iterable[Assignment]) -> Iterable[bool]:
+        values = (self.holds(body, inner) for inner in assignments)
         return bytes(values) if body.has_arithmetic else values  # type: ignore[return-value]
 
     def _some_is(self, wanted: bool, parts: tuple[Formula, ...], at: Assignment) -> bool:
@@ -189,9 +206,25 @@ class Plain:
         return term.text if isinstance(term, Text) else None
 
 
+def tuples_of_sets(size: int, length: int) -> Iterator[tuple[int, ...]]:
+    """Unlike `product`, it does not first list all the sets."""
+    for bits in range(2 ** (size * length)):
+        yield tuple(bits >> size * position & 2**size - 1 for position in range(length))
+
+
+def members(bits: int) -> tuple[int, ...]:
+    return tuple(element for element in range(bits.bit_length()) if bits >> element & 1)
+
+
 def undefined_at(tree: Node, at: Assignment, structure: Structure, reason: Undefined) -> Undefined:
     """The error for a term without a value, which names the elements."""
-    named = ", ".join(f"{name} = {structure.label(at[name])!r}" for name in tree.free)
+
+    def shown(name: str) -> str:
+        if name not in tree.free_sets:
+            return repr(structure.label(at[name]))
+        return "{" + ", ".join(repr(structure.label(x)) for x in members(at[name])) + "}"
+
+    named = ", ".join(f"{name} = {shown(name)}" for name in tree.free)
     problem = "cannot be computed" if isinstance(reason, Imprecise) else "is undefined"
     return type(reason)(f"{tree} {problem}{' at ' + named if named else ''}: {reason}.")
 

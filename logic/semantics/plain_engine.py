@@ -1,4 +1,4 @@
-"""The plain evaluator as an engine."""
+"""The plain evaluator as an engine. A subclass of it may be given as `plain`."""
 
 from itertools import islice
 from typing import Any
@@ -13,8 +13,10 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
 
 
-def evaluate(question: Question, structure: Structure, stop: Stop) -> bool | float:
-    plain, body = Plain(structure, stop), question.body
+def evaluate(
+    question: Question, structure: Structure, stop: Stop, plain: Plain | None = None
+) -> bool | float:
+    plain, body = plain or Plain(structure, stop), question.body
     if isinstance(body, Term):
         return plain.answer(body, {})
     assert isinstance(body, Formula)
@@ -22,9 +24,13 @@ def evaluate(question: Question, structure: Structure, stop: Stop) -> bool | flo
 
 
 def solutions(
-    question: Question, structure: Structure, stop: Stop, most: int | None
+    question: Question,
+    structure: Structure,
+    stop: Stop,
+    most: int | None,
+    plain: Plain | None = None,
 ) -> NDArray[np.int32]:
-    plain, body = Plain(structure, stop), question.body
+    plain, body = plain or Plain(structure, stop), question.body
     assert isinstance(body, Formula)
     found = (
         list(at.values())
@@ -36,8 +42,10 @@ def solutions(
     return np.array(rows, np.int32).reshape(len(rows), len(question.variables))
 
 
-def values(question: Question, structure: Structure, stop: Stop) -> NDArray[Any]:
-    plain, term = Plain(structure, stop), question.body
+def values(
+    question: Question, structure: Structure, stop: Stop, plain: Plain | None = None
+) -> NDArray[Any]:
+    plain, term = plain or Plain(structure, stop), question.body
     assert isinstance(term, Term)
     found = [plain.answer(term, at) for at in plain.assignments(question.variables, {})]
     kind = object if any(isinstance(value, int) for value in found) else float

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.logic.language import syntax as s
@@ -11,6 +12,7 @@ from limitlaw.logic.language.parser import is_name
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.vocabulary import Vocabulary
 from limitlaw.logic.rewrite.normal_form import negation, pairwise_distinct
+from limitlaw.logic.rewrite.sets import skolemised
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.evaluation import evaluate, solutions
 from limitlaw.logic.semantics.plain import Assignment, Plain
@@ -27,7 +29,7 @@ from limitlaw.structures.structure import Structure
 _WORTH_A_GUARD = 20_000
 _MOST_ROWS = MOST_STEPS // 4
 #: Past this, a choice is confirmed by the native engine instead.
-_MOST_PLAIN_STEPS = 1_000_000
+_MOST_PLAIN_STEPS = 10_000
 
 
 def parse_free(
@@ -79,14 +81,17 @@ def find_relations(
     from limitlaw.logic.solving.search import Search
 
     with_free(structure.signature, free)
+    assert isinstance(question.body, s.Formula)
+    body, sets = skolemised(question.body, question.signature)
+    question = replace(question, body=body, signature=question.signature.extended(*sets))
+    free = (*free, *sets)
     names = frozenset(symbol.name for symbol in free)
     for predicate in question.predicates:
         if names.intersection(predicate.needs):
             raise LimitlawError(f"{predicate.name} cannot be computed from a free relation.")
     known = question.prepared(structure, stop)
     grounder = _Expansion(question, known, names, stop)
-    assert isinstance(question.body, s.Formula)
-    sentence = grounder.guarded(question.body)
+    sentence = grounder.guarded(body)
     needed = steps(sentence, known.size) + sum(known.size**symbol.arity for symbol in free)
     require_groundable(needed, known.size, "Keep fewer elements, or nest fewer variables.")
     doubt = grounder.undefined(sentence, {})
@@ -99,7 +104,7 @@ def find_relations(
         small = steps(question.body, known.size) <= _MOST_PLAIN_STEPS
         return bool(evaluate(question, expanded, stop, "plain" if small else "native"))
 
-    return Search(grounder.circuit, wanted, doubt, decode, confirm).run(stop)
+    return Search(grounder.circuit, wanted, doubt, decode, confirm, hidden=sets).run(stop)
 
 
 class _Expansion(Grounder):
@@ -126,7 +131,7 @@ class _Expansion(Grounder):
         In `forall x, y. E(x,y) -> ...` those are the edges, which the native engine lists. It
         also settles the large subformulas that have no free relation.
         """
-        if steps(tree, self.size) <= _WORTH_A_GUARD:
+        if tree.free_sets or steps(tree, self.size) <= _WORTH_A_GUARD:
             return tree
         if tree.bound and isinstance(tree, s.Formula) and not s.symbols_in(tree) & self.free:
             if choices := self._choices(tree, tree.free, ()):

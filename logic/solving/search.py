@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from limitlaw.errors import Stopped
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.solving.grounding.circuit import YES, Circuit, Literal
 from limitlaw.logic.solving.in_z3 import InZ3, Solution, Undecided
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure
 
 _SECONDS_TO_IMPROVE = 2
@@ -26,6 +27,8 @@ class Search:
     confirm: Callable[[Structure], bool]
     #: What makes one example better than another. It never changes whether there is one.
     preferred: Literal = YES
+    #: Relations that stood for sets. They are left out of an example once it is confirmed.
+    hidden: tuple[Symbol, ...] = ()
 
     def run(self, stop: Stop) -> Structure | None:
         """A structure in which the sentence is true, or None if it is false in all.
@@ -36,7 +39,7 @@ class Search:
         if (found := self._example(solver, self.wanted, stop)) is not None:
             with suppress(Undefined):
                 if self.confirm(found):
-                    return found
+                    return _without(found, self.hidden)
         elif (found := self._example(solver, self.undefined, stop)) is not None:
             self.confirm(found)
         else:
@@ -59,3 +62,9 @@ class Search:
                 if better := solver.solve(self.circuit.all((goal, self.preferred)), brief):
                     example = self.decode(better)
         return example
+
+
+def _without(structure: Structure, hidden: tuple[Symbol, ...]) -> Structure:
+    kept = tuple(symbol for symbol in structure.signature.symbols if symbol not in hidden)
+    tables = {symbol.name: structure.tables[symbol.name] for symbol in kept}
+    return replace(structure, signature=replace(structure.signature, symbols=kept), tables=tables)

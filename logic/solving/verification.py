@@ -8,6 +8,7 @@ from dataclasses import replace
 from limitlaw.errors import LimitlawError
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import TRUE, And, Formula, Node, Not, subnodes
+from limitlaw.logic.rewrite.sets import skolemised
 from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.logic.solving.classes import StructureClass, class_of
 from limitlaw.logic.solving.encoding import Encoding
@@ -18,6 +19,7 @@ from limitlaw.logic.solving.search import Search
 from limitlaw.logic.solving.symmetry import in_order, pinned
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure
 
 
@@ -40,9 +42,13 @@ class Problem:
     ) -> None:
         self.questions = (question,) if given is None else (given, question)
         self.within = class_of(model, size, ties)
-        self.encoding = Encoding(self.within, self.questions, stop)
-        self.assumption = TRUE if given is None else sentence_of(given)
-        self.sentence = sentence_of(question)
+        # Like the breaking of symmetry, this keeps only whether there is a structure.
+        self._asked, self._sets = (
+            with_sets_as_relations(self.questions) if break_symmetry else (self.questions, ())
+        )
+        self.encoding = Encoding(self.within, self._asked, stop)
+        self.assumption = TRUE if given is None else sentence_of(self._asked[0])
+        self.sentence = sentence_of(self._asked[-1])
         whole = And((self.assumption, self.sentence))
         self.break_symmetry = break_symmetry and not _names_an_element(whole)
         self.goal, self.pinned = pinned(whole, size) if self.break_symmetry else (whole, 0)
@@ -61,9 +67,8 @@ class Problem:
         ordered = in_order(encoding, self.pinned) if self.break_symmetry else YES
         known = circuit.all((encoding.axioms(), ordered))
         wanted, undefined = circuit.all((known, goal, -doubt)), circuit.all((known, doubt))
-        return Search(
-            circuit, wanted, undefined, encoding.structure, self._confirm, encoding.preferences()
-        )
+        decode, preferred = encoding.structure, encoding.preferences()
+        return Search(circuit, wanted, undefined, decode, self._confirm, preferred, self._sets)
 
     def bare(self) -> Literal:
         """That the sentence is true, for cells that are taken to be a structure of the class."""
@@ -75,7 +80,20 @@ class Problem:
 
     def _confirm(self, structure: Structure) -> bool:
         stop = self.encoding.stop
-        return all(evaluate(question, structure, stop, "plain") for question in self.questions)
+        return all(evaluate(question, structure, stop, "plain") for question in self._asked)
+
+
+def with_sets_as_relations(
+    questions: tuple[Question, ...],
+) -> tuple[tuple[Question, ...], tuple[Symbol, ...]]:
+    """Sentences that hold for some choice of the new relations just when these do."""
+    signature = questions[0].signature.extended(*questions[-1].signature.symbols)
+    rewritten, sets = [], list[Symbol]()
+    for question in questions:
+        body, own = skolemised(sentence_of(question), signature.extended(*sets))
+        rewritten.append(replace(question, body=body, signature=question.signature.extended(*own)))
+        sets += own
+    return tuple(rewritten), tuple(sets)
 
 
 def find_model(

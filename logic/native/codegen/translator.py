@@ -18,6 +18,7 @@ from limitlaw.logic.language.syntax import (
     Equal,
     Formula,
     Iff,
+    Member,
     Node,
     Not,
     Number,
@@ -76,6 +77,11 @@ class PlanTranslator(Translator):
                 return BIT(value)
             case Atom():
                 return tables.read(self, formula, context)
+            case Member(name, element):
+                bit = emit.bit_of(context.element(element))
+                return emit.nonzero(emit.and_(context.element(name), bit))
+            case p.Subsets():
+                return self._some_set(formula, context)
             case Equal(left, right) | Ordered(left, right):
                 operator = "=" if isinstance(formula, Equal) else "<="
                 return emit.compare(operator, context.element(left), context.element(right))
@@ -102,6 +108,20 @@ class PlanTranslator(Translator):
         emit.enter(after)
         return emit.load(outcome)
 
+    def _some_set(self, search: p.Subsets, context: Context) -> Value:
+        emit = self.emit
+        left, found = emit.variable(emit.shl(INTEGER(1), emit.size)), emit.variable(BIT(0))
+
+        def goes_on() -> Value:
+            ended = emit.or_(emit.load(found), emit.is_stopped())
+            return emit.and_(emit.nonzero(emit.load(left)), emit.not_(ended))
+
+        with emit.repeat_while(goes_on):
+            emit.increase(left, -1)
+            inner = context.binding(search.variable, emit.load(left))
+            emit.store(self.truth(search.body, inner), found)
+        return emit.load(found)
+
     def mask(self, formula: Formula, context: Context) -> Value:
         emit, word = self.emit, context.word
         assert word is not None
@@ -110,6 +130,8 @@ class PlanTranslator(Translator):
                 return emit.sext(self.truth(formula, replace(context, word=None)), INTEGER)
             case Atom():
                 return tables.read(self, formula, context)
+            case Member(name):
+                return context.element(name)
             case Equal(left, right):
                 other = right if left == word.variable else left
                 return tables.only(emit, context.element(other), word.index)

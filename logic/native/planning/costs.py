@@ -21,6 +21,7 @@ from limitlaw.logic.language.syntax import (
     Not,
     Number,
     Or,
+    OverSets,
     Path,
     Size,
     Term,
@@ -37,7 +38,7 @@ from limitlaw.structures.structure import Structure
 
 #: These operations are slow, and have no form for a whole word.
 LIBRARY_CALLS = ("^", "log", "exp")
-QUANTIFIED = (Exists, Counting, Path, Aggregate, Extremum, Component)
+QUANTIFIED = (Exists, Counting, OverSets, Path, Aggregate, Extremum, Component)
 
 
 def is_real(term: Node, signature: Signature) -> bool:
@@ -127,7 +128,7 @@ class Costs:
                 return 4 + vectors if element == lane and lane not in step_context(tree) else None
             case Aggregate() | Extremum():
                 return 4 + vectors if tree.free == (lane,) else None
-            case Exists() | Counting():
+            case Exists() | Counting() | OverSets():
                 return None
         costs = [self.word_cost(child, lane) for child in tree.children]
         own = 4 * vectors if isinstance(tree, Arithmetic | Edge) else 0.5

@@ -43,6 +43,8 @@ def _lines(tree: Node) -> Iterator[str]:
         case p.Ranking(body, _, limits):
             sought = ", ".join(map(str, dict.fromkeys(limits)))
             yield from _under(f"the place of {sought} among the sorted output of", [body])
+        case p.Subsets(variable, body):
+            yield from _under(f"for each set {variable}, until one passes", [body])
         case p.Across(body):
             yield from _under("one search for the whole word", [body])
         case p.Sieve(body):

@@ -269,6 +269,15 @@ class Offer(Action):
 
 
 @node
+class Subsets(Scope, Formula):
+    """Some set passes. Each is a mask of one word."""
+
+    variable: str
+    body: Formula
+    _binders = ("variable",)
+
+
+@node
 class Across(Scope, Formula):
     """A search that is run once for a whole word of the enclosing loop's elements."""
 

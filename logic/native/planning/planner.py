@@ -22,6 +22,7 @@ from limitlaw.logic.language.syntax import (
     Formula,
     Node,
     Or,
+    OverSets,
     Path,
     Size,
     Term,
@@ -40,6 +41,7 @@ from limitlaw.logic.native.planning.plan import (
     InnerSum,
     Offer,
     SoFar,
+    Subsets,
     Total,
     Unvisited,
     Visit,
@@ -99,6 +101,11 @@ class Planner:
             case Aggregate("sum", variables, body, term):
                 summed = self._sequence(_summands(variables, conjuncts(body), term))
                 return Priced(self._total(tree, summed.plan), summed.cost)
+            case OverSets(False, (variable,), body):
+                each = self.plan(body)
+                return Priced(
+                    Subsets(variable, each.plan), each.cost * 2 ** min(self.costs.size, 32)
+                )
             case Extremum():
                 return self._extremum(tree)
             case Path(tail, head, step) | Component(tail, head, step):

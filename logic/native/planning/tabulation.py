@@ -67,6 +67,9 @@ class _Tabulator:
             if len(used) < len(loops) or self.uses[tree] > 1:
                 steady = next((i for i, name in enumerate(loops) if name not in used), len(loops))
                 keyed = 1 if len(used) == 1 else len(used) - steady
+                # There are too many sets to index by, so the memo is emptied when one changes.
+                while keyed and not tree.free_sets.isdisjoint(used[-keyed:]):
+                    keyed -= 1
                 if (
                     number := self._memo(tree, used, keyed, self.origins.get(tree, tree))
                 ) is not None:

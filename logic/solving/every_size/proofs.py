@@ -17,7 +17,7 @@ from limitlaw.logic.solving.every_size import theory
 from limitlaw.logic.solving.every_size.quantified import Quantified, Untranslatable
 from limitlaw.logic.solving.every_size.small_models import witnesses_needed
 from limitlaw.logic.solving.in_z3 import Undecided, satisfiable
-from limitlaw.logic.solving.verification import sentence_of
+from limitlaw.logic.solving.verification import sentence_of, with_sets_as_relations
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Sort
 
@@ -32,7 +32,8 @@ class Prover:
     """
 
     def __init__(self, questions: Iterable[Question], within: StructureClass, stop: Stop) -> None:
-        self.within, self.stop, questions = within, stop, tuple(questions)
+        self.within, self.stop = within, stop
+        questions, _ = with_sets_as_relations(tuple(questions))
         self.signature = within.signature.extended(
             *(symbol for question in questions for symbol in question.signature.symbols)
         )

@@ -1,9 +1,10 @@
 """The work of grounding a formula, bounded before any of it is done."""
 
 import math
+from collections.abc import Collection
 
 from limitlaw.errors import TooLarge
-from limitlaw.logic.language.syntax import Aggregate, Compare, Node, Path, Term
+from limitlaw.logic.language.syntax import Aggregate, Compare, Node, OverSets, Path, Term
 from limitlaw.logic.solving.grounding.nodes import (
     Among,
     counts_in,
@@ -23,17 +24,22 @@ def steps(tree: Node, size: int, visits: float = math.inf) -> int:
     """
     if is_constant(tree) and isinstance(tree, Term):
         return 0
-    instances = int(min(visits, size ** len(tree.free)))
-    inner = instances * size ** len(tree.bound)
+    sets = 2 ** min(size, 64)
+
+    def tuples(names: Collection[str]) -> int:
+        return math.prod(sets if name in tree.free_sets else size for name in names)
+
+    instances = int(min(visits, tuples(tree.free)))
+    inner = instances * (sets if isinstance(tree, OverSets) else size) ** len(tree.bound)
     own = inner * (1 if isinstance(tree, Aggregate) else max(1, len(tree.children)))
     match tree:
         case Among(_, _, _, choices):
             lengths = list(map(len, choices.rows.values()))
-            others = size ** (len(tree.free) - len(tree.outer))
+            others = tuples(set(tree.free) - set(tree.outer))
             inner = min(instances * max(lengths, default=0), others * sum(lengths))
             own = instances + inner
         case Path(tail, head, step):
-            closures = min(instances, size ** len(set(step.free) - {tail, head}))
+            closures = min(instances, tuples(set(step.free) - {tail, head}))
             inner, own = closures * size**2, instances + 2 * closures * size**3
         case Compare():
             counts = counts_in(tree)

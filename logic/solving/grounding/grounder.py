@@ -14,7 +14,7 @@ import numpy as np
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.chance import value_at
-from limitlaw.logic.semantics.plain import Assignment, Plain
+from limitlaw.logic.semantics.plain import Assignment, Plain, tuples_of_sets
 from limitlaw.logic.solving.grounding.circuit import NO, YES, Cell, Circuit, Literal, Sum, Unknown
 from limitlaw.logic.solving.grounding.nodes import (
     Among,
@@ -113,6 +113,10 @@ class Grounder(ABC):
                 return circuit.any(self.instances(formula, at))
             case s.Forall():
                 return circuit.all(self.instances(formula, at))
+            case s.OverSets(universal):
+                return (circuit.all if universal else circuit.any)(self.instances(formula, at))
+            case s.Member(name, element):
+                return YES if at[name] >> elements_at((element,), at)[0] & 1 else NO
             case s.Counting(operator, number):
                 ones = [(literal, 1) for literal in self.instances(formula, at)]
                 return self._sum_compared(operator, ones, number)
@@ -159,6 +163,8 @@ class Grounder(ABC):
         rows: Iterable[tuple[int, ...]]
         if isinstance(binder, Among):
             rows = binder.choices.rows.get(elements_at(binder.outer, at), ())
+        elif isinstance(binder, s.OverSets):
+            rows = tuples_of_sets(self.size, len(variables))
         elif getattr(binder, "distinct", False):
             rows = permutations(universe, len(variables))
         else:
