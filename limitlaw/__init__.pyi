@@ -23,6 +23,7 @@ from .api.estimate import estimate as estimate
 from .api.estimate import load as load
 from .api.export import to_sympy as to_sympy
 from .api.export import to_z3 as to_z3
+from .api.features import SentenceFeatures as SentenceFeatures
 from .api.images import image_cloud as image_cloud
 from .api.language import explain as explain
 from .api.language import model as model

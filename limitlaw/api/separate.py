@@ -1,16 +1,26 @@
-"""The least quantifier rank that tells two structures apart, with a sentence that does."""
+"""A sentence that tells two structures apart at the least rank, or two classes of them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any
 
+from limitlaw.api.classes import (
+    HELD_OUT,
+    ClassSeparation,
+    Learning,
+    Members,
+    is_collection,
+    members_of,
+    separate_classes,
+)
 from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
-from limitlaw.api.on_data import Data, caveats_of, file_of
-from limitlaw.api.read import as_structure
+from limitlaw.api.on_data import caveats_of, file_of
 from limitlaw.api.result import Report, Result, data_summary
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.reading import Reading
+from limitlaw.logic.discovery.learning import MOST_VARIABLES
+from limitlaw.logic.discovery.sentences import MOST_ATOMS
 from limitlaw.logic.games.atoms import variable
 from limitlaw.logic.games.play import Game, require_playable
 from limitlaw.logic.games.sentence import separating_sentence
@@ -19,6 +29,7 @@ from limitlaw.logic.language.syntax import Atom, Compare, Entry
 from limitlaw.logic.language.vocabulary import Predicate, Vocabulary
 from limitlaw.logic.semantics.reduct import reduct
 from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic
 from limitlaw.structures.layouts import Table
@@ -65,49 +76,78 @@ class Separation(Result):
 
 
 def separate(
-    first: Data,
-    second: Data,
+    first: Members,
+    second: Members,
     *,
     using: str | Iterable[str] | None = None,
     predicates: Predicates = (),
+    values: bool = False,
+    variables: int = MOST_VARIABLES,
+    atoms: int = MOST_ATOMS,
+    effort: float = 1,
+    held_out: float = HELD_OUT,
+    seed: int | None = None,
     timeout: float | None = None,
+    progress: bool | None = None,
     **reading: Any,
-) -> Separation:
-    """A sentence of the least quantifier rank that is true in `first` and false in `second`.
+) -> Separation | ClassSeparation:
+    """A sentence that is true in `first` and false in `second`.
 
-    It has plain quantifiers, and as atoms equality, relations and comparisons of ordered terms.
-    `using` chooses those relations and terms; a defined relation then counts as an atom.
+    For two structures or files it has the least quantifier rank. Its atoms are equality, relations
+    and comparisons of ordered terms; `using` chooses those, and a defined relation is one atom.
+
+    For two lists or folders it is learned, may count, and is scored on the share `held_out` of the
+    structures. With `values` it may compare lengths and numbers. `effort` multiplies the work
+    that one size of sentence may take.
     """
+    learning = Learning(using, values, variables, atoms, effort, tuple(predicates))
+    data, options = (first, second), Reading.of(reading)
     with Stop(timeout) as stop:
-        pair = [as_structure(data, Reading.of(reading)) for data in (first, second)]
-        require_playable(*pair)
-        names = _shared_symbols(*pair) if using is None else as_names(using)
-        vocabulary = vocabulary_with(predicates)
-        files = file_of(first), file_of(second)
-        result = Separation(files, tuple(map(data_summary, pair)), names)
-        with until_stopped(stop) as ending:
-            cut = stop.run(lambda: [_cut_down(each, names, vocabulary, stop) for each in pair])
-            caveats = (
-                f"{side}: {c}" for side, (_, own) in zip("AB", cut, strict=True) for c in own
+        classes = [list(members_of(side, options)) for side in data]
+        if any(map(is_collection, data)) or any(len(members) != 1 for members in classes):
+            seed = checked_seed(seed)
+            return separate_classes(data, classes, learning, held_out, seed, stop, progress)
+        if (learning, held_out) != (Learning(using, predicates=learning.predicates), HELD_OUT):
+            raise LimitlawError(
+                "--values, --variables, --atoms, --effort and --held-out are for two classes, "
+                "given as folders or lists. These are single structures."
             )
-            result = replace(result, caveats=tuple(caveats))
-            one, other = (structure for structure, _ in cut)
-            game = Game(one, other, stop)
-            for rank in count(1):
-                # The first two rounds cost less than a test of isomorphism.
-                if rank == 3:
-                    if are_isomorphic(one, other, stop):
-                        return replace(result, isomorphic=True, agree_to_rank=None)
-                    result = replace(result, isomorphic=False)
-                try:
-                    if not game.survives(game.first, (), (), rank):
-                        break
-                except TooLarge as error:
-                    known = f"The structures agree up to rank {rank - 1}."
-                    raise TooLarge(f"{error} {known}") from None
-                result = replace(result, agree_to_rank=rank)
-            result = replace(result, rank=rank, isomorphic=False)
-            result = replace(result, sentence=separating_sentence(game, rank, one, other))
+        files = tuple(file_of(side) for side in data)  # type: ignore[arg-type]
+        return _played([*classes[0], *classes[1]], files, using, learning.predicates, stop)
+
+
+def _played(
+    pair: list[Structure],
+    files: tuple[str | None, ...],
+    using: str | Iterable[str] | None,
+    predicates: Predicates,
+    stop: Stop,
+) -> Separation:
+    require_playable(*pair)
+    names = _shared_symbols(*pair) if using is None else as_names(using)
+    vocabulary = vocabulary_with(predicates)
+    result = Separation(files, tuple(map(data_summary, pair)), names)
+    with until_stopped(stop) as ending:
+        cut = stop.run(lambda: [_cut_down(each, names, vocabulary, stop) for each in pair])
+        caveats = (f"{side}: {c}" for side, (_, own) in zip("AB", cut, strict=True) for c in own)
+        result = replace(result, caveats=tuple(caveats))
+        one, other = (structure for structure, _ in cut)
+        game = Game(one, other, stop)
+        for rank in count(1):
+            # The first two rounds cost less than a test of isomorphism.
+            if rank == 3:
+                if are_isomorphic(one, other, stop):
+                    return replace(result, isomorphic=True, agree_to_rank=None)
+                result = replace(result, isomorphic=False)
+            try:
+                if not game.survives(game.first, (), (), rank):
+                    break
+            except TooLarge as error:
+                known = f"The structures agree up to rank {rank - 1}."
+                raise TooLarge(f"{error} {known}") from None
+            result = replace(result, agree_to_rank=rank)
+        result = replace(result, rank=rank, isomorphic=False)
+        result = replace(result, sentence=separating_sentence(game, rank, one, other))
     return replace(result, stopped=ending.reason)
 
 

@@ -1,1 +1,1 @@
-"""The search for short sentences whose probability goes neither to 0 nor to 1."""
+"""Searches through short sentences: for a limit between 0 and 1, or to tell classes apart."""

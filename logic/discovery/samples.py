@@ -21,6 +21,7 @@ from limitlaw.logic.discovery.sentences import (
     Rows,
     Source,
 )
+from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics.evaluation import solutions
 from limitlaw.runtime.kernels import is_set, jit
 from limitlaw.runtime.memory import require_memory
@@ -86,6 +87,12 @@ def shares(truth: Words) -> NDArray[np.float64]:
     return np.bitwise_count(truth).mean(axis=-1) / WORD
 
 
+def truth_table(query: Question, structure: Structure, stop: Stop) -> NDArray[np.bool_]:
+    table = np.zeros((structure.size,) * len(query.variables), bool)
+    table[tuple(solutions(query, structure, stop).T)] = True
+    return table
+
+
 def _packed(bits: NDArray[np.bool_]) -> Words:
     return np.packbits(bits.ravel(), bitorder="little").view(np.uint64)
 
@@ -103,8 +110,7 @@ def _entries(
             continue
         arrays = {term.name: structure[term.name] for term in alphabet.terms} | {"=": np.eye(size)}
         for name, query in alphabet.relations.items():
-            arrays[name] = np.zeros((size,) * arities[name])
-            arrays[name][tuple(solutions(query, structure, stop).T)] = 1
+            arrays[name] = truth_table(query, structure, stop)
         for name, array in arrays.items():
             entries[name][:, column] = np.pad(array, (0, width - size), "edge").ravel()
     return entries
@@ -133,8 +139,16 @@ def _evaluate(tables: Any, places: Any, bounds: Any, rows: Any, truth: Any, stop
 
 
 @njit(inline="always")
-def _mask(bit: int) -> Any:
+def mask(bit: int) -> Any:
     return _ALL if bit & 1 else _NONE
+
+
+@njit(inline="always")
+def joined(a: Any, b: Any, c: Any, outer: Any, inner: Any) -> Any:
+    """`a op (b op c)`, bit by bit, where an operator is a mask: all ones for `or`."""
+    # By De Morgan's law, `or` is `and` with its inputs and its output negated.
+    rest = ((b ^ inner) & (c ^ inner)) ^ inner
+    return ((a ^ outer) & (rest ^ outer)) ^ outer
 
 
 @njit(inline="always")
@@ -142,9 +156,9 @@ def _holds(table: Any, places: Any, bounds: Any, row: Any) -> Any:
     """Each loop looks for a witness, or under `forall` for a counterexample, in the structures
     that every enclosing loop still has open, and ends when none is left."""
     a, b, c = places[row[LITERALS] // 2], places[row[LITERALS + 1] // 2], places[row[-1] // 2]
-    not_a, not_b, not_c = _mask(row[LITERALS]), _mask(row[LITERALS + 1]), _mask(row[-1])
-    outer, inner, prefix = _mask(row[OUTER]), _mask(row[INNER]), row[PREFIX]
-    all_y, all_z, all_w = _mask(prefix >> 1), _mask(prefix >> 2), _mask(prefix >> 3)
+    not_a, not_b, not_c = mask(row[LITERALS]), mask(row[LITERALS + 1]), mask(row[-1])
+    outer, inner, prefix = mask(row[OUTER]), mask(row[INNER]), row[PREFIX]
+    all_y, all_z, all_w = mask(prefix >> 1), mask(prefix >> 2), mask(prefix >> 3)
     open_x = _ALL
     for x in range(bounds[0]):
         open_y = open_x
@@ -156,10 +170,8 @@ def _holds(table: Any, places: Any, bounds: Any, row: Any) -> Any:
                 j = b[0] + x * b[1] + y * b[2] + z * b[3]
                 k = c[0] + x * c[1] + y * c[2] + z * c[3]
                 for w in range(bounds[3]):
-                    # By De Morgan's law, `or` is `and` with its inputs and its output negated.
-                    second = table[j + w * b[4]] ^ not_b ^ inner
-                    rest = (second & (table[k + w * c[4]] ^ not_c ^ inner)) ^ inner
-                    matrix = ((table[i + w * a[4]] ^ not_a ^ outer) & (rest ^ outer)) ^ outer
+                    first, second = table[i + w * a[4]] ^ not_a, table[j + w * b[4]] ^ not_b
+                    matrix = joined(first, second, table[k + w * c[4]] ^ not_c, outer, inner)
                     open_w &= ~matrix ^ all_w
                     if not open_w:
                         break

@@ -66,19 +66,22 @@ class Alphabet:
         terms = tuple(s for s in signature.symbols if s.sort in (Sort.RANK, Sort.VALUE))
         arities = [len(query.variables) for query in relations.values()]
         if max([*arities, *(2 * term.arity for term in terms)], default=0) > len(VARIABLES):
-            raise TooLarge(f"discover takes relations of up to {len(VARIABLES)} arguments.")
+            raise TooLarge(f"The search takes relations of up to {len(VARIABLES)} arguments.")
         atoms = [
             *(a for name in relations for a in _applications(name, relations[name], variables)),
             *_comparisons(terms, variables),
             *(
-                Atom(syntax.Equal(*_named(axes)), ("=",), axes)
+                Atom(syntax.Equal(*named(axes)), ("=",), axes)
                 for axes in combinations(range(variables), 2)
             ),
         ]
         return cls(relations, terms, tuple(atoms))
 
-    def batches(self, level: Level, most: int) -> Iterator[Rows]:
-        """The level's sentences, about `most` at a time, with fewest alternations first."""
+    def batches(self, level: Level, most: int, *, quantified: bool = True) -> Iterator[Rows]:
+        """The level's sentences, about `most` at a time, with fewest alternations first.
+
+        Unless `quantified`, each matrix comes once, and its prefix has no meaning.
+        """
         wanted = set(range(level.variables))
         usable = [i for i, atom in enumerate(self.atoms) if wanted.issuperset(atom.axes)]
         choices = (
@@ -86,7 +89,7 @@ class Alphabet:
             for chosen in combinations(usable, level.atoms)
             if wanted == {axis for i in chosen for axis in self.atoms[i].axes}
         )
-        forms, places = map(np.array, zip(*_forms(level), strict=True))
+        forms, places = map(np.array, zip(*_forms(level, quantified), strict=True))
         while chosen := list(islice(choices, max(1, most // len(forms)))):
             rows = np.tile(forms.astype(np.int32), (len(chosen), 1, 1))
             rows[:, :, LITERALS:] += 2 * np.array(chosen, np.int32)[:, places]
@@ -94,19 +97,22 @@ class Alphabet:
             changes = (rows[:, PREFIX] ^ rows[:, PREFIX] << 1) % 2**level.variables
             yield rows[np.argsort(np.bitwise_count(changes), kind="stable")]
 
-    def sentence(self, row: Rows, level: Level) -> Formula:
-        prefix, outer, inner, *codes = row.tolist()
+    def matrix(self, row: Rows) -> Formula:
+        _, outer, inner, *codes = row.tolist()
         a, b, c = (self.atoms[code // 2].formula for code in codes)
         a, b, c = (negation(f) if code % 2 else f for f, code in zip((a, b, c), codes, strict=True))
         join = conjunction, disjunction
-        body = join[outer]([a, join[inner]([b, c])])
+        return join[outer]([a, join[inner]([b, c])])
+
+    def sentence(self, row: Rows, level: Level) -> Formula:
+        prefix, body = int(row[PREFIX]), self.matrix(row)
         blocks = groupby(range(level.variables), lambda i: prefix >> i & 1)
         for universal, axes in reversed([(kind, tuple(axes)) for kind, axes in blocks]):
-            body = (syntax.Forall if universal else syntax.Exists)(_named(axes), body)
+            body = (syntax.Forall if universal else syntax.Exists)(named(axes), body)
         return body
 
 
-def _named(axes: tuple[int, ...]) -> tuple[str, ...]:
+def named(axes: tuple[int, ...]) -> tuple[str, ...]:
     return tuple(VARIABLES[axis] for axis in axes)
 
 
@@ -114,11 +120,11 @@ def _applications(name: str, query: Question, variables: int) -> Iterator[Atom]:
     """The relation applied to variables in each way that is not visibly constant or a repeat."""
     seen = set()
     for axes in product(range(variables), repeat=len(query.variables)):
-        names = dict(zip(query.variables, _named(axes), strict=True))
+        names = dict(zip(query.variables, named(axes), strict=True))
         meaning = normal_form(substitute(query.body, names), query.signature)
         if not isinstance(meaning, syntax.Truth):
             if (key := shape(meaning, {}, query.signature)) not in seen:
-                yield Atom(syntax.Atom(name, _named(axes)), (name,), axes)
+                yield Atom(syntax.Atom(name, named(axes)), (name,), axes)
             seen.add(key)
 
 
@@ -133,12 +139,12 @@ def _comparisons(terms: tuple[Symbol, ...], variables: int) -> Iterator[Atom]:
     for operator, pairs in (("<", permutations), ("=", combinations)):
         for (left, i), (right, j) in pairs(entries, 2):
             if left.scale == right.scale:
-                sides = syntax.Entry(left.name, _named(i)), syntax.Entry(right.name, _named(j))
+                sides = syntax.Entry(left.name, named(i)), syntax.Entry(right.name, named(j))
                 source = operator, left.name, right.name
                 yield Atom(syntax.Compare(operator, *sides), source, i + j)
 
 
-def _forms(level: Level) -> Iterator[tuple[list[int], tuple[int, ...]]]:
+def _forms(level: Level, quantified: bool) -> Iterator[tuple[list[int], tuple[int, ...]]]:
     """Each row with atom 0 throughout, and which of the chosen atoms goes in each place."""
     matrices = {
         1: [(0, 0, (0, 0, 0))],
@@ -146,6 +152,7 @@ def _forms(level: Level) -> Iterator[tuple[list[int], tuple[int, ...]]]:
         3: [(op, op, (0, 1, 2)) for op in (0, 1)]
         + [(op, 1 - op, places) for op in (0, 1) for places in ((0, 1, 2), (1, 0, 2), (2, 0, 1))],
     }
-    prefixes, signs = range(0, 2**level.variables, 2), product((0, 1), repeat=level.atoms)
+    prefixes = range(0, 2**level.variables if quantified else 1, 2)
+    signs = product((0, 1), repeat=level.atoms)
     for negated, (outer, inner, places), prefix in product(signs, matrices[level.atoms], prefixes):
         yield [prefix, outer, inner, *(negated[place] for place in places)], places

@@ -7,7 +7,7 @@ turns each `Name` into `Size` or a parameter's value. Back ends see only checked
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self, TypeVar, dataclass_transform
 
 from limitlaw.runtime.stack import deeply_recursive
@@ -456,6 +456,7 @@ def subnodes(tree: Node) -> Iterator[Node]:
         pending.extend(reversed(current.children))
 
 
+@lru_cache(maxsize=1024)
 def symbols_in(tree: Node) -> frozenset[str]:
     return frozenset(part.name for part in subnodes(tree) if isinstance(part, Atom | Entry))
 
