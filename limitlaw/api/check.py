@@ -57,7 +57,7 @@ def check(sentence: Sentence, data: Data, **options: Any) -> Check: ...
 def check(sentence: Sentence, data: Iterable[Data], **options: Any) -> Checks: ...
 @overload
 def check(sentence: Named, data: Data | Iterable[Data], **options: Any) -> Checks: ...
-def check(  # type: ignore[misc]
+def check(
     sentence: Sentence | Named,
     data: Data | Iterable[Data],
     *,
@@ -120,7 +120,8 @@ def check(  # type: ignore[misc]
     several, rows = isinstance(data, list | tuple | Iterator), list[Check]()
     title = None if single is None else str(single)
     with Stop(timeout) as stop:
-        for item in data if several else [data]:  # type: ignore[union-attr, list-item]
+        items: Any = data if several else [data]
+        for item in items:
             try:
                 rows += checker.rows(item, stop) if several else checker.results(item, stop)
             except ManyGraphs as many:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 from limitlaw.api.check_results import Check
 from limitlaw.api.on_data import Checker
@@ -39,7 +40,7 @@ def graph_rows(
             rows += found or [replace(row, file=name) for row in checker.rows(graph, stop)]
 
     while True:
-        batch, rows, vertices, ending = list[Structure](), list[Check](), 0, {}
+        batch, rows, vertices, ending = list[Structure](), list[Check](), 0, dict[str, Any]()
         try:
             try:
                 while vertices < _BATCH and (graph := next(graphs, None)) is not None:

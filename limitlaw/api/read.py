@@ -1,7 +1,7 @@
 """Reading structures and tables from files, and saving them."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -54,7 +54,7 @@ def read(path: Source, kind: str | None = None, **reading: Any) -> Structure:
 def as_structure(data: Structure | Source, reading: Reading) -> Structure:
     """The structure in a file, or a structure itself, whose points a metric measures afresh."""
     structures = _each_structure(data, reading)
-    first_two = partial(list, islice(structures, 2))
+    first_two: Callable[[], list[Structure]] = partial(list, islice(structures, 2))
     is_ready = isinstance(data, Structure) and reading.table is None
     found = first_two() if is_ready else stoppably(first_two)
     if len(found) > 1:
@@ -102,6 +102,8 @@ def _as_asked(structure: Structure, reading: Reading) -> Structure:
     kind, placed = structure.kind, is_placed(structure)
     if reading.kind not in (None, kind, "points" if placed else None):
         raise LimitlawError(f"Its kind is {kind}, so it cannot be read as {reading.kind}.")
+    if not placed:
+        reading.refuse(["coordinates"], f"chooses those of points, and the kind here is {kind}")
     if not structure.signature.has_bars:
         reading.refuse(FOR_BARCODES, f"chooses among bars, and the kind here is {kind}")
     elif isinstance(reading.dim, int) and DIM in structure.signature.symbols:

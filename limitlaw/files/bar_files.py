@@ -17,8 +17,8 @@ _HEADING = re.compile(rf"(?:{_RIPSER}|dim(?:ension)?:? ?|H_?)([0-9]{{1,3}}):?", 
 _END = NUMBER.replace("[.,]", "[.]")
 #: After a bar, Ripser may print a colon and a cycle.
 _INTERVAL = re.compile(
-    r"(?:\(?(?:dim |H_?)?(?P<dim>[0-9]{1,3})[,:;\s]+)?(?P<opening>[\[(])\s*"
-    rf"(?P<birth>{_END})\s*,\s*(?P<death>{_END})?\s*(?P<closing>[\])])(\)?,?|:.*)"
+    r"(?:\(?(?:dim |H_?)?(?P<dim>[0-9]{1,3})[,:;\s]+)?\"?(?P<opening>[\[(])\s*"
+    rf"(?P<birth>{_END})\s*,\s*(?P<death>{_END})?\s*(?P<closing>[\])])(\"?\)?,?|:.*)"
 )
 _BOUND_COLUMNS = ("birth_slack", "death_slack")
 
@@ -63,7 +63,10 @@ def _columns(
     if reading.id is not None:
         ids = [sheet.column(reading.id)]
     elif sheet.width and sheet.wordy[0] and 0 not in dims:
-        ids += [0] if len(set(sheet.labels(0))) == sheet.height else []
+        if not named and sheet.matches(0, r"^H_?\d+$").all():
+            dims = [0]
+        elif len(set(sheet.labels(0))) == sheet.height:
+            ids.append(0)
     label = ids[0] if ids else None
     if births or deaths:
         ends = [
@@ -146,5 +149,7 @@ def bars_of_intervals(text: str, reading: Reading) -> GivenBars | None:
         if ripser
         else GivenBars(bars, None if np.isnan(dims).all() else dims)
     )
-    note = "Ripser's output" if ripser else f"intervals, skipping {counted(remarks, 'other line')}"
+    note = "Ripser's output" if ripser else "intervals"
+    if remarks and not ripser:
+        note += f", without {counted(remarks, 'other line')}"
     return replace(read, notes=(f"Read as {note}.",), place=lambda k: f"line {numbers[k]}")

@@ -25,11 +25,11 @@ _XMLNS = "{http://graphml.graphdrawing.org/xmlns}"
 
 
 def is_graph6(opening: bytes, suffix: str) -> bool:
-    """By its name, by its header, or because each line has just the length that its size asks."""
+    """By its name, by its header, or because its first lines are as long as their sizes ask."""
     if suffix in (".g6", ".graph6") or opening.startswith(_HEADER):
         return True
-    codes = opening[:4096].split(b"\n")[:-1]
-    return not suffix and bool(codes) and all(_size(code.strip()) is not None for code in codes)
+    codes = opening.split(b"\n", 9)[:-1]
+    return bool(codes) and all(_size(code.strip()) is not None for code in codes)
 
 
 def _size(code: bytes) -> int | None:

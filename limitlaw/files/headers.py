@@ -97,9 +97,9 @@ def _is_header_of_numbers(headed: Sheet, line: int, reading: Reading) -> bool:
         whole = all(map(str.isdigit, names)) and (headed.wordy[0] or numbers[0] < 2)
         repeated = 2 * len({*names} & {*labels}) > len(names) or headed.roles[0] is Role.ID
         return repeated or years or (not corner and (whole or role_of(names[0]) is Role.ID))
-    if header != tuple(map(str, range(headed.width))) or headed.delimiter == " ":
-        return False
     square = headed.height == headed.width and not headed.numbers.diagonal().any()
+    if header != tuple(map(str, range(headed.width))) or headed.delimiter == " ":
+        return square and reading.kind == "distances" and all(map(str.isdigit, header))
     floats = matching(headed.texts(slice(GLANCE)), "[.]|inf").all()
     if headed.width > 2 and (square or floats):
         return True

@@ -18,13 +18,10 @@ def layout(sheet: Sheet) -> tuple[int | None, list[int]]:
     if label is None and sheet.width == sheet.height + 1 and not sheet.having(Role.COORDINATE):
         # One column too many, under a header that repeats it or before a diagonal of zeros.
         repeated = sheet.header and {*sheet.header[1:]} == {*sheet.labels(0)}
-        label = (
-            0 if repeated or (sheet.height > 2 and not sheet.numbers.diagonal(1).any()) else None
-        )
-    remarks = [
-        k for k in texts if sheet.header and sheet.width > sheet.height + 1 and sheet.wordy[k]
-    ]
-    return label, [k for k in columns[sheet.indexed :] if k != label and k not in remarks]
+        if repeated or (sheet.height > 2 and not sheet.numbers.diagonal(1).any()):
+            label = 0
+    remarks = sheet.wordy & bool(sheet.header and sheet.width > sheet.height + 1)
+    return label, [k for k in columns[sheet.indexed :] if k != label and not remarks[k]]
 
 
 def names_its_rows(sheet: Sheet) -> bool:

@@ -33,7 +33,7 @@ class Pairs:
         labels = labels if sheet.categorical else as_integers(labels)
         distinct = [label for label in dict.fromkeys(labels) if label]
         element = {"": -1} | {label: at for at, label in enumerate(distinct)}
-        return cls(distinct, np.array([element[label] for label in labels], np.int64)[ends])
+        return cls(distinct, np.array([element[x] for x in labels], int)[ends.astype(int)])
 
     @cached_property
     def unordered(self) -> NDArray[np.int64]:
@@ -145,7 +145,7 @@ def _refuse_doubtful_start(sheet: Sheet, pairs: Pairs) -> None:
     if all(cell.isdigit() for cell in sheet.texts(0).to_pylist() if cell):
         vertices = np.count_nonzero(np.bincount(rest[rest >= 0]))
         counts_edges = len(rest) in (counts[-1], 2 * counts[-1]) and counts[0] >= vertices
-        if len(counts) == 1 or counts_edges or counts[:2].tolist() == [len(rest), vertices]:
+        if len(counts) == 1 or counts_edges or counts[:2].tolist() == [max(len(rest), 2), vertices]:
             raise first_row_in_doubt(sheet.lines[0], "the counts of vertices and edges")
     if sheet.header is None and sheet.words[0, :2].all() and not np.isin(rest, (0, 1)).any():
         shapes = [shape_of(label) for label in pairs.labels[:1000]]

@@ -81,7 +81,8 @@ def _parsed(content: bytes, suffix: str, reading: Reading) -> Structure:
         text = "\n" * len(skipped) + rest
     _refuse_foreign(text[:50_000], suffix)
     reading = replace(reading, kind=reading.kind or _KIND_OF_SUFFIX.get(suffix))
-    plain = not reading.given("id", "coordinates", "columns")
+    named_ends = re.match("source.target|winner.loser", text)
+    plain = not (named_ends or reading.given("id", "coordinates", "columns"))
     if plain and reading.kind in (None, "barcode") and (bars := bars_of_intervals(text, reading)):
         return bars.barcode(*reading.of_bars)
     if plain and reading.kind in (None, "distances") and (sheet := triangles.phylip_sheet(text)):
@@ -117,9 +118,8 @@ def of_sheet(sheet: Sheet, reading: Reading, suffix: str = "") -> Structure:
             raise LimitlawError("There are no rows of data in it.")
     if reading.id is not None:
         sheet = replace(sheet, categorical=sheet.categorical | {sheet.column(reading.id)})
-    readings = (
-        [reading.kind or "points"] if reading.given("kind", "coordinates") else readings_of(sheet)
-    )
+    told = reading.given("kind", "coordinates")
+    readings = [reading.kind or "points"] if told else readings_of(sheet)
     if len(readings) != 1 and "graph" not in readings:
         sheet.require_rectangular()
     match kind := reading.one_of(readings):
@@ -143,8 +143,10 @@ def _distances(sheet: Sheet, *, insisted: bool, lower: bool) -> Structure:
             other = "If it is an edge list, use --as graph."
             return pairs.read_long_list(sheet)
         other = "" if labelled else "If it is not a distance matrix, say what it is with --as."
-        if insisted and (sheet.height == 1) != (len(columns) == 1) and not sheet.wordy.any():
-            entries = construct.from_condensed(sheet.numeric(columns).ravel(), lower=lower)
+        flat = sheet.height != len(columns) and (lower or 1 in (sheet.height, len(columns)))
+        if insisted and flat and not sheet.wordy.any():
+            used = sheet.filled[:, columns] | (not lower)  # Ripser breaks its lines anywhere
+            entries = construct.from_condensed(sheet.numeric(columns, used)[used], lower=lower)
             order = "a lower triangle" if lower else "SciPy's pdist and R's dist"
             note = f"Read as a vector in the order of {order}."
             return construct.distances(entries).noted(note, *sheet.notes)
@@ -161,9 +163,11 @@ def _distances(sheet: Sheet, *, insisted: bool, lower: bool) -> Structure:
 def _is_long_list(sheet: Sheet) -> bool:
     if pairs.named_ends(sheet) or (sheet.wordy.sum() > 1 and sheet.width > 2):
         return True
-    three = len(pairs.data_columns(sheet)) == 3
-    numbered = three and is_whole(sheet.numbers[:, pairs.end_columns(sheet)])
-    return numbered and (Role.DISTANCE in sheet.roles or not looks_like_matrix(sheet.numbers))
+    if len(pairs.data_columns(sheet)) != 3 or Role.DISTANCE in sheet.roles:
+        return len(pairs.data_columns(sheet)) == 3
+    numbered = is_whole(sheet.numbers[:, pairs.end_columns(sheet)])
+    block = sheet.numbers[:, matrices.layout(sheet)[1]]
+    return numbered and (sheet.height > 1 or bool(sheet.header)) and not looks_like_matrix(block)
 
 
 def _edges(sheet: Sheet, kind: str, reading: Reading) -> Structure:
@@ -194,11 +198,11 @@ def _of_declared(text: str, declaration: re.Match[str], reading: Reading) -> Str
     above = text.count("\n", 0, declaration.end()) + 1
     sheet = sheet_of(text, Reading(skip=above), headed=True)
     labels = range(2 if kind in ("graph", "tournament") else 1)
-    if sheet.header is None or sheet.width < len(labels):
+    if (header := sheet.header) is None or sheet.width < len(labels):
         raise LimitlawError("There is no header under its first line.")
     sheet = replace(sheet, categorical=frozenset(labels))
     if kind == "points":
-        axes = reading.coordinates or [x for x in sheet.header if re.fullmatch(r"x\d+", x)]
+        axes = reading.coordinates or [x for x in header if re.fullmatch(r"x\d+", x)]
         reading = replace(reading, id="1", coordinates=axes, metric=reading.metric or detail)
         return read_points(sheet, reading)
     dim = "all" if detail == "all" and reading.dim is None else reading.dim

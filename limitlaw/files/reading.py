@@ -41,7 +41,7 @@ class Reading:
         return EUCLIDEAN if self.metric is None else metric_named(self.metric)
 
     @property
-    def of_bars(self) -> tuple[Any, ...]:
+    def of_bars(self) -> tuple[int | str | None, bool, str | float | None]:
         return self.dim, bool(self.superlevel), self.cut_off
 
     def given(self, *names: str) -> list[str]:
@@ -58,7 +58,7 @@ class Reading:
             return self.kind
         if self.coordinates or (self.given("metric", "id") and "points" in readings):
             return "points"
-        if self.superlevel or (self.given(*FOR_BARCODES) and "barcode" in readings):
+        if self.given(*FOR_BARCODES) and readings not in (["distances"], ["graph"]):
             return "barcode"
         readings = [kind for kind in readings if kind in self.among] or readings
         if len(readings) == 1:

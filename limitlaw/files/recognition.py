@@ -35,18 +35,15 @@ def readings_of(sheet: Sheet) -> list[str]:
     if sheet.having(Role.COORDINATE):  # points, unless they are the labels of a flawless matrix
         return ["distances" if np.array_equal(block, block.T) and not block.trace() else "points"]
     if looks_like_matrix(block):
-        unexplained = label == 0 and not (
-            sheet.header or sheet.wordy[0] or counts_rows(sheet.numbers[:, 0])
-        )
-        return ["distances", "points"] if unexplained else ["distances"]
+        plain = label != 0 or sheet.header or sheet.wordy[0] or counts_rows(sheet.numbers[:, 0])
+        return ["distances"] if plain else ["distances", "points"]
     # A title can pass for a header when spaces separate the cells, or when it has a comma.
     vague = sheet.delimiter == " " or " " in "".join(names) or all(map(_GENERIC.fullmatch, names))
     if numeric == columns and (vague or sheet.having(Role.DIMENSION)):
         return bare_readings(sheet.numbers.take(columns, axis=1))
     square = sheet.header is None and block.shape[0] == block.shape[1] > 1
-    return (
-        ["distances", "points"] if square or numeric == sheet.having(Role.DISTANCE) else ["points"]
-    )
+    doubtful = square or numeric == sheet.having(Role.DISTANCE)
+    return ["distances", "points"] if doubtful else ["points"]
 
 
 def looks_like_matrix(block: Floats) -> bool:
@@ -84,7 +81,8 @@ def _pair_readings(sheet: Sheet) -> list[str]:
         worded = sheet.wordy[ends].all() or (sheet.wordy[ends].any() and not sheet.header)
         return ["graph"] if worded and Pairs.of(sheet).is_linked else []
     worded, axes = sheet.wordy[ends].all(), sheet.having(Role.COORDINATE, Role.DIMENSION)
-    numbered = sheet.header and len(columns) == 3 and not axes and is_whole(sheet.numbers[:, ends])
+    numbered = sheet.header and len(columns) == 3 and not axes
+    numbered = numbered and (measured or is_whole(sheet.numbers[:, ends]))
     if not (values and (worded or numbered)):
         return []
     pairs = Pairs.of(sheet)

@@ -174,7 +174,8 @@ class Sheet:
 
     def require_rectangular(self, among: Flags | bool = True) -> None:
         """Refuse a row with too few cells, or with more than the others or the header have."""
-        if not (considered := np.broadcast_to(among, self.height)).any():
+        considered = np.broadcast_to(among, self.height)
+        if not considered.any() or (self.places.all() and all((self.header or ())[-1:])):
             return
         lengths = np.count_nonzero(self.places, axis=1)
         # The commonest length is the right one; of two, the one that comes first.

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from limitlaw.errors import LimitlawError, counted, first_true, listed
-from limitlaw.files.cells import Floats, is_number
+from limitlaw.files.cells import Floats, is_number, number_in
 from limitlaw.files.sheet import Row, Sheet
 from limitlaw.structures import construct
 from limitlaw.structures.structure import Structure
@@ -132,7 +132,9 @@ def _phylip_rows(lines: list[tuple[int, str]]) -> list[Row] | None:
             for (number, line), count in zip(lines, counts, strict=True):
                 name, *cells = (f"{line[:10]} {line[10:]}" if spaced else line).rsplit(None, count)
                 words = name.split()
+                # A name may end in a number if it fills ten characters or the diagonal is in place.
                 whole = len(words) == 1 or not is_number(words[-1]) or line[:10].rstrip() == name
+                whole |= len(cells) > len(rows) and number_in(cells[len(rows)]) == 0
                 if not whole or len(cells) < count or not all(map(is_number, cells[:3])):
                     break
                 rows.append((number, [" ".join(words), *cells]))

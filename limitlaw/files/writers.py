@@ -55,7 +55,8 @@ def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[b
         elif not graph.is_directed():
             yield nx.to_graph6_bytes(graph, header=False)
     elif suffix == ".npy" and (signature.has_distances or signature.has_bars):
-        np.save(file, structure.coordinates if is_placed(structure) else structure.to_numpy())
+        points = structure.coordinates
+        np.save(file, structure.to_numpy() if points is None else points)
         yield file.getvalue()
     elif suffix in DELIMITERS and structure.kind in KINDS[:-1]:
         note = f"{NOTE}{' '.join(comment.split())}\n" if comment else ""

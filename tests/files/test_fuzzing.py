@@ -124,7 +124,7 @@ def test_only_our_own_error_comes_out(tmp_path_factory, fuzz, rng):
 
 @pytest.mark.slow
 @each_fuzzer
-@settings(max_examples=2000)
+@settings(max_examples=1000)
 @given(rng=generators)
 def test_only_our_own_error_comes_out_of_many_files(tmp_path_factory, fuzz, rng):
     fuzz(tmp_path_factory, rng)

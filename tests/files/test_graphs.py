@@ -90,7 +90,7 @@ def test_graph6_agrees_with_networkx(read):
     petersen = nx.petersen_graph()
     expected = nx.to_numpy_array(petersen).tolist()
     assert read(nx.to_graph6_bytes(petersen))["E"].tolist() == expected
-    assert read(nx.to_graph6_bytes(petersen, header=False), name="p.g6")["E"].tolist() == expected
+    assert read(nx.to_graph6_bytes(petersen, header=False), name="p.txt")["E"].tolist() == expected
 
 
 def test_graphml_brings_its_node_attributes(tmp_path):

@@ -241,3 +241,36 @@ def test_a_point_that_may_separate_thousands_is_refused(read, refusal):
     matrix = ";a;b;c\na;0;1.245;{0}\nb;1.245;0;1.102\nc;{0};1.102;0\n"
     assert "Line 2 has '1.245', whose point may separate thousands" in refusal(matrix.format(584))
     assert read(matrix.format(2))["d"][0, 1] == 1.245
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "labels"),
+    [
+        ("a,b,distance\n2.1,2.10,1\n2.1,3,2\n2.10,3,4\n", None, ("2.1", "2.10", "3")),
+        ("101,7,30\n0,1,2\n1,0,4\n2,4,0\n", "distances", ("101", "7", "30")),
+        (
+            "3\nlong strain 1 0 1 2\nPan 2\t1 0 4\nC;x 2 4 0\n",
+            None,
+            ("long strain 1", "Pan 2", "C;x"),
+        ),
+        ("1 2 4\n", "distances", ("0", "1", "2")),
+    ],
+)
+def test_labels_that_look_like_numbers_stay_labels(read, text, kind, labels):
+    structure = read(text, kind)
+    assert (structure.labels, structure["d"].tolist()) == (
+        labels,
+        [[0, 1, 2], [1, 0, 4], [2, 4, 0]],
+    )
+
+
+def test_ripsers_triangle_may_break_its_lines_anywhere(read):
+    assert read("1.5,2,4,3\n5,6\n", name="m.lower_distance_matrix")["d"].tolist() == MATRIX
+
+
+def test_one_minus_a_correlation_matrix_is_distances():
+    matrix = 1 - np.corrcoef(np.random.default_rng(0).normal(size=(40, 30)) / 9 + np.arange(30))
+    assert matrix.diagonal().any() and (matrix != matrix.T).any()
+    assert np.allclose(ll.distances(matrix)["d"], matrix, rtol=0, atol=2e-15)
+    with pytest.raises(ll.LimitlawError, match="diagonal must be 0"):
+        ll.distances([[1e-20, 3e-20], [3e-20, 0]])
