@@ -1,7 +1,8 @@
 """Many points, from the array to the answer, beside hand-written SciPy and scikit-learn.
 
-Run as `python -m benchmarks.points [SHARE] [TASK ...]`, where SHARE scales the sizes down. Every
-side runs on one thread, in a process of its own, after a small warm-up.
+Run as `python -m benchmarks.points [SHARE] [TASK ...]`, where SHARE scales the sizes down; at
+0.1 or less the slower of the two libraries is timed too. Every side runs on one thread, in a
+process of its own, after a small warm-up.
 """
 
 import math
@@ -43,10 +44,6 @@ def linkage(rows, radius):
     return round(math.fsum(ll.cluster(ll.points(rows), "single").heights), 5)
 
 
-def single_outliers(rows, radius):
-    return set(map(int, ll.outliers(ll.points(rows), "single", samples=0).outliers))
-
-
 #: limitlaw's side of each task. `peers` has a function of the same name.
 TASKS = {
     "mutual_nearest": value("count(x. exists y. nearest(x,y) and nearest(y,x))"),
@@ -56,7 +53,6 @@ TASKS = {
     "ranked_outliers": ranked_outliers,
     "noise": noise,
     "linkage": linkage,
-    "single_outliers": single_outliers,
 }
 
 
@@ -92,7 +88,7 @@ def alone(work, *arguments):
 def race(task, size, dimension):
     answer, took, memory = alone(run, task, None, size, dimension)
     times = {}
-    for library in peers.libraries(task, dimension):
+    for library in peers.libraries(task, dimension, every=size * dimension <= 300_000):
         theirs, times[library], _ = alone(run, task, library, size, dimension)
         assert theirs == answer, (task, library, size, dimension)
     best = min(times, key=times.get)

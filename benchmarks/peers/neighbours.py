@@ -11,11 +11,11 @@ K = 10
 SCIPY, SKLEARN, MST = "SciPy", "scikit-learn", "quitefastmst"
 
 
-def libraries(task, dimension):
-    """SciPy's tree is many times slower than scikit-learn's products in 50 dimensions."""
-    if task in ("linkage", "single_outliers"):
+def libraries(task, dimension, every):
+    """The fastest for the task, and with `every`, those that have always been slower too."""
+    if task == "linkage":
         return (MST,)
-    return (SCIPY, SKLEARN) if dimension < 10 else (SKLEARN,)
+    return ((SCIPY, SKLEARN) if dimension < 10 else (SKLEARN, SCIPY))[: 2 if every else 1]
 
 
 def _searcher(rows):
@@ -73,17 +73,7 @@ def noise(library, rows, radius):
     return set(np.flatnonzero(~reached).tolist())
 
 
-def _spanning_tree(rows):
+def linkage(library, rows, radius):
     import quitefastmst
 
-    return quitefastmst.mst_euclid(rows)[:2]
-
-
-def linkage(library, rows, radius):
-    return round(math.fsum(_spanning_tree(rows)[0]), 5)
-
-
-def single_outliers(library, rows, radius):
-    lengths, edges = _spanning_tree(rows)
-    degrees = np.bincount(edges.ravel())
-    return {int(x) for x in edges[lengths.argmax()] if degrees[x] == 1}
+    return round(math.fsum(quitefastmst.mst_euclid(rows)[0]), 5)

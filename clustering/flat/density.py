@@ -62,6 +62,8 @@ def neighbour_distances(structure: Structure, k: int, stop: Stop) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Density:
+    radius: float
+    min_points: int
     #: A number for each element's cluster, or `NOISE`.
     assignment: Elements
     is_core: NDArray[np.bool_]
@@ -92,7 +94,7 @@ def dbscan(structure: Structure, radius: float, min_points: int, stop: Stop) -> 
     tie = _assign_borders(
         structure.labels, assignment, starts[to_core], ends[to_core], gaps[to_core]
     )
-    return Density(assignment, is_core, counts, tie)
+    return Density(radius, min_points, assignment, is_core, counts, tie)
 
 
 def _assign_borders(

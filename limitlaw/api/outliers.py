@@ -17,7 +17,7 @@ from limitlaw.api.cluster.arguments import (
     require_values,
 )
 from limitlaw.api.cluster.hierarchy import hierarchy_of
-from limitlaw.api.cluster.methods import dbscan_of
+from limitlaw.api.cluster.methods import dbscan_of, density_of
 from limitlaw.api.cluster.partition import among, listed
 from limitlaw.api.inputs import as_question
 from limitlaw.api.model_text import ModelLike
@@ -257,18 +257,22 @@ def _by_linkage(structure: Structure, method: str, stop: Stop) -> Outliers:
 
 
 def _by_dbscan(structure: Structure, stop: Stop, **options: Any) -> Outliers:
-    found = dbscan_of(structure, stop, **options)
+    found = density_of(structure, stop, **options)
     return Outliers(
         method="dbscan",
-        data=found.data,
-        outliers=found.noise,
+        data=data_summary(structure),
+        outliers=named(structure.labels, found.assignment == density.NOISE),
         rule=f"not within {shown(found.radius)} of a core point, which has {found.min_points} "
         "elements that close, itself included",
         options={"radius": found.radius, "min_points": found.min_points},
         score="neighbours",
         scores=ByLabel(structure.labels, found.counts),
-        _plot=found.plot,
+        _plot=partial(_plot_dbscan, structure, found),
     )
+
+
+def _plot_dbscan(structure: Structure, found: density.Density, *where: Any) -> "Axes":
+    return dbscan_of(structure, found).plot(*where)
 
 
 def _by_neighbours(

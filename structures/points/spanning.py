@@ -53,7 +53,7 @@ from limitlaw.structures.tolerance import Floats
 def bind_spanning_tree(index: Call, edges: Any, lengths: Floats, stop: Stop) -> Call:
     """The kernel that writes the n - 1 edges, as int32 pairs of elements, in no special order."""
     size, search = int(index.frame[SIZE]), bind_search(index, stop)
-    each = max(1, min(size - 1, 4 if index.frame[METHOD] == TREE else 24))
+    each = max(1, min(size - 1, 6 if index.frame[METHOD] == TREE else 24))
     require_memory(size * (16 * each + 64), f"A spanning tree of {size:,} points")
     node_labels = np.empty(2 << int(index.frame[LEVELS]), np.int32)
     shared = node_labels, np.empty(size), np.empty((size, 2), np.int32)

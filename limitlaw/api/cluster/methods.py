@@ -75,7 +75,7 @@ def cluster(
         "seed": seed,
     }
     method = checked_method(method, OPTIONS, **options)
-    flat = {"threshold": _threshold, "kmeans": _kmeans, "fuzzy": _fuzzy, "dbscan": dbscan_of}
+    flat = {"threshold": _threshold, "kmeans": _kmeans, "fuzzy": _fuzzy, "dbscan": _dbscan}
     work: Any = flat.get(method) or partial(_linkage, method)
     given = {name: value for name, value in options.items() if value is not None}
     with Stop(timeout) as stop:
@@ -100,27 +100,34 @@ def _threshold(structure: Structure, stop: Stop, height: float | None = None) ->
     return Threshold(**_about(structure, "threshold"), clusters=components, height=height)
 
 
-def dbscan_of(
+def density_of(
     structure: Structure,
     stop: Stop,
     radius: float | None = None,
     min_points: int = DEFAULT_MIN_POINTS,
-) -> Dbscan:
+) -> density.Density:
     radius = checked_length("radius", radius, "dbscan")
     min_points = require_integer("min_points", min_points, 1)
     require_values(structure, "A radius")
-    found, labels = density.dbscan(structure, radius, min_points, stop), structure.labels
+    return density.dbscan(structure, radius, min_points, stop)
+
+
+def _dbscan(structure: Structure, stop: Stop, **options: Any) -> Dbscan:
+    return dbscan_of(structure, density_of(structure, stop, **options))
+
+
+def dbscan_of(structure: Structure, found: density.Density) -> Dbscan:
+    labels = structure.labels
     is_noise = found.assignment == density.NOISE
     return Dbscan(
         **_about(structure, "dbscan"),
         clusters=grouped(labels, found.assignment),
         tie=found.tie,
-        radius=radius,
-        min_points=min_points,
+        radius=found.radius,
+        min_points=found.min_points,
         core=named(labels, found.is_core),
         border=named(labels, ~found.is_core & ~is_noise),
         noise=named(labels, is_noise),
-        counts=found.counts,
     )
 
 

@@ -114,8 +114,6 @@ class Dbscan(Clustering):
     core: tuple[str, ...]
     border: tuple[str, ...]
     noise: tuple[str, ...]
-    #: How many other elements lie within the radius of each row.
-    counts: Elements = field(repr=False, metadata=NOT_IN_JSON)
 
     def _facts(self) -> Mapping[str, object]:
         kinds = {"core": listed(self.core), "border": listed(self.border)}
