@@ -68,10 +68,12 @@ def agreement(recorded: dict[str, Any], now: dict[str, Any]) -> Agreement:
     notes = []
     if recorded.get("version") != now["version"]:
         notes.append(f"Recorded by version {recorded.get('version')}; this is {now['version']}.")
+    if timed and recorded != now:
+        notes.append("The clock limited this run, so only what both runs finished is compared.")
     if found.resampled:
         notes.append(
-            f"The clock decided how many samples were taken, so {counted(found.resampled, 'row')} "
-            "could be compared only within sampling error."
+            f"{counted(found.resampled, 'row')} had another number of samples, and could be "
+            "compared only within sampling error."
         )
     if found.sizes_missed:
         notes.append(f"The budget ended {counted(found.sizes_missed, 'size')} sooner this time.")
@@ -121,6 +123,8 @@ class _Comparison:
             self._samples(key, recorded, now)
             return
         skipped = _INCIDENTAL | _PROGRESS if self.timed else _INCIDENTAL
+        if recorded.get("samples") and recorded["samples"] == now.get("samples"):
+            skipped -= {"low", "high"}
         if self.was_cut:
             skipped |= {"evidence", "p_value", "adjusted_p_value"}
         # A key that only the new result has comes from a later version.
@@ -149,8 +153,8 @@ class _Comparison:
         self.resampled += 1
         (low, high), (new_low, new_high) = _interval(recorded), _interval(now)
         stated = _stated_interval(recorded)
-        values = [recorded.get(name) for name in ("probability", "mean")]
-        is_sound = all(low <= value <= high for value in values if isinstance(value, int | float))
+        value = recorded.get("probability", recorded.get("mean"))
+        is_sound = not isinstance(value, int | float) or low <= value <= high
         if max(low, new_low, stated[0]) > min(high, new_high, stated[1]) or not is_sound:
             self.differences.append(Difference(key, [low, high], [new_low, new_high]))
 

@@ -67,7 +67,7 @@ def prose(text: object) -> str:
 
 
 def _character(character: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if character.isascii() or character in _AVAILABLE:
         return _ESCAPES.get(character, character)
     if character in _GREEK:

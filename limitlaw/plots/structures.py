@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
-from limitlaw.structures.layouts import Adjacency, Dense
+from limitlaw.structures.layouts import Adjacency, BitRows
 from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.points.metrics import GREAT_CIRCLE, TORUS
 from limitlaw.structures.signature import PERMUTATION, POSITION, Sort
@@ -220,7 +220,7 @@ def _draw_relations(structure: Structure, ax: "Axes") -> None:
 def _draw_truth_table(structure: Structure, name: str, ax: "Axes") -> None:
     """A cell is the share of its tuples that hold, by their first and last elements."""
     size, table = structure.size, structure.tables[name]
-    assert not isinstance(table, Dense)
+    assert isinstance(table, Adjacency | BitRows)
     arity, cells = structure.signature[name].arity, min(size, _MOST_CELLS)
     cell_of = np.arange(size) * cells // size
     widths, starts = np.bincount(cell_of), np.searchsorted(cell_of, np.arange(cells))

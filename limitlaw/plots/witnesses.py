@@ -78,7 +78,8 @@ def _draw_marks(
     ax.add_collection(LineCollection(lines, colors=_MARK, linewidths=1.4, alpha=0.6, zorder=1.5))
     area = min(area, max(6, 6000 / max(len(marked), 1)))
     colour = _MARK if area < 100 else "mistyrose"  # a vertex holds its label
-    ax.scatter(*places[marked].T, s=area, c=colour, edgecolors=_MARK, zorder=2.5, label=meaning)
+    x, y = places[marked].T
+    ax.scatter(x, y, s=area, c=colour, edgecolors=_MARK, zorder=2.5, label=meaning)
 
 
 def _draw_dots(structure: Structure, marked: Elements, ax: "Axes") -> Places:
@@ -87,7 +88,8 @@ def _draw_dots(structure: Structure, marked: Elements, ax: "Axes") -> Places:
         places, axes = view.places, view.axes
     else:
         places, axes = structure.to_numpy().astype(float), ("position", "value")
-    ax.scatter(*places.T, s=np.clip(3000 / structure.size, 2, 30), c=_REST, linewidths=0)
+    x, y = places.T
+    ax.scatter(x, y, s=np.clip(3000 / structure.size, 2, 30), c=_REST, linewidths=0)
     if structure.size <= MOST_LABELLED:
         for label, place in zip(structure.labels, places, strict=True):
             ax.annotate(literal(label, 20), place, (3, 4), textcoords="offset points", fontsize=8)

@@ -93,6 +93,15 @@ def test_a_run_that_was_cut_short_is_compared_within_sampling_error(cli, saved, 
     assert outcome.status == status and "within sampling error" in outcome.out
 
 
+@pytest.mark.slow
+def test_a_comparison_that_was_cut_short_agrees(cli, saved):
+    asked = ["check", "count(x, y. nearest(x,y) and nearest(y,x))", "plants.csv"]
+    asked += ["--against", "gaussian", "--seed", 1]
+    cli(*asked, "--samples", 1)  # compiles
+    outcome = cli("rerun", saved(*asked, "--samples", 10**12, "--timeout", 0.5), "--json")
+    assert outcome.json["differences"] == []
+
+
 def test_what_a_timeout_does_not_reach_is_not_confirmed(cli, saved):
     outcome = cli("rerun", saved(*ESTIMATE), "--timeout", 1e-9)
     assert outcome.status == 3 and "result: unknown" in outcome.out
