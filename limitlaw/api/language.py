@@ -8,6 +8,7 @@ from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.logic.language.syntax import Node
 from limitlaw.logic.native.engine import compile_question
+from limitlaw.logic.semantics.evaluation import SOLVER_PLAN, needs_solver
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.functions import FunctionModel
 from limitlaw.structures.models.model import Model
@@ -64,4 +65,6 @@ def explain(
         source.require_fit(n)
         about, density = source.draw(n, 0, stop), source.density(n)
     question = as_question(sentence, about, predicates, parameters, allow_free=True)
+    if needs_solver(question, about.size):
+        return SOLVER_PLAN
     return compile_question(question, question.prepared(about, stop), density).explain()

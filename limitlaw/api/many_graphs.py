@@ -10,6 +10,7 @@ from limitlaw.api.on_data import Checker
 from limitlaw.api.result import data_summary, logic_notes
 from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.files.reading import Reading
+from limitlaw.logic.semantics.evaluation import needs_solver
 from limitlaw.logic.semantics.rounding import WHOLE
 from limitlaw.runtime import kernels
 from limitlaw.runtime.stop import INTERRUPT, Stop
@@ -72,7 +73,7 @@ def _quick(checker: Checker, stop: Stop, size: int) -> _Quick:
         special
         or not size
         or setting.engine != "native"
-        or any(q.predicates for q in questions.values())
+        or any(q.predicates or needs_solver(q, size) for q in questions.values())
     ):
         return lambda graph, name: None
     notes = logic_notes(*questions.values())

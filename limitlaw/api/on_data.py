@@ -27,6 +27,7 @@ from limitlaw.logic.language.syntax import Node
 from limitlaw.logic.language.vocabulary import Definition, Predicate
 from limitlaw.logic.sampling.significance import Observed, rounding_error
 from limitlaw.logic.semantics.evaluation import (
+    SOLVER_PLAN,
     engine_named,
     evaluate,
     needs_solver,
@@ -96,7 +97,7 @@ class Setting:
         if self.explain:
             from limitlaw.logic.native.engine import compile_question
 
-            plan = "A SAT solver decides the sets."
+            plan = SOLVER_PLAN
             if not needs_solver(question, prepared.size):
                 plan = compile_question(question, prepared).explain()
         caveats = (*dict.fromkeys(result.caveats + caveats_of(question, structure, stop)),)

@@ -16,6 +16,13 @@ from limitlaw.logic.language.diagnostics import SentenceError, Word
 from limitlaw.logic.language.limits import require_shallow, require_small, require_within_limits
 from limitlaw.logic.language.parser import FUNCTIONS, parse
 from limitlaw.logic.language.question import Question
+from limitlaw.logic.language.scopes import (
+    Closure,
+    Scope,
+    defines_a_term,
+    not_an_element,
+    stand_in_for,
+)
 from limitlaw.logic.language.sorts import (
     check_comparison,
     check_number,
@@ -23,7 +30,6 @@ from limitlaw.logic.language.sorts import (
     sort_of,
 )
 from limitlaw.logic.language.syntax import (
-    TRUE,
     Aggregate,
     And,
     Argument,
@@ -63,31 +69,6 @@ from limitlaw.structures.signature import Signature, Sort, Symbol, applied
 _parse_definition = cache(parse)
 
 
-@dataclass(frozen=True)
-class _Closure:
-    parameters: tuple[str, ...]
-    body: Node
-    definitions: Mapping[str, "_Closure"]
-    built_in: bool = False
-    #: A formula or term of the same sort, which takes its place in a trial.
-    stand_in: Node = TRUE
-
-
-@dataclass(frozen=True)
-class _Scope:
-    variables: Mapping[str, Argument] = field(default_factory=dict)
-    definitions: Mapping[str, _Closure] = field(default_factory=dict)
-    #: Those of the variables that stand for sets.
-    sets: frozenset[str] = frozenset()
-    #: The definition being expanded, if any.
-    within: str | None = None
-    rename: bool = False
-    in_built_in: bool = False
-    depth: int = 0
-    #: A definition is being checked by itself, so those that it uses need no expanding.
-    trial: bool = False
-
-
 def check(
     tree: Node | str,
     signature: Signature,
@@ -105,7 +86,7 @@ def check(
     written = parse(tree) if isinstance(tree, str) else tree
     require_within_limits(written)
     checker = _Checker(written, signature, vocabulary, parameters or {}, labels, allow_free)
-    body = checker.expression(written, _Scope(), None)
+    body = checker.expression(written, Scope(), None)
     require_within_limits(body)
     if isinstance(body, Term):
         check_number(body, checker.extended_signature, checker.first_word(written))
@@ -153,17 +134,17 @@ class _Checker:
         return next((name for name in names if isinstance(name, Word)), "")
 
     @deeply_recursive
-    def expression(self, tree: Node, scope: _Scope, wanted: type[Node] | None) -> Any:
+    def expression(self, tree: Node, scope: Scope, wanted: type[Node] | None) -> Any:
         """The checked tree. `wanted` is Formula or Term, or None at the top, which takes both."""
         self.expanded += 1
         require_small(self.expanded // 4)  # uses of definitions count here, and leave no node
         match tree:
             case Let(definitions, body):
                 for defined in definitions:
-                    closure = _Closure(defined.parameters, defined.body, scope.definitions)
+                    closure = Closure(defined.parameters, defined.body, scope.definitions)
                     trial = replace(scope, trial=True)
                     tried = self.expand(defined.name, closure, closure.parameters, trial)
-                    closure = replace(closure, stand_in=_stand_in(tried))
+                    closure = replace(closure, stand_in=stand_in_for(tried))
                     scope = replace(scope, definitions={**scope.definitions, defined.name: closure})
                 return self.expression(body, scope, wanted)
             case Name(name):
@@ -232,7 +213,7 @@ class _Checker:
                 return Aggregate(operator, bound, formula(body), term)
         raise unknown(tree)
 
-    def binding(self, names: tuple[str, ...], scope: _Scope, are_sets: bool) -> _Scope:
+    def binding(self, names: tuple[str, ...], scope: Scope, are_sets: bool) -> Scope:
         variables = dict(scope.variables)
         for name in map(str, names):
             variables[name] = name
@@ -245,47 +226,47 @@ class _Checker:
         sets = scope.sets.union(names) if are_sets else scope.sets.difference(names)
         return replace(scope, variables=variables, sets=sets)
 
-    def is_set(self, name: str, scope: _Scope) -> bool:
+    def is_set(self, name: str, scope: Scope) -> bool:
         """In a trial, a parameter is a set if it is used as one."""
         unknown = not (name in scope.definitions or self.knows(name) or name in FUNCTIONS)
         return name in scope.sets or (scope.trial and name in scope.variables and unknown)
 
     def membership(
-        self, name: str, arguments: tuple[Argument, ...], scope: _Scope, wanted: type[Node] | None
+        self, name: str, arguments: tuple[Argument, ...], scope: Scope, wanted: type[Node] | None
     ) -> Member:
         if not self.is_set(name, scope):
             raise SentenceError(f"The set {name} is free. Bind it with exists set {name}.", name)
         if len(arguments) != 1 or wanted is Term:
-            raise _not_an_element(name)
+            raise not_an_element(name)
         return Member(str(scope.variables[name]), self.argument(arguments[0], scope))
 
-    def is_number(self, name: str, scope: _Scope, wanted: type[Node] | None) -> bool:
+    def is_number(self, name: str, scope: Scope, wanted: type[Node] | None) -> bool:
         if wanted is not None or name in scope.variables:
             return wanted is Term
         if name in scope.definitions:
-            return _defines_a_term(name, scope)
+            return defines_a_term(name, scope)
         return name == "n" or name in self.parameters or (name == "pi" and not self.knows(name))
 
     def knows(self, name: str) -> bool:
         return name in self.signature or self.vocabulary.get(name) is not None
 
-    def is_function(self, name: str, argument: str, scope: _Scope) -> bool:
+    def is_function(self, name: str, argument: str, scope: Scope) -> bool:
         """Whether `abs(c)` is the function of a number, and not a symbol that has its name."""
         if name not in FUNCTIONS:
             return False
         taken = name in scope.definitions or self.knows(name)
         return not taken or (not self.allow_free and self.is_number(argument, scope, None))
 
-    def number(self, name: str, scope: _Scope) -> Term:
+    def number(self, name: str, scope: Scope) -> Term:
         if name in scope.sets:
-            raise _not_an_element(name)
+            raise not_an_element(name)
         if name in scope.variables or name in self.free:
             raise SentenceError(
                 f"{name} is an element, not a number, and elements are not ordered. "
                 f"Compare their terms; this structure has {self.signature}.",
                 name,
             )
-        if _defines_a_term(name, scope):
+        if defines_a_term(name, scope):
             return self.application(name, (), scope, Term)  # type: ignore[return-value]
         if name in self.parameters:
             return self.parameters[name]
@@ -302,13 +283,13 @@ class _Checker:
             name,
         )
 
-    def argument(self, argument: Argument, scope: _Scope) -> Argument:
+    def argument(self, argument: Argument, scope: Scope) -> Argument:
         if isinstance(argument, Label):
             return self.element(argument.text)
         if isinstance(argument, int):
             return argument
         if argument in scope.sets:
-            raise _not_an_element(argument)
+            raise not_an_element(argument)
         if argument in scope.variables:
             return scope.variables[argument]
         if self.allow_free and scope.within is None:
@@ -333,10 +314,10 @@ class _Checker:
         return element
 
     def application(
-        self, name: str, arguments: tuple[Argument, ...], scope: _Scope, wanted: type[Node] | None
+        self, name: str, arguments: tuple[Argument, ...], scope: Scope, wanted: type[Node] | None
     ) -> Node:
         meaning = self.meaning(name, scope)
-        arity = len(meaning.parameters) if isinstance(meaning, _Closure) else meaning.arity
+        arity = len(meaning.parameters) if isinstance(meaning, Closure) else meaning.arity
         if len(arguments) != arity:
             takes = f"{arity} argument{'s' * (arity != 1)}, not {len(arguments)}"
             raise SentenceError(f"{name} takes {takes}. Write {applied(name, arity)}.", name)
@@ -361,7 +342,7 @@ class _Checker:
             raise SentenceError(f"{name} is true or false, not a term. {fix}", name)
         return result
 
-    def meaning(self, name: str, scope: _Scope) -> _Closure | Symbol:
+    def meaning(self, name: str, scope: Scope) -> Closure | Symbol:
         if name in scope.definitions:
             return scope.definitions[name]
         if name in self.signature:
@@ -370,7 +351,7 @@ class _Checker:
             return self.signature[name]
         match self.vocabulary.get(name):
             case Definition(_, parameters, text):
-                return _Closure(parameters, _parse_definition(text), {}, built_in=True)
+                return Closure(parameters, _parse_definition(text), {}, built_in=True)
             case Predicate() as predicate:
                 return self.predicate_symbol(predicate, name)
         if name in scope.variables:
@@ -402,15 +383,15 @@ class _Checker:
     def expand(
         self,
         name: str,
-        closure: _Closure,
+        closure: Closure,
         arguments: tuple[Argument, ...],
-        scope: _Scope,
+        scope: Scope,
         sets: frozenset[str] = frozenset(),
     ) -> Node:
         variables = dict(zip(closure.parameters, arguments, strict=True))
         rename = scope.rename or bool(variables)
         depth = scope.depth + closure.built_in
-        inner = _Scope(
+        inner = Scope(
             variables, closure.definitions, sets, name, rename, closure.built_in, depth, scope.trial
         )
         require_shallow(inner.depth)
@@ -421,18 +402,3 @@ class _Checker:
                 raise
             # Point at what the user wrote, not into the catalogue.
             raise SentenceError(f"{name} cannot be used. {error.problem}", name) from None
-
-
-def _not_an_element(name: str) -> SentenceError:
-    uses = f"Write {name}(x) for membership, and count(x. {name}(x)) for its size."
-    return SentenceError(f"{name} is a set. {uses}", name)
-
-
-def _defines_a_term(name: str, scope: _Scope) -> bool:
-    return name in scope.definitions and isinstance(scope.definitions[name].stand_in, Term)
-
-
-def _stand_in(tree: Node) -> Node:
-    if not isinstance(tree, Term):
-        return TRUE
-    return tree.source if isinstance(tree.source, Entry | Text) else Size()

@@ -13,7 +13,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.native.engine import compile_question
 from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import rechecked
-from limitlaw.logic.semantics.evaluation import evaluate
+from limitlaw.logic.semantics.evaluation import evaluate, needs_solver
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.kernels import FAILED, Call
 from limitlaw.runtime.memory import require_memory
@@ -96,7 +96,8 @@ class _FamilyJob:
     def _compiled(self, stop: Stop) -> Callable[[int], list[float]] | None:
         """Kernels bound once to one set of buffers; None if some step needs Python."""
         model, size = self.source.model, self.source.size
-        if (sampler := model.sampler(size, stop)) is None:
+        solved = any(needs_solver(question, size) for question in self.questions)
+        if solved or (sampler := model.sampler(size, stop)) is None:
             return None
         buffers, builders = sampler.structure, list[Call]()
         for question in self.questions:

@@ -21,7 +21,7 @@ from limitlaw.logic.native.needs import Needs
 from limitlaw.logic.sampling.native import NEGATION, TRUTH, Pipeline, pipeline
 from limitlaw.logic.sampling.routes import AUTO, on_demand, whole_table_reader
 from limitlaw.logic.sampling.stepwise import Property, Stepwise, rechecked
-from limitlaw.logic.semantics.evaluation import needs_solver
+from limitlaw.logic.semantics.evaluation import SOLVER_PLAN, needs_solver
 from limitlaw.logic.semantics.shortcuts import Route, find_route
 from limitlaw.runtime.kernels import FAILED
 from limitlaw.runtime.memory import fits
@@ -162,7 +162,7 @@ class SamplingJob:
         if self.engine != "native":
             return f"The {self.engine} engine answers each sample, with no plan."
         if not self._is_native:
-            return "A SAT solver decides the sets in each sample, with no plan."
+            return SOLVER_PLAN
         native = isinstance(self.asked, Question) and bool(
             pipeline(self.asked, self.given, self.source, self.size, stop)
         )

@@ -25,6 +25,7 @@ ENGINES = {
     "sympy": "limitlaw.logic.solving.sympy_engine",
 }
 _SET_SOLVER = "limitlaw.logic.solving.sets"
+SOLVER_PLAN = "A SAT solver decides the sets, with no plan."
 
 
 class Engine(Protocol):

@@ -87,10 +87,10 @@ def with_sets_as_relations(
     questions: tuple[Question, ...],
 ) -> tuple[tuple[Question, ...], tuple[Symbol, ...]]:
     """Sentences that hold for some choice of the new relations just when these do."""
-    signature = questions[0].signature.extended(*questions[-1].signature.symbols)
+    symbols = [symbol for question in questions for symbol in question.signature.symbols]
     rewritten, sets = [], list[Symbol]()
     for question in questions:
-        body, own = skolemised(sentence_of(question), signature.extended(*sets))
+        body, own = skolemised(sentence_of(question), question.signature.extended(*symbols, *sets))
         rewritten.append(replace(question, body=body, signature=question.signature.extended(*own)))
         sets += own
     return tuple(rewritten), tuple(sets)

@@ -26,6 +26,7 @@ UNCUT = {"given": "connected and forall x, y. E(x,y) -> (P(x) <-> P(y))", "free"
         ("forall x, y. P(x) <-> P(y)", "graph", UNCUT, 0),
         ("forall x. count(y. E(x,y)) < n", "graph", {}, 0),
         ("triangle_free", "graph(p=0)", {}, 0),
+        ("exists x, y. E(x,y) and path[u, v. E(u,v)](y, x)", "mapping", {}, 1),
     ],
 )
 def test_a_proof_says_where_it_starts(sentence, model, options, valid_from):

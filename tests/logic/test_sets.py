@@ -195,6 +195,16 @@ def test_a_loop_takes_over_what_is_too_large_to_ground(monkeypatch):
     assert ll.holds(BIPARTITE, ll.graph(nx.cycle_graph(18)))
 
 
+def test_other_ways_in_reach_the_solver_too(tmp_path):
+    ring = nx.cycle_graph(40)
+    (tmp_path / "rings.g6").write_bytes(nx.to_graph6_bytes(ring, header=False) * 2)
+    assert [row.holds for row in ll.check(BIPARTITE, tmp_path / "rings.g6").rows] == [True, True]
+    named = {"two": BIPARTITE, "three": THREE_COLOURS}
+    rows = ll.check(named, ll.graph(ring), against="graph", samples=1, seed=1, jobs=1).rows
+    assert [row.p_value for row in rows] == [0.5, 0.5]
+    assert "SAT solver" in ll.explain(BIPARTITE, "graph", 40)
+
+
 def test_a_set_for_each_element():
     triangles = ll.graph(nx.disjoint_union(nx.complete_graph(3), nx.path_graph(22)))
     small = f"{CLOSED} exists set S. closed(S) and S(a) and count(x. S(x)) < 5"

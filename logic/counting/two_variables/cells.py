@@ -334,7 +334,7 @@ def _renumbered(cells: Cells, classes: Mapping[int, int]) -> Cells:
     chosen = list({number: own for own, number in classes.items()}.values())
     starts = _summed(((classes[x.type], x.counted), x.weight) for x in cells.starts)
     return Cells(
-        [Start(*key, weight) for key, weight in starts.items()],
+        [Start(own, counted, weight) for (own, counted), weight in starts.items()],
         cells.allowed,
         [[_meeting_of(cells, first, second, classes) for second in chosen] for first in chosen],
         [cells.final[own] for own in chosen],

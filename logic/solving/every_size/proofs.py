@@ -107,7 +107,7 @@ class Prover:
     def principles(self) -> list[s.Formula]:
         """What finiteness adds, and induction along paths."""
         return [
-            *theory.extremes(self.signature),
+            *theory.extremes(self.signature, self._normal[: len(self._sought)]),
             *theory.guarded_extremes(self._normal[: len(self._sought)]),
             *theory.induction(self._normal),
         ]

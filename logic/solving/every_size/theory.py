@@ -157,29 +157,32 @@ def count_laws(formulas: Iterable[s.Formula]) -> Iterator[s.Formula]:
                 yield s.Implies(subset, s.Compare("<=", small, large) & fewer)
 
 
-def extremes(signature: Signature) -> Iterator[s.Formula]:
+def extremes(signature: Signature, formulas: Iterable[s.Formula]) -> Iterator[s.Formula]:
     """Each term has a least and a greatest entry, overall and along each row.
 
-    Among the neighbourhoods of a binary relation, some are minimal and some maximal.
+    Among the neighbourhoods of a binary relation or a path, some are minimal and some maximal.
     """
+    pair = _variables("p", 2)
     for symbol in signature.symbols:
         if symbol.sort is not Sort.RELATION:
             entry, drawn = _entry(symbol, "x")
             for variables in dict.fromkeys((entry.free, entry.free[-1:])):
                 yield from _attained(variables, drawn, entry)
         elif symbol.arity == 2:
-            yield from _extreme_neighbourhoods(symbol)
+            yield from _extreme_neighbourhoods(s.Atom(symbol.name, pair), symbol.symmetric)
+    for path in _parts_of(formulas, s.Path):
+        yield from _extreme_neighbourhoods(_reaches(path, *pair), False)
 
 
-def _extreme_neighbourhoods(symbol: Symbol) -> Iterator[s.Formula]:
-    for way in (1,) if symbol.symmetric else (1, -1):
-        own, other = (s.Atom(symbol.name, (centre, "z")[::way]) for centre in "xy")
-        inside = s.Forall(("z",), s.Implies(own, other))
-        around = s.Forall(("z",), s.Implies(other, own))
+def _extreme_neighbourhoods(related: s.Formula, symmetric: bool) -> Iterator[s.Formula]:
+    """`related` is a relation between the variables p0 and p1."""
+    pair, (x, y, z) = _variables("p", 2), _variables("x", 3)
+    for first, second in (pair,) if symmetric else (pair, pair[::-1]):
+        own, other = (s.substitute(related, {first: centre, second: z}) for centre in (x, y))
+        inside = s.Forall((z,), s.Implies(own, other))
+        around = s.Forall((z,), s.Implies(other, own))
         for no_further in (s.Implies(inside, around), s.Implies(around, inside)):
-            yield s.Implies(
-                s.Exists(("x",), s.TRUE), s.Exists(("x",), s.Forall(("y",), no_further))
-            )
+            yield s.Implies(s.Exists((x,), s.TRUE), s.Exists((x,), s.Forall((y,), no_further)))
 
 
 def guarded_extremes(formulas: Iterable[s.Formula]) -> Iterator[s.Formula]:

@@ -92,6 +92,16 @@ test_what_holds_in_a_structure_is_never_contradictory = tried(4, 12)(what_occurs
 test_the_witnesses_keep_a_sentence_true_in_a_substructure = tried(40, 200)(witnesses_suffice)
 
 
+@pytest.mark.parametrize(
+    "text", ["permutation", "mapping", "tree", "regular", "ordered(edge-order)", "intervals"]
+)
+def test_what_is_assumed_of_a_model_is_true_of_its_samples(text):
+    model = ll.model(text)
+    prover = proofs.Prover([], class_of(model, 4), Stop())
+    sample = ll.sample(model, 6 if text == "regular" else 4, seed=1)
+    assert all(holds(formula, sample) for formula in (*prover.axioms, *prover.principles[:6]))
+
+
 def proved_sentences_hold(rng, seconds=0.5):
     """Whether a random implication was proved. If so, it is held to other means."""
     kind = rng.choice(KINDS)
