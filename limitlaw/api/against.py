@@ -24,6 +24,7 @@ from limitlaw.logic.sampling.significance import Observed, step_down
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.points import formulas
 from limitlaw.structures.points.dimension import dimension_of
 from limitlaw.structures.points.metrics import EUCLIDEAN, Metric, metric_named
@@ -38,6 +39,8 @@ def model_like(
     `dim` is the dimension of homology, where the user chose one from a file.
     """
     matched: dict[str, Finder] = {"dim": lambda _: dim} if isinstance(dim, int) else {}
+    if not matched and DIM in data.signature.symbols:
+        matched = {"dim": partial(_homology_dimension, data)}
     if data.signature.has_distances:
         matched = {"dim": partial(_dimension, data), "metric": partial(_metric, data)}
     found = as_model(model, parameters, trial_size=size, data=data, matched=matched)
@@ -47,6 +50,12 @@ def model_like(
             "they cannot be compared. Choose a model of the data's kind."
         )
     return found
+
+
+def _homology_dimension(data: Structure, written: Mapping[str, object]) -> int:
+    if len(dims := set(data["dim"].tolist())) != 1:
+        raise LimitlawError("The model has bars of one dimension. Choose the data's with --dim.")
+    return int(dims.pop())
 
 
 def _dimension(data: Structure, written: Mapping[str, object]) -> int | None:

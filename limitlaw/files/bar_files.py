@@ -149,6 +149,7 @@ def bars_of_intervals(text: str, reading: Reading) -> GivenBars | None:
         if ripser
         else GivenBars(bars, None if np.isnan(dims).all() else dims)
     )
+    read = replace(read, thresholded=any(x.startswith("sparse distance") for x in opening))
     note = "Ripser's output" if ripser else "intervals"
     if remarks and not ripser:
         note += f", without {counted(remarks, 'other line')}"

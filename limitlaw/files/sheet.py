@@ -59,7 +59,7 @@ class Sheet:
         sheet = cls(cells, lines, places, numbers[places], words[places], filled[places])
         if filled[1:].all():
             return sheet
-        rows, used = sheet.filled.any(axis=1) | (lines == 0), sheet.filled.any(axis=0).nonzero()[0]
+        rows, used = sheet.filled.any(axis=1) | (lines == 0), np.flatnonzero(sheet.filled.any(0))
         span = slice(used[0], used[-1] + 1) if len(used) else slice(0)
         return sheet[slice(None) if rows.all() else rows, span]
 
@@ -118,7 +118,7 @@ class Sheet:
     @cached_property
     def wordy(self) -> Flags:
         """The columns that are declared to be text, or have more words than numbers."""
-        wordy = self.words.any(axis=0)
+        wordy = np.asarray(self.words.any(axis=0))
         wordy[wordy] = self.words[:, wordy].sum(0) > (~np.isnan(self.numbers[:, wordy])).sum(0)
         wordy[list(self.categorical)] = True
         return wordy

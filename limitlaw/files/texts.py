@@ -58,7 +58,7 @@ def numbers_in(cells: Texts) -> tuple[Floats, Flags]:
     spread = np.arange(0, len(cells), len(cells) // 997 + 1)
     if matching(chosen(cells, spread), f"^{NUMBER}$").all():
         with suppress(pa.ArrowInvalid):
-            return np.from_dlpack(cells.cast(pa.float64())), np.zeros(len(cells), bool)
+            return np.asarray(np.from_dlpack(cells.cast(pa.float64()))), np.zeros(len(cells), bool)
     numeric, numbers = matching(cells, f"^{NUMBER}$"), np.full(len(cells), np.nan)
     plain = chosen(cells, numeric)
     for written, meant in SPELLINGS.items():

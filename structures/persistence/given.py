@@ -32,6 +32,8 @@ class GivenBars:
     computed: Sequence[int] = ()
     #: The bars that a threshold cut off. The death of one is the threshold, or else infinite.
     cut: Flags | None = None
+    #: Whether a threshold is known to have ended the filtration, even if it cut no bar off.
+    thresholded: bool = False
     #: For ends that were computed from coordinates.
     tolerance: Tolerance | None = None
     #: How a message names a row.
@@ -50,7 +52,7 @@ class GivenBars:
             notes.append("The filtration is superlevel, so births and deaths are negated.")
         if self.cut is not None and self.cut.any() and cut_off == "keep":
             bars = np.where(self.cut[:, None] & [False, True], np.inf, bars)
-        elif self.cut is not None and self.cut.any():
+        elif self.cut is not None and (self.thresholded or self.cut.any()):
             notes.append("A threshold ended the filtration: bars born after it are missing.")
             if (cut := self.cut & kept).any():
                 bars, fate = _settled(bars, cut, cut_off)
@@ -163,8 +165,8 @@ def of_rips(bars: Floats, dims: Floats, computed: Sequence[int]) -> GivenBars:
 
 def bars_of_python(source: Any) -> GivenBars:
     """ripser's result or its list of diagrams, GUDHI's list of (dim, (birth, death)), or rows."""
-    if isinstance(source, Mapping):
-        source = source.get("dgms", source)
+    if isinstance(source, Mapping) and "dgms" in source:
+        return replace(bars_of_python(source["dgms"]), thresholded=_lacks_edges(source))
     listing = isinstance(source, list | tuple) and len(source) > 0
     ripser = listing and all(isinstance(x, np.ndarray) and x.ndim == 2 for x in source)
     if ripser or (isinstance(source, Mapping) and source):
@@ -177,6 +179,15 @@ def bars_of_python(source: Any) -> GivenBars:
     rows = _rows([(dim, *bar) for dim, bar in source] if gudhi else source, widest=3)
     dim, birth, death = bare_columns(rows, gudhi=gudhi)
     return GivenBars(rows[:, [birth, death]], None if dim is None else rows[:, dim])
+
+
+def _lacks_edges(result: Mapping[str, Any]) -> bool:
+    """Whether ripser stopped before the enclosing radius, from which on the complex is a cone."""
+    matrix = result.get("dperm2all")
+    if not isinstance(matrix, np.ndarray) or len(set(matrix.shape)) != 1 or not matrix.size:
+        return False
+    edges = (np.count_nonzero(matrix < matrix.max(axis=1).min()) - len(matrix)) // 2
+    return bool(result.get("num_edges", edges) < edges)
 
 
 def _rows(source: Any, widest: int) -> Floats:

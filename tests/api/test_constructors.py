@@ -163,3 +163,22 @@ def test_all_dimensions_come_from_ripser_gudhi_and_our_own_barcode():
     given = [ll.barcode(source, dim="all") for source in (ripser(CLOUD), tree.persistence())]
     for bars in (*given, ours.structure("all")):
         assert np.allclose(sorted(zip(bars["dim"], *bars.to_numpy().T, strict=True)), expected)
+
+
+def test_a_threshold_that_hides_only_births_is_noted():
+    from ripser import ripser
+
+    arc = np.column_stack([f(np.arange(27) * np.pi / 15) for f in (np.cos, np.sin)])
+    whole, short = (ll.barcode(ripser(arc, thresh=limit), dim=1) for limit in (np.inf, 0.4))
+    assert (whole.size, short.size) == (1, 0)
+    assert ["bars born after it are missing" in x.notes[-1] for x in (whole, short)] == [
+        False,
+        True,
+    ]
+
+
+def test_a_model_of_one_dimension_is_not_compared_with_all():
+    bars, options = ll.barcode([(0, (0, 1)), (1, (0, 2))], dim="all"), {"n": 5, "samples": 3}
+    with pytest.raises(ll.LimitlawError, match="Choose the data's with --dim"):
+        ll.check("n", bars, against="rips", **options)
+    assert "dim=0" in ll.check("n", bars.restricted([0]), against="rips", **options).against.name
