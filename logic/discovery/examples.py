@@ -146,28 +146,26 @@ class Examples:
 
     def _constants(self, quantity: _Quantity, targets: Targets) -> list[str]:
         """Those at which some extreme of the quantity divides the classes best, and quartiles."""
-        marks = np.array([list(_landmarks(quantity.table(e.structure))) for e in self.members]).T
-        finite = marks[np.isfinite(marks)]
-        if len(np.unique(finite)) < 2:
+        landmarks, entries = [], []
+        for example in self.members:
+            table = quantity.table(example.structure)
+            landmarks.append(list(_landmarks(table)))
+            entries.append(table.ravel()[:: 1 + table.size // 1000])
+        values = np.unique(_rounded(np.concatenate(entries)))
+        if len(values := values[np.isfinite(values)]) < 2:
             return []
+        marks = _rounded(np.array(landmarks).T)
+        finite = np.append(marks[np.isfinite(marks)], values)
         marks = np.clip(marks, finite.min() - np.ptp(finite), finite.max() + np.ptp(finite))
         gaps = sorted(
             gap
             for cuts in best_cuts(marks, targets)
             for gap in zip(cuts.error, cuts.low, cuts.high, strict=True)
-            if gap[0] < 0.5
         )
-        chosen = list(dict.fromkeys(short_decimal(low, high) for _, low, high in gaps))
-        values = np.unique(
-            np.concatenate([_some(quantity.table(e.structure)) for e in self.members])
-        )
-        values = values[np.isfinite(values)]
-        places = [(len(values) - 1) * quarter // 4 for quarter in (1, 2, 3)]
-        reach = max(1, len(values) // 10)
-        usual = (short_decimal(*values[[max(0, p - reach + 1), p + reach]]) for p in places)
-        return list(
-            dict.fromkeys([*chosen[:_CHOSEN_CONSTANTS], *(usual if len(values) > 1 else ())])
-        )
+        best = dict.fromkeys(short_decimal(low, high) for error, low, high in gaps if error < 0.5)
+        quartiles = np.quantile(values, [(0.15, 0.35), (0.4, 0.6), (0.65, 0.85)])
+        usual = (short_decimal(low, high) for low, high in quartiles)
+        return list(dict.fromkeys([*list(best)[:_CHOSEN_CONSTANTS], *usual]))
 
     def truths(
         self, example: Example, atoms: Sequence[Atom], variables: int, elements: Array
@@ -201,8 +199,10 @@ def _is_term(name: str, signature: Signature) -> bool:
     return symbol.sort is not Sort.RELATION
 
 
-def _some(table: Array) -> Array:
-    return table.ravel()[:: 1 + table.size // 1000]
+def _rounded(numbers: Array) -> Array:
+    """To about 13 digits, so that no constant falls between two roundings of one number."""
+    fractions, exponents = np.frexp(numbers)
+    return np.ldexp(np.round(fractions * 2**44), exponents - 44)
 
 
 def _landmarks(table: Array) -> Iterator[float]:

@@ -40,6 +40,11 @@ def test_lengths_are_seen_only_with_values():
     assert ll.separate(long, short, seed=1, variables=2, values=True).accuracy > 0.95
 
 
+def test_no_constant_falls_between_two_roundings_of_one_number():
+    first, second = ([ll.barcode([(0, end), (0, 0.1)])] * 6 for end in (0.1 + 0.2, 0.3))
+    assert ll.separate(first, second, values=True, variables=1).accuracy == 0.5
+
+
 def test_dimensions_are_told_apart_and_a_barcode_may_be_empty():
     def diagram(rng, loops):
         ends = [np.sort(rng.random((size, 2)), axis=1) for size in (8 - loops, loops)]
