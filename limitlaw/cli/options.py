@@ -70,8 +70,8 @@ _READING = {
     "sheet": ("NAME", "Which sheet of a workbook."),
     "metric": (
         "METRIC",
-        "Between points: euclidean (the default), manhattan, chebyshev, 'minkowski(3)', "
-        "correlation or mahalanobis.",
+        "Between points: euclidean (the default), manhattan, 'minkowski(3)', cosine, braycurtis, "
+        "jaccard, or any other of SciPy's.",
     ),
     "dim": ("K", "Which dimension of a barcode file; all keeps every one, with dim(x)."),
     "superlevel": (None, "Bars are born high and die low. Both ends are negated."),

@@ -177,6 +177,12 @@ class _Checker:
             case Compare(operator, left, right):
                 sides = [self.expression(side, scope, Term) for side in (left, right)]
                 check_comparison(operator, sides[0], sides[1], self.extended_signature)
+                match scope.in_built_in, operator, sides:
+                    case True, "<", [Aggregate(_, (z,), body) as count, Number(k)] if (
+                        count.is_count and k.isdigit()
+                    ):
+                        # So `knn` is first order when its k is a whole number.
+                        return Not(Counting(">=", int(k), z, body))
                 return Compare(str(operator), *sides)
             case Arithmetic(operator, operands):
                 checked = tuple(self.expression(operand, scope, Term) for operand in operands)

@@ -30,11 +30,12 @@ from limitlaw.structures.points.metrics import Growth, Metric
 from limitlaw.structures.points.native import as_real, frame_of, inner, reals, words
 from limitlaw.structures.tolerance import ULP, Floats, Tolerance
 
-#: The words of a cloud's frame after those that a formula reads. The first is the address of the
-#: function that gives distances, and the second that of the metric's own formula.
-MEASURE, _FORMULA, ERRORS, _GROWTH, _AXIS_ERRORS, _ROUNDING, _LANDMARKS, _VALUES, _BOUNDS = range(
-    4, 13
-)
+#: The words of a cloud's frame after those that a formula reads. The first three are addresses: of
+#: the function that gives distances, of the metric's own formula, and of a lower bound on that.
+(
+    MEASURE, _FORMULA, _FLOOR, ERRORS, _GROWTH, _AXIS_ERRORS, _ROUNDING, _LANDMARKS, _VALUES,
+    _BOUNDS,
+) = range(PARAMETER + 1, PARAMETER + 11)  # fmt: skip
 MEASURE_TYPE = ir.FunctionType(
     ir.DoubleType(), [ir.IntType(64).as_pointer(), ir.IntType(64), ir.IntType(64)]
 )
@@ -72,6 +73,7 @@ class Cloud:
         return frame_of(
             *(high, low, self.dimension, float(metric.parameter)),
             *((_settled if marks else formula).address, formula.address),
+            (metric.floor or formula).address,
             *(errors, metric.growth, axes if by_axis else 0, metric.rounding),
             *((len(marks.values), marks.values, marks.error_bounds) if marks else (0, 0, 0)),
         )
@@ -106,10 +108,11 @@ class Cloud:
 
     def distances(self, first: Any, second: Any) -> Floats:
         """Between elements, pair by pair. The two broadcast against each other."""
-        return self._each(_distances, first, second)
+        found = np.empty(np.broadcast(first, second).shape)
+        return self._each(_distances, first, second, found)
 
-    def error_bounds(self, first: Any, second: Any) -> Floats:
-        return self._each(_error_bounds, first, second)
+    def error_bounds(self, first: Any, second: Any, distances: Floats) -> Floats:
+        return self._each(_error_bounds, first, second, distances.copy())
 
     def widest_error(self, distance: Any) -> Any:
         """No distance up to this one has a larger error bound."""
@@ -118,11 +121,9 @@ class Cloud:
             moved *= 2 * np.sqrt(distance) + moved
         return moved + (self.metric.rounding + _SPARE) * distance
 
-    def _each(self, function: Any, *elements: Any) -> Floats:
-        first, second = np.broadcast_arrays(*elements)
-        found = np.empty(first.shape)
-        pairs = (np.array(side, np.int64).reshape(-1) for side in (first, second))
-        function(self.frame.ctypes.data, *pairs, found.reshape(-1))
+    def _each(self, function: Any, first: Any, second: Any, found: Floats) -> Floats:
+        pairs = (np.array(side, np.int64, order="C") for side in np.broadcast_arrays(first, second))
+        function(self.frame.ctypes.data, *(side.reshape(-1) for side in pairs), found.reshape(-1))
         return found
 
     def bind_table(self, matrix: Floats, stop: Stop) -> Call:
@@ -143,6 +144,11 @@ def _measured(_: Any, address: Any, cloud: Any, x: Any, y: Any) -> Any:
 @inner
 def distance(cloud: Frame, x: int, y: int) -> float:
     return _measured(cloud[MEASURE], cloud, x, y)
+
+
+@inner
+def floor_of_distance(cloud: Frame, x: int, y: int) -> float:
+    return _measured(cloud[_FLOOR], cloud, x, y)
 
 
 @inner
@@ -191,7 +197,7 @@ def _error_bounds(address: int, first: Any, second: Any, found: Floats) -> None:
     cloud = words(address)
     for pair in range(len(found)):
         x, y = first[pair], second[pair]
-        found[pair] = _error_bound(cloud, x, y, distance(cloud, x, y))
+        found[pair] = _error_bound(cloud, x, y, found[pair])
 
 
 @Kernel

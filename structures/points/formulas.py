@@ -4,8 +4,10 @@ A formula for data works with about 32 digits and rounds once, so distances that
 come out equal.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import types
+from numba import njit, types
 
 from limitlaw.runtime.kernels import Frame, Kernel
 from limitlaw.structures.points.doubled import (
@@ -19,6 +21,7 @@ from limitlaw.structures.points.doubled import (
     square,
 )
 from limitlaw.structures.points.native import as_real, inner, reals
+from limitlaw.structures.tolerance import ULP
 
 #: The first words of a cloud's frame. The parameter is a power, or says which ratio of counts.
 HIGH, LOW, DIMENSION, PARAMETER = range(4)
@@ -154,6 +157,26 @@ def bray_curtis(cloud: Frame, x: int, y: int) -> float:
         apart = gathered(apart, magnitude(minus(a, b)))
         together = gathered(together, magnitude(plus(a, b)))
     return over(apart, together)[0] if apart[0] else 0.0
+
+
+@njit(fastmath={"reassoc"})
+def _plain_sums(first: Any, second: Any, dimension: int) -> tuple[float, float, float]:
+    apart = together = sizes = 0.0
+    for axis in range(dimension):
+        apart += abs(first[axis] - second[axis])
+        together += abs(first[axis] + second[axis])
+        sizes += abs(first[axis]) + abs(second[axis])
+    return apart, together, sizes
+
+
+@Formula
+def bray_curtis_floor(cloud: Frame, x: int, y: int) -> float:
+    """A lower bound in plain floats, whose sums vectorise."""
+    dimension, rows = cloud[DIMENSION], cloud[HIGH]
+    first, second = reals(rows + 8 * x * dimension), reals(rows + 8 * y * dimension)
+    apart, together, sizes = _plain_sums(first, second, dimension)
+    error = (dimension + 2) * ULP * sizes
+    return (apart - error) / (together + error) if apart else 0.0
 
 
 @Formula

@@ -28,7 +28,7 @@ from limitlaw.structures.points.metrics import TORUS, Growth
 from limitlaw.structures.points.native import as_real, elements, inner, reals, words
 from limitlaw.structures.tolerance import ULP
 
-#: A k-d tree; matrix products with every point; or the true distance to every point.
+#: A k-d tree; matrix products with every point; or the metric itself to every point.
 TREE, PRODUCTS, SCAN = range(3)
 #: The words of an index's frame, which is that of the kernel that builds it. A place is a position
 #: in the tree's order, and `CLOUD` has the source's rows by place, so that near ones are near in

@@ -40,6 +40,8 @@ class Metric:
     growth: Growth = Growth.LINEAR
     #: The formula's relative error, unless it gives the nearest float.
     rounding: float = 0.0
+    #: A quick lower bound on the formula, for a scan to try first.
+    floor: Formula | None = field(default=None, compare=False)
 
     def __str__(self) -> str:
         return self.name
@@ -161,7 +163,13 @@ METRICS = {
         Metric("mahalanobis", formulas.euclidean, 0, _whitened, 2),
         Metric("cosine", formulas.cosine, 0, _directions, 2, Growth.HALF_SQUARE),
         Metric("correlation", formulas.cosine, 0, _centred_directions, 2, Growth.HALF_SQUARE),
-        Metric("braycurtis", formulas.bray_curtis, 0, _for_bray_curtis),
+        Metric(
+            "braycurtis",
+            formulas.bray_curtis,
+            0,
+            _for_bray_curtis,
+            floor=formulas.bray_curtis_floor,
+        ),
         Metric("canberra", formulas.canberra, 0, _with_relative_errors),
         Metric("jensenshannon", formulas.jensen_shannon, 0, _distributions, rounding=16 * ULP),
         Metric("hamming", formulas.hamming, 0, _without_errors),

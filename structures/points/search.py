@@ -23,7 +23,7 @@ from limitlaw.runtime.kernels import (
     pointer,
 )
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.cloud import distance
+from limitlaw.structures.points.cloud import distance, floor_of_distance
 from limitlaw.structures.points.index import (
     AXES,
     BOXES,
@@ -242,7 +242,7 @@ def _search_all(search: Frame) -> int:
     for place in range(search[SIZE]):
         if search[LABELS] and labels[place] == labels[query]:
             continue
-        gap = distance(words(index[CLOUD]), query, place)
+        gap = floor_of_distance(words(index[CLOUD]), query, place)
         if gap < bound:
             bound = _consider(search, np.int64(0), place, gap)
     return STOPPED if is_set(search[STOP]) else TRUE

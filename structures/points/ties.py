@@ -24,7 +24,7 @@ def tie_all(cloud: Cloud, matrix: Floats) -> Tolerance:
         return NO_ERROR
     first, second = np.triu_indices(cloud.size, 1)
     distances = matrix[first, second]
-    groups = grouped(distances, cloud.error_bounds(first, second), np.argsort(distances))
+    groups = grouped(distances, cloud.error_bounds(first, second, distances), np.argsort(distances))
     matrix[first, second] = matrix[second, first] = distances
     return Tolerance(*groups)
 
@@ -50,7 +50,7 @@ def _anchored_groups(cloud: Cloud, hashes: NDArray[np.uint64]) -> Tolerance | No
     close = gaps <= 2 * cloud.widest_error(ascending[1:])
     if close.mean() < _BY_CHANCE or not gaps[close].any():
         return None
-    bounds, given = cloud.error_bounds(anchors, everyone).ravel(), distances.copy()
+    bounds, given = cloud.error_bounds(anchors, everyone, distances), distances.copy()
     groups = grouped(distances, bounds, np.argsort(distances))
     return None if np.mean(distances != given) < _BY_CHANCE else Tolerance(*groups)
 

@@ -124,3 +124,15 @@ def test_many_points_take_no_square_table_and_survive_pickling():
     copy = pickle.loads(pickle.dumps(structure))
     assert ll.holds("count(x, y. nearest(x,y)) = 2 * (299 * 200 + 300 * 199)", copy)
     assert structure.restricted([0, 1, 201])["d"][0].tolist() == [0, 0.1, 0.02**0.5]
+
+
+@pytest.mark.parametrize("k", [0, 1, 3, "2.5", "floor(log(n))", 500])
+def test_knn_takes_in_ties_and_is_first_order_for_a_whole_k(k):
+    structure = on_demand(CLOUDS["decimals"])
+    matrix, apart = structure["d"], ~np.eye(structure.size, dtype=bool)
+    closer = ((matrix[:, None, :] < matrix[:, :, None]) & apart[:, None, :]).sum(axis=2)
+    wanted = {"2.5": 2.5, "floor(log(n))": 5}.get(k, k)
+    found = ll.check("count(x, y. knn(x,y))", structure, parameters={"k": k})
+    assert found.value == ((closer < wanted) & apart).sum()
+    some = ll.check("exists x, y. knn(x,y)", structure, parameters={"k": k})
+    assert ("Beyond first order" in str(some)) == isinstance(k, str)
