@@ -11,7 +11,7 @@ from limitlaw.logic.asymptotics.claims import Claim, Proof
 from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import unless_outside
 from limitlaw.logic.deriving.growth import Growth
-from limitlaw.logic.deriving.patterns import Pattern, Sum, collected, tidied
+from limitlaw.logic.deriving.patterns import Pattern, Sum, tidied
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, thresholds_in
 from limitlaw.logic.deriving.witnesses import Witnesses, are_positive, placements
@@ -144,9 +144,7 @@ def _counts_of(claim: Claim, search: Threshold) -> Iterator[tuple[Sum, bool]]:
     expansion = claim.moments.expansion
     if search.least > 1:
         with unless_outside():
-            found = expansion.tuples(Pattern(), search.variables, search.body)
-            exact = tidied(collected(item[:2] for item in found), expansion.effort)
-            yield exact, True
+            yield Witnesses(expansion).exactly(search), True
     yield Witnesses(expansion).of(search.formula), False
 
 

@@ -28,7 +28,7 @@ from limitlaw.logic.asymptotics.moment_bounds import (
 from limitlaw.logic.deriving.conditions import is_named, variables_in
 from limitlaw.logic.deriving.expansion import Elements, scaled
 from limitlaw.logic.deriving.fragment import Outside
-from limitlaw.logic.deriving.patterns import Pattern, Sum, collected, tidied
+from limitlaw.logic.deriving.patterns import Pattern, Sum, collected
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, thresholds_in
 from limitlaw.logic.deriving.witnesses import Witnesses, are_positive, placements
@@ -107,13 +107,12 @@ def _holds(formula: Node, reached: dict[Threshold, bool]) -> bool:
 
 def _lasting_patterns(claim: Claim, search: Threshold) -> Sum:
     """The search's witnesses, without those that almost surely do not occur or add nothing."""
-    expansion = claim.moments.expansion
-    if search.least == 1:
-        total = Witnesses(expansion).of(search.formula)
+    for expansion in (claim.moments.expansion, claim.moments.unsigned_expansion):
+        witnesses = Witnesses(expansion)
+        total = witnesses.of(search.formula) if search.least == 1 else witnesses.exactly(search)
+        if are_positive(total):
+            break
     else:
-        found = expansion.tuples(Pattern(), search.variables, search.body)
-        total = tidied(collected(item[:2] for item in found), expansion.effort)
-    if not are_positive(total):
         raise Outside(f"The witnesses of ({search}) are not a union of patterns.")
     lasting: Sum = {}
     for pattern in sorted(total, key=lambda pattern: pattern.size):
@@ -251,8 +250,8 @@ def _steps(
     )
     for kind, rate in rates.items():
         yield Step(
-            f"A copy may hold {' and '.join(map(str, kind))} of the tuples counted. By the "
-            "Chen-Stein method the number of such copies tends to a Poisson variable with mean ",
+            f"By the Chen-Stein method, the number of copies that give {' and '.join(map(str, kind))} "
+            "of the tuples counted tends to a Poisson variable with mean ",
             rate,
             ", independently of the other kinds." if len(rates) > 1 else ".",
         )

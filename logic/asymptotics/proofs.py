@@ -170,7 +170,7 @@ class _Prover:
             return None
         if (part := self.attempt(plain(And((given.body, question.body)))).proof) is None:  # type: ignore[arg-type]
             return None
-        value = sympy.simplify(part.value / whole.value)
+        value = part.value / whole.value
         steps = (
             *(Step("First the condition."), *whole.steps),
             *(Step("Then the sentence together with it."), *part.steps),

@@ -162,9 +162,10 @@ class Derivation:
             p = sympy.Min(1, p)
         return Formula(formula.expression.xreplace({P: p}), size)
 
-    def curve(self, size: int) -> float:
+    def curve(self, size: int, chance: float | None = None) -> float:
         """The mean as a float, for plots. It is NaN where that would take long."""
-        formula, p = self.mean, sympy.Min(1, self.moments.p.subs(N, size)).evalf(80)
+        p = sympy.Min(1, self.moments.p.subs(N, size) if chance is None else chance).evalf(80)
+        formula = self.mean
         if size >= formula.valid_from and not formula.expression.has(sympy.Integral):
             # Floats keep factorials and powers small, and their precision outlasts cancelling.
             value = formula.expression.xreplace({N: sympy.Float(size, 80), P: p})

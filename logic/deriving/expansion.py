@@ -19,14 +19,21 @@ from typing import NamedTuple
 
 from limitlaw.errors import counted
 from limitlaw.logic.deriving.conditions import Variables, opposite
-from limitlaw.logic.deriving.extremes import Extreme, find_extreme, is_quantifier_free, without_ties
+from limitlaw.logic.deriving.extremes import (
+    Extreme,
+    distributed,
+    find_extreme,
+    is_quantifier_free,
+    without_ties,
+)
 from limitlaw.logic.deriving.fragment import (
     MOST_NAMED,
     MOST_WITNESSES,
     Effort,
     Exhausted,
+    GivenUp,
     Outside,
-    TooManyNamed,
+    unless_outside,
 )
 from limitlaw.logic.deriving.patterns import Law, Pattern, Sum, collected, laws_from
 from limitlaw.logic.deriving.steps import Step
@@ -66,8 +73,13 @@ Weighted = Iterable[tuple[Pattern, Fraction]]
 #: Multiplies a pattern by something that a closed formula or term stands for.
 Multiplier = Callable[[Pattern, N], Weighted]
 Elements = tuple[int, ...]
+#: A weighted pattern, and the elements of it that take the first places.
+Split = tuple[Pattern, Fraction, tuple[Elements, ...]]
 
 ONE = Fraction(1)
+#: Each split over a disjunction copies the rest of a search, so only short formulas are split.
+_LONGEST_SPLIT = 150
+_TRIAL_STEPS = 3_000
 
 
 class Chosen(NamedTuple):
@@ -88,8 +100,10 @@ def scaled(terms: Weighted, factor: Fraction | int) -> Weighted:
 
 
 class Expansion:
-    def __init__(self, variables: Variables, effort: Effort) -> None:
-        self.variables, self.effort = variables, effort
+    def __init__(self, variables: Variables, effort: Effort, avoids_signs: bool = False) -> None:
+        """With `avoids_signs` it names extremes first, which needs no subtraction."""
+        self.variables, self.signature = variables, variables.signature
+        self.effort, self._avoids_signs = effort, avoids_signs
         #: How each quantifier was removed, where it was not simply a law.
         self.steps: dict[Node, Step] = {}
         self.normal = cache(self._normal)
@@ -99,9 +113,9 @@ class Expansion:
 
     def _normal(self, tree: N, names: tuple[str, ...] = (), elements: Elements = ()) -> N:
         self.effort.spend(tree.length)
-        normaliser = Normaliser(self.variables.signature)
+        normaliser = Normaliser(self.signature)
         tree = normaliser.normal(substitute(tree, dict(zip(names, elements, strict=True))))
-        while (untied := without_ties(tree, self.variables.signature)) != tree:
+        while (untied := without_ties(tree, self.signature)) != tree:
             tree = normaliser.normal(untied)
         return tree
 
@@ -233,6 +247,9 @@ class Expansion:
             and self._laws(search, pattern.size, frozenset()) is not None
         ):
             terms, is_reached = self._too_few(pattern, search), False
+        elif self._avoids_signs and (extreme := find_extreme(search.formula, self.signature)):
+            formula = search.formula if reached else Not(search.formula)
+            return self._within(self._splits(pattern, extreme), formula, extreme)
         else:
             terms, is_reached = self._enough(pattern, search).items(), True
         return terms if is_reached == reached else _complement(pattern, terms)
@@ -267,32 +284,43 @@ class Expansion:
         return tuple(dict.fromkeys(laws))
 
     def _enough(self, pattern: Pattern, search: Threshold) -> Sum:
-        obstacle = None
+        obstacle, extreme = None, find_extreme(search.formula, self.signature)
         for guard, nested in dict.fromkeys(search.groupings()):
             try:
-                if self._has_few_witnesses(pattern, guard):
+                # Where an extreme can be named instead, a long try is not worth it.
+                with self.effort.at_most(_TRIAL_STEPS if extreme else math.inf):
+                    are_few = self._has_few_witnesses(pattern, guard)
+                if are_few:
                     return self._inclusion_exclusion(pattern, nested, search)
             except Exhausted:
                 raise
-            except TooManyNamed:
+            except GivenUp:
                 continue
             except Outside as inner:
                 obstacle = inner
-        if (extreme := find_extreme(search.formula, self.variables.signature)) is None:
-            raise obstacle or Outside(_in_the_way(search))
-        self.steps.setdefault(extreme.search, _naming_step(extreme))
-        splits = list(self._by_extreme(pattern, extreme, ()))
-        terms = collected(
-            term
-            for case, weight, best in splits
-            for term in scaled(
-                self.indicator(case, self.normal(extreme.without_search(search.formula, best))),
-                weight,
-            )
-        )
+        if extreme is not None:
+            return self._naming(pattern, search.formula, extreme)
+        split = distributed(search.formula)
+        if split is not None and split.length <= _LONGEST_SPLIT:
+            with unless_outside():
+                return collected(self.indicator(pattern, self.normal(split)))
+        raise obstacle or Outside(_in_the_way(search))
+
+    def _naming(self, pattern: Pattern, formula: Formula, extreme: Extreme) -> Sum:
+        splits = self._splits(pattern, extreme)
+        terms = collected(self._within(splits, formula, extreme))
         # The splits add up to the pattern itself, which has the simpler integral.
         unsplit = [*terms.items(), (pattern, ONE), *((case, -weight) for case, weight, _ in splits)]
         return min(terms, collected(unsplit), key=lambda total: sum(p.size for p in total))
+
+    def _splits(self, pattern: Pattern, extreme: Extreme) -> list[Split]:
+        self.steps.setdefault(extreme.search, _naming_step(extreme))
+        return list(self._by_extreme(pattern, extreme, ()))
+
+    def _within(self, splits: list[Split], formula: Formula, extreme: Extreme) -> Weighted:
+        for case, weight, best in splits:
+            rest = self.normal(extreme.without_search(formula, best))
+            yield from scaled(self.indicator(case, rest), weight)
 
     def _has_few_witnesses(self, pattern: Pattern, search: Threshold) -> bool:
         """A quick try at adding witnesses without end. Passing it proves nothing."""
@@ -323,7 +351,7 @@ class Expansion:
 
     def _by_extreme(
         self, pattern: Pattern, extreme: Extreme, best: tuple[Elements, ...]
-    ) -> Iterator[tuple[Pattern, Fraction, tuple[Elements, ...]]]:
+    ) -> Iterator[Split]:
         """Split by which elements take the places that are left, or that none is left to."""
         if len(best) == extreme.places:
             yield pattern, ONE, best

@@ -93,6 +93,19 @@ def find_extreme(formula: Formula, signature: Signature) -> Extreme | None:
     return min(found, key=lambda extreme: (extreme.places, extreme.guard.length), default=None)
 
 
+def distributed(formula: Formula) -> Formula | None:
+    """The formula with one search split over a disjunction in it, which may free an extreme."""
+    for search in reversed(list(subnodes(formula))):
+        parts = conjuncts(search.body) if isinstance(search, Exists) else ()
+        is_law = len(search.bound) == 1 and not search.free and is_quantifier_free(And(parts))
+        for part in parts:
+            if isinstance(part, Or) and not is_law:
+                rest = [other for other in parts if other is not part]
+                cases = (Exists(search.bound, And((*rest, case))) for case in part.parts)
+                return _replaced(formula, search, Or(tuple(cases)))
+    return None
+
+
 def without_ties(tree: N, signature: Signature) -> N:
     """Comparisons that only the diagonal or a tie could decide, as equalities of elements."""
     if not isinstance(tree, Compare) or not all(isinstance(s, Entry) for s in tree.children):

@@ -1,5 +1,6 @@
 """The edge of what can be derived: the error that marks it, and the limits on the work."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,8 +18,8 @@ class Outside(LimitlawError):
     """A question cannot be derived. The message names the part that is in the way."""
 
 
-class TooManyNamed(Outside):
-    """A pattern would name more elements than are allowed."""
+class GivenUp(Outside):
+    """One way to expand a formula needs too many elements or steps. Another may not."""
 
 
 class Exhausted(Outside):
@@ -42,9 +43,21 @@ class Effort:
 
     stop: Stop
     steps_left: int = MOST_STEPS
+    #: The steps left at which the present try is given up.
+    _reserve: float = -math.inf
+
+    @contextmanager
+    def at_most(self, steps: float) -> Iterator[None]:
+        before, self._reserve = self._reserve, max(self._reserve, self.steps_left - steps)
+        try:
+            yield
+        finally:
+            self._reserve = before
 
     def spend(self, steps: int = 1) -> None:
         self.stop.check()
         self.steps_left -= steps
         if self.steps_left < 0:
             raise Exhausted("It expands into too many patterns.")
+        if self.steps_left < self._reserve:
+            raise GivenUp("It expands into too many patterns.")

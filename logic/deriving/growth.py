@@ -131,11 +131,9 @@ class Regime:
     def terms(self, total: Mapping[Kernel, Ratio]) -> Iterator[Growth]:
         """Terms whose sum is the total, each up to a factor that tends to 1."""
         for kernel, ratio in total.items():
-            bases = [self._expansion(base)[0] for base, _ in kernel.powers]
-            below = self.dominant(list(self._monomials(ratio.below)))
-            if below is None:
-                raise Outside("The formula has a pole at this p.")
-            if 0 not in bases:
+            if all(self._expansion(base)[0] != 0 for base, _ in kernel.powers):
+                below = self.dominant(list(self._monomials(ratio.below)))
+                assert below is not None, "only the bases of powers stand in a denominator"
                 common = Growth(S.One, LEVEL, dict(kernel.powers), dict(kernel.gammas)) / below
                 yield from (term * common for term in self._monomials(ratio.above))
 

@@ -31,6 +31,7 @@ class Moments:
         self.variables = Variables(model.signature, independent)
         self.effort = Effort(stop)
         self.expansion = Expansion(self.variables, self.effort)
+        self.unsigned_expansion = Expansion(self.variables, self.effort, avoids_signs=True)
         #: The chance of a coin, in n and the parameters that have no value, before it is capped.
         self.p = chance_in_sympy(independent.chance)
         self._means = cache(lambda terms: Expectation(terms, self.variables, self.effort))

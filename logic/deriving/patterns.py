@@ -30,7 +30,7 @@ from limitlaw.logic.deriving.conditions import (
     simplified,
     variables_in,
 )
-from limitlaw.logic.deriving.fragment import MOST_NAMED, Effort, TooManyNamed
+from limitlaw.logic.deriving.fragment import MOST_NAMED, Effort, GivenUp
 from limitlaw.logic.language.syntax import Formula
 
 T = TypeVar("T")
@@ -63,7 +63,7 @@ class Pattern:
     def with_one_more(self, variables: Variables, effort: Effort) -> Iterator["Pattern"]:
         """The cases after one of the unnamed elements is named, and so must obey the laws."""
         if self.size == MOST_NAMED:
-            raise TooManyNamed(f"It needs more than {MOST_NAMED} named elements.")
+            raise GivenUp(f"It needs more than {MOST_NAMED} named elements.")
         instances = [_instance(law, self.size) for law in self.laws]
         instances += [(0, fact) for fact in variables.ascending(self.size)]
         return replace(self, size=self.size + 1).given(instances, effort)

@@ -25,6 +25,11 @@ class Witnesses:
     def of(self, formula: Formula) -> Sum:
         return tidied(collected(self.count(Pattern(), formula)), self.expansion.effort)
 
+    def exactly(self, search: Threshold) -> Sum:
+        """The number of the search's own witnesses."""
+        found = self.expansion.tuples(Pattern(), search.variables, search.body)
+        return tidied(collected(item[:2] for item in found), self.expansion.effort)
+
     def count(self, pattern: Pattern, formula: Formula) -> Weighted:
         expansion = self.expansion
         match formula:

@@ -37,8 +37,8 @@ def model_step(moments: Moments) -> Step:
         elif symbol.name not in ascending:
             pieces.append(f"Each {entry} is uniform on (0, 1). ")
     if ascending:
-        pieces.append(f"Each element's {' and '.join(ascending)} are sorted uniforms on (0, 1). ")
-    return Step(*pieces, "All of these are independent.")
+        pieces.append(f"Each element's {' and '.join(ascending)} are uniforms on (0, 1), sorted. ")
+    return Step(*pieces, "All of these are drawn independently.")
 
 
 def pattern_step(moments: Moments, pattern: Pattern, *opening: Any) -> Step:
