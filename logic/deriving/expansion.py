@@ -287,8 +287,9 @@ class Expansion:
         obstacle, extreme = None, find_extreme(search.formula, self.signature)
         for guard, nested in dict.fromkeys(search.groupings()):
             try:
-                # Where an extreme can be named instead, a long try is not worth it.
-                with self.effort.at_most(_TRIAL_STEPS if extreme else math.inf):
+                # Nested searches make the try costly, which an extreme can spare.
+                is_nested = any(_looseness(part)[0] > 1 for part in conjuncts(guard.body))
+                with self.effort.at_most(_TRIAL_STEPS if extreme and is_nested else math.inf):
                     are_few = self._has_few_witnesses(pattern, guard)
                 if are_few:
                     return self._inclusion_exclusion(pattern, nested, search)
