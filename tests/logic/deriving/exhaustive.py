@@ -15,8 +15,12 @@ from limitlaw.logic.language import syntax as s
 from tests.brute_force import labelled_structures
 
 _COMPARISONS = {
-    **{"<": operator.lt, "<=": operator.le, "=": operator.eq},
-    **{"!=": operator.ne, ">=": operator.ge, ">": operator.gt},
+    "<": operator.lt,
+    "<=": operator.le,
+    "=": operator.eq,
+    "!=": operator.ne,
+    ">=": operator.ge,
+    ">": operator.gt,
 }
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "^": operator.pow}
 

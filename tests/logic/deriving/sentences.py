@@ -1,8 +1,8 @@
 """Random sentences that lean towards the fragment, and towards probabilities that are not 0 or 1."""
 
+from limitlaw.api.inputs import as_question
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.language.parser import parse
-from limitlaw.api.inputs import as_question
 from tests.logic.deriving import exhaustive
 from tests.strategies import Formulas
 
