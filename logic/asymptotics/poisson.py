@@ -249,9 +249,10 @@ def _steps(
         )
     )
     for kind, rate in rates.items():
+        numbers = " and ".join(map(str, kind))
         yield Step(
-            f"By the Chen-Stein method, the number of copies that give {' and '.join(map(str, kind))} "
-            "of the tuples counted tends to a Poisson variable with mean ",
+            f"By the Chen-Stein method, the number of copies that give {numbers} of the tuples "
+            "counted tends to a Poisson variable with mean ",
             rate,
             ", independently of the other kinds." if len(rates) > 1 else ".",
         )

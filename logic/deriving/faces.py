@@ -72,7 +72,7 @@ def _over_orthant(form: Any, powers: list[Any]) -> Any:
 
 @lru_cache(1 << 12)
 def _gaussian(matrix: Any, powers: tuple[int, ...]) -> Any:
-    """Of y^powers exp(-y'Ay) over the orthant, by parts, down to its one- and two-dimensional faces."""
+    """Of y^powers exp(-y'Ay) over the orthant, by parts, down to faces of two dimensions."""
     if not powers:
         return sympy.S.One
     places = range(len(powers))

@@ -1,4 +1,4 @@
-"""Random sentences that lean towards the fragment, and towards probabilities that are not 0 or 1."""
+"""Random sentences that lean towards the fragment, and away from the probabilities 0 and 1."""
 
 from limitlaw.api.inputs import as_question
 from limitlaw.logic.language import syntax as s
