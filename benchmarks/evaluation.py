@@ -85,7 +85,7 @@ def against_peer(peer, case, question, structures, product):
 
 def compile_seconds(question, structure):
     target = target_for(question.body, question.signature, structure)
-    return seconds(lambda: Program(plan_for(question.body, (), target), False), 0.01)
+    return seconds(lambda: Program(plan_for(question.body, (), target), False, None), 0.01)
 
 
 def estimate_seconds(case, size, evaluation):

@@ -18,14 +18,14 @@ from limitlaw.structures.lazy import rows
 from limitlaw.structures.lazy.permutation import KEYS, ranks
 from limitlaw.structures.lazy.values import values_of
 from limitlaw.structures.signature import Sort
-from limitlaw.structures.table import Access, Handle, Table
+from limitlaw.structures.table import END, Access, Handle, Table
 
 #: A Feistel network is poor on tiny sets. Ranks are float64, so there must be under 2^53 edges.
 SIZES = range(128, 10**8 + 1)
 
-#: The positions of a table's arguments. Each direction has the four that follow its own.
-_READ, _READ_WORD, _WORD, _ASCENDING, _DESCENDING = 0, 1, 2, 3, 7
-_STEP, _RESTART, _COUNTS, _SLOTS = range(4)
+#: The positions of a table's arguments. Each direction has the five that follow its own.
+_READ, _READ_WORD, _WORD, _ASCENDING, _DESCENDING = 0, 1, 2, 3, 8
+_STEP, _RESTART, _FRAME, _COUNTS, _SLOTS = range(5)
 
 
 @dataclass(frozen=True)
@@ -66,25 +66,31 @@ class _KeyedAccess(Access):
         descending: bool,
     ) -> tuple[Value, Value]:
         emit, walk = table.emit, _DESCENDING if descending else _ASCENDING
-        element, key = emit.variable(INTEGER(0)), emit.variable(REAL(0.0))
+        element, key = emit.variable(INTEGER(END)), emit.variable(REAL(0.0))
+        ask, done = emit.blocks(2)
+        if row is not None and not self.valued:
+            # An entry that the row holds, and an end that the walk has shown, need no call.
+            def slot_at(place: Value) -> tuple[Value, Value]:
+                index = emit.add(emit.mul(place, emit.size), row)
+                slot = emit.read(table.array(walk + _SLOTS, INTEGER), index)
+                rank = self._rank(table, emit.lshr(slot, INTEGER(32)), descending)
+                return emit.and_(slot, INTEGER(2**32 - 1)), rank
 
-        def ask() -> None:
-            answer = table.call(walk + _STEP, row or INTEGER(rows.NO_ROW), position, limit)
-            emit.store(emit.read(answer, 0), element)
-            emit.store(emit.bitcast(emit.read(answer, 1), REAL), key)
-
-        if row is None or self.valued:
-            ask()
-            return emit.load(element), emit.load(key)
-        count = emit.read_element(table.array(walk + _COUNTS, ir.IntType(8)), row)
-        with emit.if_else(emit.less(position, count)) as (listed, unlisted):
-            with listed:
-                place = emit.add(emit.mul(position, emit.size), row)
-                slot = emit.read(table.array(walk + _SLOTS, INTEGER), place)
-                emit.store(emit.and_(slot, INTEGER(2**32 - 1)), element)
-                emit.store(self._rank(table, emit.lshr(slot, INTEGER(32)), descending), key)
-            with unlisted:
-                ask()
+            count = emit.read_element(table.array(walk + _COUNTS, ir.IntType(8)), row)
+            with emit.if_then(emit.less(position, count)):
+                for value, cell in zip(slot_at(position), (element, key), strict=True):
+                    emit.store(value, cell)
+                emit.branch(done)
+            seen = emit.variable(emit.read(table.array(walk + _FRAME, REAL), rows.REACHED))
+            kept = emit.read(table.array(walk + _FRAME, INTEGER), rows.KEPT)
+            with emit.if_then(emit.compare("=", position, kept)):
+                emit.store(slot_at(emit.sub(position, INTEGER(1)))[1], seen)
+            emit.go_on_if(emit.compare(">" if descending else "<", emit.load(seen), limit), done)
+        emit.enter(ask)
+        answer = table.call(walk + _STEP, row or INTEGER(rows.NO_ROW), position, limit)
+        emit.store(emit.read(answer, 0), element)
+        emit.store(emit.bitcast(emit.read(answer, 1), REAL), key)
+        emit.enter(done)
         return emit.load(element), emit.load(key)
 
     def _pairs(self, table: Handle) -> Value:
@@ -146,6 +152,7 @@ class KeyedOrder(Table):
             found += [
                 walk,
                 rows.on_frame_of(walk, rows.restart),
+                walk.frame,
                 *walk.frame[[rows.COUNTS, rows.SLOTS]],
             ]
         return tuple(found)

@@ -37,9 +37,9 @@ from limitlaw.structures.table import END, SCAN
     _DESCENDING,
     _DEPTH,  # a row is scanned beyond this many entries
     _ROOM,  # how many of the first edges' values are kept; 0 if keys are ranks
-    _KEPT,  # how many entries each row keeps at present
+    KEPT,  # how many entries each row keeps at present
     _BLOCKS,  # how many blocks of edges have been taken
-    _REACHED,  # the key of the last edge taken
+    REACHED,  # the key of the last edge taken
     _TOUCHED,  # how many rows have an entry
     COUNTS,  # bytes: the entries in each row
     SLOTS,  # at position * n + row: the edge's number from this end, above the other end's
@@ -109,6 +109,7 @@ def _restart(frame: Frame) -> None:
     if frame[_ROOM]:
         _array(frame, SPARE, np.float64)[BLOCK : BLOCK + PATH] = 0
     frame[_TOUCHED] = frame[_BLOCKS] = 0
+    frame[REACHED] = np.float64(np.inf if frame[_DESCENDING] else -np.inf).view(np.int64)
 
 
 @njit(error_model="numpy")
@@ -150,7 +151,7 @@ def _take_block(frame: Frame) -> None:
     decode_block(frame[_KEYS], size, address)
 
     counts, slots = _array(frame, COUNTS, np.uint8), _array(frame, SLOTS, np.int64)
-    ends, kept, touched = _array(frame, _ENDS, np.int32), frame[_KEPT], frame[_TOUCHED]
+    ends, kept, touched = _array(frame, _ENDS, np.int32), frame[KEPT], frame[_TOUCHED]
     taken, start, stride = (pairs - first - length, length - 1, -1) if descending else (first, 0, 1)
     for index in range(length):
         lane = _u64(start + stride * index)
@@ -169,7 +170,7 @@ def _take_block(frame: Frame) -> None:
             values[taken + index] = spare[start + stride * index]
     frame[_TOUCHED] = touched
     frame[_BLOCKS] += 1
-    frame[_REACHED] = np.float64(_key(frame, taken + length - 1)).view(np.int64)
+    frame[REACHED] = np.float64(_key(frame, taken + length - 1)).view(np.int64)
 
 
 @njit(forceinline=True)
@@ -209,16 +210,16 @@ def _step(frame: Frame) -> int:
     size, row, position = frame[SIZE], frame[_ROW], frame[_POSITION]
     counts, slots = _array(frame, COUNTS, np.uint8), _array(frame, SLOTS, np.int64)
     frame[_ROW] = END
-    if row != NO_ROW and position >= frame[_KEPT]:
+    if row != NO_ROW and position >= frame[KEPT]:
         if _is_last(frame, _key(frame, slots[(position - 1) * size + row] >> 32 & 0xFFFFFFFF)):
             return TRUE
         if position >= frame[_DEPTH]:
             frame[_ROW] = SCAN
             return TRUE
-        frame[_KEPT] = min(2 * frame[_KEPT], frame[_DEPTH])
+        frame[KEPT] = min(2 * frame[KEPT], frame[_DEPTH])
         _restart(frame)
     while position >= (frame[_TOUCHED] if row == NO_ROW else counts[row]):
-        passed = frame[_BLOCKS] and _is_last(frame, np.int64(frame[_REACHED]).view(np.float64))
+        passed = _is_last(frame, np.int64(frame[REACHED]).view(np.float64))
         finished = position >= size or frame[_BLOCKS] * BLOCK >= _pairs(frame)
         if passed or finished or is_set(frame[STOP]):
             return TRUE
