@@ -1,54 +1,11 @@
-"""Whether spelling, sorted or tied data, or size can push the engine off a cliff."""
+"""Whether a hard idiom, sorted or tied data, or size can push the engine off a cliff."""
 
 import numpy as np
 
 import limitlaw as ll
-from benchmarks.cases import Product, drawn
+from benchmarks.cases import CLOSED_TRIPLE, Product, drawn
+from benchmarks.spellings import SENTENCES, sample_seconds
 from benchmarks.timing import duration, print_table, ratio, seconds
-from limitlaw.logic.language.catalogue import CATALOGUE
-
-#: For each sentence: prenex, pushed in, doubly negated, reordered.
-SPELLINGS = {
-    ("farthest_mutual", "edge-order", 500): [
-        "exists a, b, c. forall u, v, w. d(u,v) <= d(a,b) and c != a"
-        " and (w != a -> d(a,c) <= d(a,w)) and (w != c -> d(c,a) <= d(c,w))",
-        "exists a. (exists b. forall u. forall v. d(u,v) <= d(a,b))"
-        " and exists c. nearest(a,c) and nearest(c,a)",
-        "not forall a, b. (exists u, v. d(u,v) > d(a,b))"
-        " or not not forall c. not nearest(a,c) or not nearest(c,a)",
-        "exists c, b, a. nearest(c,a) and nearest(a,c) and forall v, u. d(b,a) >= d(v,u)",
-    ],
-    ("triangle_first", "edge-order", 200): [
-        "exists distinct a, b, c. forall distinct p, q, r, s. d(a,c) < d(a,b) and d(b,c) < d(a,b)"
-        " and (d(p,q) > d(a,b) or d(q,r) > d(a,b) or d(r,s) > d(a,b) or d(s,p) > d(a,b))",
-        "exists distinct a, b. (exists c. d(a,c) < d(a,b) and d(b,c) < d(a,b))"
-        " and not exists distinct p, q. d(p,q) <= d(a,b) and exists r. r != p and r != q and"
-        " d(q,r) <= d(a,b) and exists s. s != p and s != q and s != r and d(r,s) <= d(a,b)"
-        " and d(s,p) <= d(a,b)",
-        f"not not {CATALOGUE.get('triangle_first').text}",
-        "exists distinct c, b, a. (not exists distinct s, q, p, r. d(s,p) <= d(b,a) and"
-        " d(r,q) <= d(b,a) and d(p,q) <= d(b,a) and d(r,s) <= d(b,a))"
-        " and d(a,b) > d(c,b) and d(a,b) > d(c,a)",
-    ],
-    ("meets_all", "barcode", 10_000): [
-        "exists x. forall y, z. birth(y) < death(x) and birth(x) < death(z)",
-        "exists x. (forall y. not before(x,y)) and (forall y. not before(y,x))",
-        "not forall x. not not exists y. not meets(x,y)",
-        "exists x. forall y. meets(y,x)",
-    ],
-    ("diameter two", "graph(p=sqrt(2*log(n)/n))", 500): [
-        "forall x, y. exists z. x = y or E(x,y) or E(x,z) and E(z,y)",
-        "forall x. forall y. x = y or E(x,y) or exists z. E(x,z) and E(z,y)",
-        "not exists x, y. x != y and not E(x,y) and not not forall z. E(x,z) -> not E(z,y)",
-        "forall y, x. (exists z. E(y,z) and E(z,x)) or E(y,x) or y = x",
-    ],
-    ("triangle_free", "graph(p=2/n)", 10_000): [
-        "forall x, y, z. not (E(x,y) and E(y,z) and E(z,x))",
-        "not exists x, y. E(x,y) and exists z. E(y,z) and E(z,x)",
-        "not not forall x, y. E(x,y) -> not not forall z. E(y,z) -> not E(z,x)",
-        "not exists distinct z, x, y. E(x,z) and E(z,y) and E(y,x)",
-    ],
-}
 
 GROWTH = [
     ("farthest_mutual", "edge-order", 1000, 10_000),
@@ -59,13 +16,37 @@ GROWTH = [
 ]
 
 
-def spellings():
-    for (name, model, size), texts in SPELLINGS.items():
-        structures = drawn(model, size, 12)
-        products = [Product(text, structures) for text in texts]
-        assert all(product.answers == products[0].answers for product in products), name
-        times = [product.seconds() for product in products]
-        yield f"`{name}`", f"{size:,}", *map(duration, times), ratio(max(times) / min(times))
+TIE = "d(x,y) = d(u,v) -> (x = u and y = v) or (x = v and y = u)"
+#: Nested loops would take a higher power of n on each of these.
+IDIOMS = {
+    "next to a leaf, by `<->`": (
+        "count(x. exists y. E(x,y) and forall z. E(y,z) <-> z = x)",
+        "graph(p=3/n)",
+        10_000,
+    ),
+    "non-edges": ("count(x, y. not E(x,y))", "graph(p=3/n)", 10_000),
+    "two steps apart": (
+        "count(x, y. x != y and exists z. E(x,z) and E(z,y))",
+        "graph(p=3/n)",
+        10_000,
+    ),
+    "no two edges tie": (f"forall x, y, u, v. x != y and {TIE}", "iid-distances", 100),
+    "edges below the median": (
+        "count(x, y. count(u, v. d(u,v) < d(x,y)) < count(u, v. d(u,v) > d(x,y)))",
+        "iid-distances",
+        100,
+    ),
+    "the three shortest make a path": (SENTENCES["three_shortest"][0], "edge-order", 1000),
+    "`closed_triple`": (CLOSED_TRIPLE, "edge-order", 200),
+}
+
+
+def idioms():
+    for name, (text, model, size) in IDIOMS.items():
+        tree, sizes = ll.parse(text), (size, 10 * size)
+        times = [sample_seconds(tree, ll.model(model), each, None)[0] for each in sizes]
+        spans = (f"{duration(took)} at {n:,}" for took, n in zip(times, sizes, strict=True))
+        yield name, f"`{model}`", *spans
 
 
 def awkward_distances(size):
@@ -130,7 +111,6 @@ def growth():
 
 
 if __name__ == "__main__":
-    kinds = ["prenex", "pushed in", "doubly negated", "reordered"]
-    print_table(["sentence", "n", *kinds, "slowest / fastest"], spellings())
+    print_table(["sentence", "model", "small", "large"], idioms())
     print_table(["sentence", "n", "baseline", "times the baseline"], awkward_data())
     print_table(["sentence", "model", "small", "large", "growth for each entry"], growth())

@@ -47,6 +47,11 @@ SENTENCES = {
     ),
     "meets_all": ("meets_all", *BARS),
     "maximal_bars": ("count(x. not exists y. inside(x,y))", *BARS),
+    "diameter_two": (
+        "forall x, y. x = y or E(x,y) or exists z. E(x,z) and E(z,y)",
+        "graph(p=sqrt(2*log(n)/n))",
+        500,
+    ),
     "triangle_free": ("triangle_free", *SPARSE),
     "next_to_a_leaf": ("count(x. exists y. E(x,y) and forall z. E(y,z) -> z = x)", *SPARSE),
     "two_steps": ("count(x, y. x != y and exists z. E(x,z) and E(z,y))", *SPARSE),
@@ -140,11 +145,11 @@ class Speller:
                     yield s.Compare("<=", s.Aggregate("max", variables, s.TRUE, left), right)
 
 
-def sample_seconds(tree, model, size):
+def sample_seconds(tree, model, size, patience=PATIENCE):
     """The time of a sample, and the first outcomes with their route."""
     job = SamplingJob(check(str(tree), model.signature), model, size, 1, route="auto")
     job.warm_up(Stop())
-    with Stop(PATIENCE) as stop:
+    with Stop(patience) as stop:
         work, wanted = job.start(stop), 2
         while True:
             began = time.process_time()

@@ -19,6 +19,10 @@ from limitlaw.structures.layouts import TOP_RANK
 
 _TRIES_EACH, _MOST_TRIES = 4, 32
 _MOST_UNROLLED = 8
+#: More than this would not stay in registers.
+_HELD_LANES = 16
+#: From this size on, most words of a row have all their elements live.
+_MOSTLY_FULL_FROM = 512
 
 
 @dataclass(frozen=True)
@@ -149,14 +153,15 @@ def best(translator: Translator, scope: p.Best, context: Context) -> Value:
     emit, sign = translator.emit, -1 if scope.greatest else 1
     far_end = REAL(sign * math.inf) if scope.real else RANK(sign * TOP_RANK)
     values = emit.local_array(far_end.type, scope.rank)
-    lanes = emit.variable(emit.splat(far_end, translator.target.lanes))
+    width = min(translator.target.lanes, _HELD_LANES)
+    lanes = emit.variable(emit.splat(far_end, width))
     state = _Leaders(scope, values, lanes, emit.variable(INTEGER(0)))
 
     def search(start: Value) -> Value:
         with emit.counting(INTEGER(scope.rank)) as place:
             emit.store(start, emit.at(values, place))
         emit.store(INTEGER(0), state.inserted)
-        emit.store(emit.splat(start, translator.target.lanes), state.lanes)
+        emit.store(emit.splat(start, width), state.lanes)
         translator.run(scope.body, replace(context, state=state))
         name = ("f" if scope.real else "s") + ("max" if scope.greatest else "min")
         reduced = emit.intrinsic(f"vector.reduce.{name}", far_end.type, emit.load(state.lanes))
@@ -220,14 +225,31 @@ def whole_words(
         assert inner.word is not None
         return state.add_ones(emit, emit.ctpop(inner.word.live))
 
+    def fold(keys: Value, bits: Value | None) -> None:
+        held = emit.load(state.lanes)
+        width = held.type.count
+        for first in range(0, lanes, width):
+            part = emit.shuffle_vector(
+                keys, keys, ir.VectorType(RANK, width)([*range(first, first + width)])
+            )
+            if bits is not None:
+                own = emit.trunc(emit.lshr(bits, bits.type(first)), ir.IntType(width))
+                part = emit.select(emit.bitcast(own, ir.VectorType(BIT, width)), part, held)
+            held = emit.extreme(state.scope.greatest, part, held)
+        emit.store(held, state.lanes)
+
     def offer(inner: Context) -> Value:
         assert inner.word is not None
-        live = emit.bitcast(
-            emit.trunc(inner.word.live, ir.IntType(lanes)), ir.VectorType(BIT, lanes)
-        )
-        held = emit.load(state.lanes)
-        better = emit.extreme(state.scope.greatest, translator.key(term, inner), held)
-        emit.store(emit.select(live, better, held), state.lanes)
+        keys, bits = translator.key(term, inner), inner.word.live
+        if translator.target.capacity < _MOSTLY_FULL_FROM:
+            fold(keys, bits)
+            return BIT(0)
+        # Spreading the bits over lanes costs more than all the rest.
+        with emit.if_else(emit.nonzero(emit.not_(bits))) as (partial, full):
+            with partial:
+                fold(keys, bits)
+            with full:
+                fold(keys, None)
         return BIT(0)
 
     match loop.tests:

@@ -108,6 +108,10 @@ class _Draft:
             return node
         # The stages are for the scan that it may fall back on. A walk tests them one by one.
         live, tests = self.live, [part for part in self.tests if part != source.guard]
+        apart = [part for part in tests if isinstance(part, Not) and isinstance(part.body, Equal)]
+        for part in apart:  # they go first, since a walk often leads back to where it came from
+            self.passed(part)
+        self.stages += [And(tuple(apart))] if apart else []
         staged = self.add_filters()
         _, each, passing = in_order(
             (p for p in tests if p in staged), self.one_by_one, costs.chance
