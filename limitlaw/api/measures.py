@@ -21,8 +21,6 @@ from limitlaw.structures.structure import Structure
 
 EXACT, SAMPLED, BOUNDS = "exact", "sampled", "bounds"
 
-#: The relations that stand for a kind that has terms instead.
-
 
 class Measurement(NamedTuple):
     #: None when there are only bounds.
@@ -116,7 +114,7 @@ class _Relational(Measure):
     @property
     def likely_kinds(self) -> tuple[str, ...]:
         of_bars = any(name in str(self.using) for name in ("inside", "before", "meets"))
-        return ("barcode",) * of_bars
+        return ("barcode",) if of_bars else ()
 
     def reducts(self, structures: dict[str, Structure], most: int, stop: Stop) -> list[Structure]:
         """Each structure cut down to the same relations."""

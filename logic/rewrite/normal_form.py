@@ -200,7 +200,7 @@ class Normaliser:
             case Path(_, _, _, start, end) if start == end:
                 result = TRUE
             case _ if isinstance(tree, _LAWLESS):
-                return tree.with_children(self.normal)
+                return tree.with_children(self.normal)  # type: ignore[return-value]
             case _:
                 raise unknown(tree)
         return result  # type: ignore[return-value]

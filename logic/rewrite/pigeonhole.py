@@ -64,7 +64,7 @@ def bound_by_pigeonhole(tree: N, signature: Signature) -> N:
         for case in cases
         if (found := _enough(number, variables, case, normaliser)) is not None
     )
-    return conjunction([inner, *map(negation, enough)])  # type: ignore[list-item, return-value]
+    return conjunction([inner, *map(negation, enough)])  # type: ignore[return-value]
 
 
 def _with_successors(parts: Parts, normaliser: Normaliser) -> Formula:
@@ -85,10 +85,11 @@ def _beyond(bound: Compare, gap: Exists, normaliser: Normaliser) -> Formula | No
     """What suffices for the search, with the bound's extremum put in place of the bounded term."""
     for side, extreme in enumerate(bound.children):
         term, greatest = bound.children[1 - side], side == 0
-        closed = isinstance(extreme, Extremum) and not extreme.free and extreme.greatest == greatest
-        if closed and term.free and set(term.free).isdisjoint(gap.variables):
+        if not isinstance(extreme, Extremum) or extreme.free or extreme.greatest != greatest:
+            continue
+        if term.free and set(term.free).isdisjoint(gap.variables):
             parts = tuple(
-                replace(part, **{"right" if greatest else "left": extreme})
+                (replace(part, right=extreme) if greatest else replace(part, left=extreme))
                 if isinstance(part, Compare)
                 and "<" in part.operator
                 and part.children[greatest] == term
@@ -136,7 +137,8 @@ def _enough(
     ):
         return None
     # One more value than are left out must be within the bounds, so go past that many.
-    term, greatest, past = split[1][0].term, split[1][0].greatest, ()
+    term, greatest = split[1][0].term, split[1][0].greatest
+    past: Parts = ()
     for _ in avoided:
         if (split := split_bounds(variables, (*rest, *past))) is None:
             return None
@@ -160,7 +162,7 @@ def _tuples_left_out(part: Formula, variables: Variables) -> int | None:
         """For each way to satisfy the formula, the variables that it equates with outer ones."""
         match formula:
             case Equal(left, right) if (left in variables) != (right in variables):
-                return [{left, right}.intersection(variables)]
+                return [{name for name in variables if name in (left, right)}]
             case Or(cases):
                 return [way for case in cases for way in pinned(case)]
             case And(factors) if (

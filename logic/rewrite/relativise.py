@@ -53,7 +53,7 @@ def relativise(tree: N, variable: str, kept: Formula) -> N:
         case Exists() | Counting() | Path():
             return inner.with_children(lambda body: And((*guards, body)))  # type: ignore[return-value]
         case Aggregate():
-            return replace(inner, body=And((*guards, inner.body)))  # type: ignore[return-value]
+            return replace(inner, body=And((*guards, inner.body)))
         case Truth() | Atom() | Equal() | Compare() | Not() | And() | Or() | Implies() | Iff():
             return inner
         case OverSets() | Member():

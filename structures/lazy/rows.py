@@ -154,8 +154,8 @@ def _take_block(frame: Frame) -> None:
     ends, kept, touched = _array(frame, _ENDS, np.int32), frame[KEPT], frame[_TOUCHED]
     taken, start, stride = (pairs - first - length, length - 1, -1) if descending else (first, 0, 1)
     for index in range(length):
-        lane = _u64(start + stride * index)
-        x, y = cells[lane], cells[lane + _u64(BLOCK)]
+        cell = _u64(start + stride * index)
+        x, y = cells[cell], cells[cell + _u64(BLOCK)]
         for end, other in ((x, y), (y, x)):
             count = np.int64(counts[end])
             if count < kept:
@@ -176,7 +176,7 @@ def _take_block(frame: Frame) -> None:
 @njit(forceinline=True)
 def _is_last(frame: Frame, key: float) -> bool:
     """Whether every later key is past the limit. No two keys are equal."""
-    limit = np.int64(frame[_LIMIT]).view(np.float64)
+    limit: float = np.int64(frame[_LIMIT]).view(np.float64)
     return key <= limit if frame[_DESCENDING] else key >= limit
 
 

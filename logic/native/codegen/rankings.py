@@ -40,7 +40,7 @@ def sort_keys(frame: Frame) -> int:
 
 
 @njit(forceinline=True)
-def _digit(bits: int, shift: int) -> int:
+def _digit(bits: int, shift: int) -> np.int64:
     """Reals are in the order of their bits, once the sign is flipped, or all bits if negative."""
     ordered = np.uint64(bits ^ (bits >> 63 | -(1 << 63)))
     return np.int64(ordered >> np.uint64(shift)) & (1 << _DIGIT) - 1

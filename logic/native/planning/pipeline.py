@@ -48,16 +48,18 @@ def at_size(tree: Node, structure: Structure) -> Node:
     tree = tree.with_children(lambda child: at_size(child, structure))
     if not isinstance(tree, Compare) or tree.operator in ("=", "!="):
         return tree
-    for side, count, limit in (("left", *tree.children), ("right", *tree.children[::-1])):
+    for count, limit in ((tree.left, tree.right), (tree.right, tree.left)):
         if _counts_comparisons(count) and is_constant(limit):
             with suppress(LimitlawError):
                 if 0 <= (value := value_at(limit, structure)) < HIGHEST_RANK:
                     # The nearest whole number may count as equal to the limit.
                     whole, plain = Number(str(round(value))), Plain(structure, Stop())
-                    holds = plain.holds(replace(tree, **{side: whole}), {})
+                    on_left = count is tree.left
+                    stand_in = (whole, limit) if on_left else (limit, whole)
+                    holds = plain.holds(Compare(tree.operator, *stand_in), {})
                     operator = tree.operator[0] + ("=" if holds else "")
-                    sides = (count, whole) if side == "left" else (whole, count)
-                    return Compare(operator, *sides)  # type: ignore[arg-type]
+                    sides = (count, whole) if on_left else (whole, count)
+                    return Compare(operator, *sides)
     return tree
 
 
@@ -96,12 +98,12 @@ def plan_for(tree: Node, variables: tuple[str, ...], target: Target, total: bool
     signature = target.signature
     fails = FALSE if total else failure(tree, signature)
     require_small(fails.length // 4)
-    fails, body = (rewritten(part, signature) for part in (Exists(variables, fails), tree))
+    failing, body = (rewritten(part, signature) for part in (Exists(variables, fails), tree))
 
     def planned(body: Node, sorts: bool) -> Plan:
         planner = Planner(Costs(target), sorts)
         answer = planner.query(variables, body) if variables else planner.plan(body).plan
-        plan = tabulated(planner.plan(fails).plan, answer, target, planner.origins())
+        plan = tabulated(planner.plan(failing).plan, answer, target, planner.origins())
         paths = (part for part in subnodes(tree) if isinstance(part, Path) and step_context(part))
         return replace(plan, path=str(next(paths, "")))
 
