@@ -59,7 +59,7 @@ def relational_row(rng, metric, size, using, pairs):
     began = time.perf_counter()
     results = [ll.distance_between(*pair, metric, using=using) for pair in barcodes]
     each, last = (time.perf_counter() - began) / pairs, results[-1]
-    bounds = f" ({last.low:,} to {last.high:,})" * (last.distance is None)
+    bounds = f" ({last.low:,} to {last.high:,})" if last.distance is None else ""
     return metric, using, f"{size:,}", duration(each), last.evidence + bounds
 
 

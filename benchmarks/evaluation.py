@@ -30,7 +30,9 @@ class AtLeast(float):
 
 
 def cell(value):
-    return "> " * isinstance(value, AtLeast) + ratio(value) if isinstance(value, float) else value
+    if isinstance(value, AtLeast):
+        return f"> {ratio(value)}"
+    return ratio(value) if isinstance(value, float) else value
 
 
 def peer_work(peer, case, question, structure):

@@ -25,7 +25,7 @@ def plane_view(structure: Structure) -> View:
     scale = float((structure["d"] if rows is None else np.ptp(rows, axis=0)).max())
     if rows is not None and rows.shape[1] <= 2:
         places[:, : rows.shape[1]] = rows
-        return View(places, ("coordinate 1", "coordinate 2" * (rows.shape[1] - 1)))
+        return View(places, ("coordinate 1", "coordinate 2" if rows.shape[1] == 2 else ""))
     if scale == 0:
         return View(places, ("", ""))
     if rows is None:

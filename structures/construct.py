@@ -266,7 +266,8 @@ def _edges(source: Any, labels: Labels) -> tuple[tuple[str, ...] | None, int, ND
             raise LimitlawError(f"An adjacency matrix has two axes, and this has {truth.ndim}.")
         size, pairs = len(truth), np.argwhere(truth)
     names = checked_labels(labels, size)
-    for x, _ in pairs[pairs[:, 0] == pairs[:, 1]][:1]:
+    if (loop := first_true(pairs[:, 0] == pairs[:, 1])) is not None:
+        x = pairs[loop, 0]
         raise LimitlawError(f"There is a loop at {row_name(names, x)}; only relations have loops.")
     return names, size, pairs
 

@@ -35,7 +35,8 @@ def _twins(ranks: Ranks) -> NDArray[np.intp]:
 def obstacle(ranks: Ranks) -> tuple[int, int, int] | None:
     """Elements with d(x,y) = 0 and d(x,z) != d(y,z), which break the triangle inequality."""
     twins = _twins(ranks)
-    for y, z in np.argwhere(ranks != ranks[twins])[:1].tolist():
+    if len(differing := np.argwhere(ranks != ranks[twins])):
+        y, z = differing[0].tolist()
         return int(twins[y]), y, z
     return None
 

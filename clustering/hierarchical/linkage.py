@@ -16,6 +16,7 @@ from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.hierarchical.merging import AVERAGE, LINKAGES, SINGLE, WARD
 from limitlaw.clustering.hierarchical.single import single_merges
 from limitlaw.clustering.labels import Clusters, Elements, grouped, label_order
+from limitlaw.errors import first_true
 from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.points.table import PointTable
@@ -102,7 +103,8 @@ class _Forest:
             near = self.floors[: a + 1] - height <= error + self.error(height, size)
             for x in np.flatnonzero(near).tolist():
                 later = np.arange(x + 1, size)
-                for y in later[self.are_tied(x, later, height, error)][:1].tolist():
+                if (tied := later[self.are_tied(x, later, height, error)]).size:
+                    y = int(tied[0])
                     return x, y, self.gaps[merging.row_start.py_func(x, size) + y]
         return a, b, height
 
@@ -115,7 +117,7 @@ class _Forest:
         others = others[(others != a) & (others != b)]
         error = self.error(height, self.sizes[a] + self.sizes[b])
         to_a, to_b = (self.are_tied(x, others, height, error) for x in (a, b))
-        for position in np.flatnonzero(to_a != to_b)[:1]:
+        if (position := first_true(to_a != to_b)) is not None:
             return sorted((a if to_a[position] else b, others[position]))
         return None
 

@@ -12,7 +12,7 @@ import numpy as np
 from limitlaw.api.read import Source, as_distances, save
 from limitlaw.api.reals import require_real
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
-from limitlaw.errors import LimitlawError, Stopped, require_integer
+from limitlaw.errors import LimitlawError, Stopped, counted, require_integer
 from limitlaw.files.delimited import NOTE
 from limitlaw.files.saving import Destination, write_text
 from limitlaw.files.source import suffix_of
@@ -207,7 +207,7 @@ class Persistence(_Filtration):
         if (hidden := int(cut.sum())) and cut_off is None:
             raise LimitlawError(
                 f"In dimension {dim}, the cut-off at {shown(self.max_scale)} hides the death of "
-                f"{hidden:,} bar{'s' * (hidden > 1)}. Raise --max-scale, or choose "
+                f"{counted(hidden, 'bar')}. Raise --max-scale, or choose "
                 "--cut-off end (they die at the cut-off) or --cut-off drop."
             )
         bars[cut, 1] = self.diagrams.known_until
@@ -224,7 +224,7 @@ class Persistence(_Filtration):
     def _provenance(self, cut_off: str | None) -> list[str]:
         fate = {None: "", "end": ", and bars alive there end there", "drop": ", as are those alive"}
         cut = f"Bars born after {self.max_scale!r} are left out{fate[cut_off]}."
-        return [f"Vietoris-Rips over Z/{self.field}.", *[cut] * (not self.complete)]
+        return [f"Vietoris-Rips over Z/{self.field}.", *([] if self.complete else [cut])]
 
 
 def require_barcode_file(path: Destination, dim: int | str | None) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from limitlaw.api.latex import Exactly
 from limitlaw.api.result import NOT_IN_JSON, Report, Result
+from limitlaw.errors import counted
 from limitlaw.files.saving import Destination
 from limitlaw.logic.counting.exact import Exact
 from limitlaw.logic.counting.rows import CountRow
@@ -90,7 +91,7 @@ class Count(Result):
         def record(exact: Exact | None, **what: str) -> dict[str, object]:
             text = "undefined" if exact is None else Exactly(exact, exact_text(exact))
             heading = "exact" if self.is_numeric else "probability"
-            method = row.route or f"{row.cases:,} case{'s' * (row.cases != 1)}"
+            method = row.route or counted(row.cases, "case")
             fixed = {"n": row.n, **what, heading: text, "decimal": decimal_of(exact), "by": method}
             named = {f"{k}=" if k in fixed else k: v for k, v in row.parameters.items()}
             return {**named, **fixed}

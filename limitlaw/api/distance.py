@@ -126,7 +126,8 @@ class DistanceMatrix(_Comparison):
         if self.stopped:
             raise Stopped(self.stopped)
         entries = {None: self.matrix, "low": self.low, "high": self.high}[bound]
-        for x, y in np.argwhere(~np.isfinite(entries))[:1]:
+        if len(unknown := np.argwhere(~np.isfinite(entries))):
+            x, y = unknown[0]
             pair = f"{self.labels[x]} and {self.labels[y]}"
             raise LimitlawError(
                 f"There are only bounds on the distance between {pair}. Raise --exact-up-to, use "

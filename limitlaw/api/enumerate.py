@@ -25,7 +25,7 @@ from limitlaw.api.one_line import in_one_line
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import as_structure
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
-from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.errors import LimitlawError, counted, require_integer
 from limitlaw.files.reading import Reading
 from limitlaw.files.saving import Destination
 from limitlaw.logic.counting.classes import Classes, ClassPlan, IsomorphismClass, plan_classes
@@ -122,8 +122,8 @@ class Enumeration(Result):
             drawn = list(islice(listed or self, _MOST_DRAWN))
             panels = [(one.structure, f"weight {one.weight:,}") for one in drawn]
             total = sum(row.classes for row in self.rows)
-            part = f"{len(drawn)} of " * (len(drawn) < total)
-            title = f"{self.model}: {part}{total:,} class{'es' * (total != 1)}"
+            part = f"{len(drawn)} of " if len(drawn) < total else ""
+            title = f"{self.model}: {part}{counted(total, 'class', 'classes')}"
             title += f" under {', '.join(self.using)}" if self.using else ""
             title += f", given {self.given}" if self.given else ""
         return plotted(partial(draw_gallery, panels, title), ax, path)

@@ -27,7 +27,7 @@ from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.clustering.flat import density
 from limitlaw.clustering.hierarchical.merging import LINKAGES
 from limitlaw.clustering.labels import ByLabel, Clusters, label_order, labels_at, named
-from limitlaw.errors import LimitlawError, Stopped, TooLarge, require_integer
+from limitlaw.errors import LimitlawError, Stopped, TooLarge, counted, require_integer
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling import tally
 from limitlaw.logic.sampling.intervals import share_interval
@@ -290,7 +290,7 @@ def _by_neighbours(
         require_values(structure, "A radius")
         counts = density.neighbour_counts(structure, radius, stop)
         found, scores = named(structure.labels, counts < k), ByLabel(structure.labels, counts)
-        rule = f"fewer than {k} other{'s' * (k > 1)} within {shown(radius)}"
+        rule = f"fewer than {counted(k, 'other')} within {shown(radius)}"
         score, options = "neighbours", {"neighbours": k, "radius": radius}
     else:
         if k >= size:
@@ -319,4 +319,4 @@ def _by_neighbours(
 def _draw_marked(structure: Structure, found: tuple[str, ...], ax: "Axes") -> None:
     marked = among(structure.labels, found)
     draw_clusters(structure, np.zeros(structure.size, np.intp), ax, marked=marked)
-    ax.set_title(f"neighbours: {len(found):,} outlier{'s' * (len(found) != 1)}")
+    ax.set_title(f"neighbours: {counted(len(found), 'outlier')}")

@@ -17,7 +17,7 @@ import numpy as np
 
 from limitlaw.api import latex
 from limitlaw.api.report import Report, shown
-from limitlaw.errors import visible
+from limitlaw.errors import counted, visible
 from limitlaw.files.saving import csv_text, without_formula, write_text
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
@@ -169,7 +169,7 @@ def data_summary(structure: Structure) -> str:
     """How data was read: its kind, its size, and anything left out."""
     noun = structure.signature.traits.noun
     kind = structure.kind if structure.metric is None else f"points ({structure.metric})"
-    summary = f"{kind}, {structure.size:,} {noun}{'s' * (structure.size != 1)}."
+    summary = f"{kind}, {counted(structure.size, noun)}."
     return " ".join([summary, *structure.notes])
 
 

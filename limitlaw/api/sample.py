@@ -55,7 +55,7 @@ class Sample(Result):
         most = _MATRIX_ROWS if self.structure.signature.has_distances else _LIST_ROWS
         cut = f"Only the first {most} elements are shown; --save and --json give all."
         columns, rows = _table_of(self.structure, min(most, self.structure.size))
-        notes = (*self.notes, *[cut] * (self.structure.size > most))
+        notes = (*self.notes, cut) if self.structure.size > most else self.notes
         return Report(self.model, {**facts, "evidence": "sampled"}, columns, rows, notes)
 
 
@@ -85,7 +85,7 @@ def _related(structure: Structure, name: str, x: int) -> str:
         assert isinstance(table, BitRows)
         rests = BitRows(structure.size, table.words[x]).tuples()
     texts = [",".join(map(structure.label, rest)) for rest in rests[:_LIST_ROWS].tolist()]
-    more = [f"and {len(rests) - len(texts):,} more"] * (len(rests) > len(texts))
+    more = [f"and {len(rests) - len(texts):,} more"] if len(rests) > len(texts) else []
     return " ".join(texts + more)
 
 

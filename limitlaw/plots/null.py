@@ -20,7 +20,7 @@ def draw_null(
     if isinstance(observed, bool):
         verdicts, samples = (False, True), sum(times.values())
         bars = ax.bar(
-            [str(v).lower() + " (observed)" * (v == observed) for v in verdicts],
+            [str(v).lower() + (" (observed)" if v == observed else "") for v in verdicts],
             [times[verdict] / samples for verdict in verdicts],
             color=[_OBSERVED if verdict == observed else "tab:blue" for verdict in verdicts],
         )

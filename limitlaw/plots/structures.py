@@ -192,7 +192,7 @@ def draw_bars(
         ax.set_xlabel("rank of the endpoint")
         ax.locator_params(axis="x", integer=True)
     else:
-        ax.set_xlabel("birth to death" + " (an arrow never dies)" * bool(endless.any()))
+        ax.set_xlabel("birth to death" + (" (an arrow never dies)" if endless.any() else ""))
     if structure.size <= MOST_LABELLED:
         ax.set_yticks(rows, np.array(short_labels(structure))[shown], fontsize=8)
     else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import Any
 
-from limitlaw.errors import LimitlawError, Stopped
+from limitlaw.errors import LimitlawError, Stopped, counted
 from limitlaw.logic.asymptotics.closed_forms import ClosedForm, confirmed_forms, fitted_forms
 from limitlaw.logic.asymptotics.trends import Reading
 from limitlaw.logic.counting import counting_cost, exact_probability
@@ -32,7 +32,7 @@ class Conjecture:
         spare = len(self.exact) - len(self.form.fitted)
         return (
             f"The closed form {self.form} gives the exact probability for n = {self.exact[0]} to "
-            f"{self.exact[-1]}, with {spare} value{'s' * (spare != 1)} more than it takes to fix "
+            f"{self.exact[-1]}, with {counted(spare, 'value')} more than it takes to fix "
             f"it, and agrees with sampling up to n = {largest_sampled:,}. Its limit is "
             f"{self.form.limit}. That it holds for every n is not proved."
         )

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
-from limitlaw.errors import suggestion
+from limitlaw.errors import counted, suggestion
 from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.diagnostics import SentenceError, Word
 from limitlaw.logic.language.limits import require_shallow, require_small, require_within_limits
@@ -325,7 +325,7 @@ class _Checker:
         meaning = self.meaning(name, scope)
         arity = len(meaning.parameters) if isinstance(meaning, Closure) else meaning.arity
         if len(arguments) != arity:
-            takes = f"{arity} argument{'s' * (arity != 1)}, not {len(arguments)}"
+            takes = f"{counted(arity, 'argument')}, not {len(arguments)}"
             raise SentenceError(f"{name} takes {takes}. Write {applied(name, arity)}.", name)
         # Only a definition can be given a set.
         given = scope if isinstance(meaning, Symbol) else replace(scope, sets=frozenset())
@@ -372,7 +372,7 @@ class _Checker:
                 f"{name} is used in its own definition. To iterate, use path.", name
             )
         known = (*scope.definitions, *self.signature.names, *self.vocabulary.names, "true", "false")
-        join = " To use a column of a table, join it with --with." * (self.labels is not None)
+        join = "" if self.labels is None else " To use a column of a table, join it with --with."
         advice = missing_symbol_advice(name) or suggestion(name, known) + join
         raise SentenceError(f"There is no symbol {name} here, only {self.signature}.{advice}", name)
 

@@ -102,7 +102,8 @@ def _grammar() -> str:
             "right": f"{tighter} {operator} {right} -> infix",
             "none": f"{tighter} {operator} {tighter} -> infix",
             "flat": f"{tighter} ({operator} {tighter})+ -> chain",
-            "prefix": f"{operator} {this} -> prefix" + " | quantified" * (operators == ("not",)),
+            "prefix": f"{operator} {this} -> prefix"
+            + (" | quantified" if operators == ("not",) else ""),
         }[grouping]
         rules += [f"?{this}: {tighter} | {form}", token_rule(operator, operators)]
     rules.append(f"?level{len(LEVELS)}: primary")

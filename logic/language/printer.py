@@ -78,7 +78,7 @@ class _Style:
                 return self.form("not {}", self.show(body, _level(tree), last))
             case Exists(variables, body, distinct) | Forall(variables, body, distinct):
                 word = "exists" if isinstance(tree, Exists) else "forall"
-                plain = word + " distinct" * distinct + " {}. {}"
+                plain = word + (" distinct" if distinct else "") + " {}. {}"
                 return self.form(plain, self.listed(variables, ", "), self.show(body, _LOOSEST))
             case OverSets(universal, variables, body):
                 plain = "forall set {}. {}" if universal else "exists set {}. {}"

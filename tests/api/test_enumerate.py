@@ -93,7 +93,8 @@ def test_computed_and_ternary_relations_can_be_used():
     for using in ("closer", "far, nearest"):
         kept = []
         for reduct in (ll.reduct(order, using, predicates=[closer, far]) for order in orders):
-            kept += [reduct] * (not any(ll.isomorphic(reduct, other) for other in kept))
+            if not any(ll.isomorphic(reduct, other) for other in kept):
+                kept.append(reduct)
         found = ll.enumerate("edge-order", 4, using=using, predicates=[closer, far])
         assert found.classes == len(kept)
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, shown
 from limitlaw.clustering.labels import Clusters, Elements, label_key
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import LimitlawError, counted
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters
@@ -23,7 +23,9 @@ _MOST_LISTED = 30
 
 def listed(items: Sequence[object]) -> str:
     """The items in a line, cut short if there are many."""
-    more = f", and {len(items) - _MOST_LISTED:,} more (see --csv)" * (len(items) > _MOST_LISTED)
+    more = (
+        f", and {len(items) - _MOST_LISTED:,} more (see --csv)" if len(items) > _MOST_LISTED else ""
+    )
     return ", ".join(map(shown, items[:_MOST_LISTED])) + more or "none"
 
 
@@ -71,7 +73,7 @@ class Clustering(Result):
 
     @property
     def _title(self) -> str:
-        return f"{self.method}: {len(self.clusters):,} cluster{'s' * (len(self.clusters) != 1)}"
+        return f"{self.method}: {counted(len(self.clusters), 'cluster')}"
 
     def _facts(self) -> Mapping[str, object]:
         return {}
