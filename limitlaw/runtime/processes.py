@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import queue
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import BrokenExecutor, Executor, wait
 from multiprocessing.connection import Connection
@@ -26,8 +27,6 @@ _RESERVE = 1 << 27
 
 #: Idle workers, by the process that started them: a fork must start its own.
 _idle: dict[int, queue.SimpleQueue[Any]] = {}
-#: Nothing is sent on this pipe. Workers learn from its closing that this process has died.
-_lifeline = multiprocessing.Pipe(duplex=False)
 
 
 def call_stoppably(function: Callable[..., T], arguments: Sequence[Any], stop: Stop) -> T:
@@ -67,9 +66,17 @@ def _new_worker() -> tuple[Executor, Callable[[], object]]:
     # A dask or multiprocessing worker is a daemon, which may have no children lest they outlive
     # it. The lifeline sees to that.
     multiprocessing.current_process().daemon = False
-    worker = ProcessPoolExecutor(1, initializer=_detach, initargs=(_lifeline[0],))
-    # Such a worker waits for its children when it exits, and skips `atexit`.
-    return worker, Finalize(None, worker.shutdown, kwargs={"kill_workers": True}, exitpriority=20)
+    # Nothing is sent on this pipe. It closes when this process dies. Linux signals only one
+    # process for a pipe, so each worker has its own.
+    lifeline, own_end = multiprocessing.Pipe(duplex=False)
+    worker = ProcessPoolExecutor(1, initializer=_detach, initargs=(lifeline,))
+
+    def kill() -> None:
+        worker.shutdown(kill_workers=True)
+        own_end.close()
+
+    # A multiprocessing worker waits for its children when it exits, and skips `atexit`.
+    return worker, Finalize(None, kill, exitpriority=20)
 
 
 def _detach(lifeline: Connection) -> None:
@@ -81,6 +88,7 @@ def _detach(lifeline: Connection) -> None:
     if sys.platform == "linux":
         import fcntl
 
-        # Linux sends SIGIO, which is fatal, when the other end closes.
+        # Even with the GIL held: Linux sends SIGIO, which is fatal, when the other end closes.
         fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    threading.Thread(target=lambda: lifeline.poll(None) and os._exit(1), daemon=True).start()

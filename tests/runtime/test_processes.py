@@ -71,21 +71,31 @@ def test_a_call_is_ended_before_memory_runs_out(monkeypatch):
 def test_a_script_needs_no_main_guard_and_leaves_no_worker_when_killed(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import os\n"
+        "import os, threading, time\n"
         "from limitlaw.runtime.processes import Stop, call_stoppably\n"
-        "print(call_stoppably(os.getpid, (), Stop()), flush=True)\n"
-        "call_stoppably(sum, (range(10**15),), Stop())\n"
+        "def pid_after(seconds): return time.sleep(seconds) or os.getpid()\n"
+        "def work():\n"
+        "    os.write(1, b'%d\\n' % call_stoppably(pid_after, (0.5,), Stop()))\n"
+        "    call_stoppably(sum, (range(10**15),), Stop())\n"
+        "threading.Thread(target=work).start()\n"
+        "work()\n"
     )
-    with subprocess.Popen([sys.executable, script], stdout=subprocess.PIPE) as caller:
-        worker = psutil.Process(int(caller.stdout.readline()))
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([sys.executable, script], **pipes) as caller:
+        workers = [psutil.Process(int(caller.stdout.readline())) for _ in range(2)]
         time.sleep(1)
         caller.kill()
-    try:
-        for _ in range(100):
-            if worker.status() == psutil.STATUS_ZOMBIE:
-                return
-            time.sleep(0.1)
+    for _ in range(200):
+        if not (survivors := list(filter(is_alive, workers))):
+            return
+        time.sleep(0.1)
+    for worker in survivors:
         worker.kill()
-        pytest.fail("the worker outlived its caller")
+    pytest.fail("a worker outlived its caller")
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
-        pass
+        return False
