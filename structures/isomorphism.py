@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Dense
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
@@ -63,7 +62,8 @@ def _entries(structure: Structure) -> dict[str, tuple[NDArray[np.intp], list[Any
     ordered = {name: np.unique(np.concatenate(scale)) for name, scale in scales.items()}
     found = {}
     for symbol in symbols:
-        if not isinstance(table := tables[symbol.name], Dense):
+        if symbol.sort is Sort.RELATION:
+            table = tables[symbol.name]
             _require_few(int(table.density * structure.size**symbol.arity))
             tuples = table.tuples()
             found[symbol.name] = tuples, [True] * len(tuples)

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
-from limitlaw.structures.layouts import Table, empty_table
+from limitlaw.structures.layouts import empty_table
 from limitlaw.structures.signature import Signature, Sort, Symbol, applied
+from limitlaw.structures.table import Table
 from limitlaw.structures.tolerance import Tolerance
 
 if TYPE_CHECKING:

@@ -16,7 +16,7 @@ from limitlaw.runtime.memory import require_memory
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Adjacency, BitRows, Dense
+from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
 #: The printed table stops at this many rows of a matrix, or of anything else.
@@ -38,11 +38,11 @@ class Sample(Result):
     inputs: tuple[str, ...] = field(metadata=NOT_IN_JSON)
 
     def to_dict(self) -> dict[str, Any]:
+        structure = self.structure
         entries = sum(
-            table.entries.size
-            if isinstance(table, Dense)
-            else 3 * table.density * self.structure.size ** self.structure.signature[name].arity
-            for name, table in self.structure.tables.items()
+            structure.size**symbol.arity
+            * (3 * structure.tables[symbol.name].density if symbol.sort is Sort.RELATION else 1)
+            for symbol in structure.signature.symbols
         )
         require_memory(100 * entries, "This structure as JSON", "Use --save instead.")
         described = super().to_dict()
@@ -65,11 +65,12 @@ def _table_of(structure: Structure, shown: int) -> tuple[Sequence[str], list[lis
     columns: list[tuple[str, list[Any]]] = []
     for symbol in structure.signature.symbols:
         name, table = symbol.name, structure.tables[symbol.name]
-        if isinstance(table, Dense) and symbol.arity == 2:
-            columns += zip(labels, table.entries[:shown, :shown].T.tolist(), strict=True)
+        if symbol.sort is not Sort.RELATION and symbol.arity == 2:
+            corner = [[table.read((x, y)) for x in range(shown)] for y in range(shown)]
+            columns += zip(labels, corner, strict=True)
         elif symbol.arity == 1:
             columns.append((name, structure[name][:shown].tolist()))
-        elif not isinstance(table, Dense):
+        elif symbol.sort is Sort.RELATION:
             related = [_related(structure, name, x) for x in range(shown)]
             columns.append((f"{name}(element{', _' * (symbol.arity - 1)})", related))
     rows = zip(labels, *(entries for _, entries in columns), strict=True)
@@ -78,12 +79,7 @@ def _table_of(structure: Structure, shown: int) -> tuple[Sequence[str], list[lis
 
 def _related(structure: Structure, name: str, x: int) -> str:
     """The rest of each tuple that starts with x."""
-    table = structure.tables[name]
-    if isinstance(table, Adjacency):
-        rests = table.targets[table.offsets[x] : table.offsets[x + 1], None].astype(int)
-    else:
-        assert isinstance(table, BitRows)
-        rests = BitRows(structure.size, table.words[x]).tuples()
+    rests = structure.tables[name].row(x)
     texts = [",".join(map(structure.label, rest)) for rest in rests[:_LIST_ROWS].tolist()]
     more = [f"and {len(rests) - len(texts):,} more"] if len(rests) > len(texts) else []
     return " ".join(texts + more)

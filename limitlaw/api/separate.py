@@ -32,9 +32,9 @@ from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic
-from limitlaw.structures.layouts import Table
 from limitlaw.structures.signature import POSITION, Signature, Sort, Symbol
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 
 @dataclass(frozen=True)

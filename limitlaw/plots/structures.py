@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from limitlaw.plots.canvas import literal
 from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
-from limitlaw.structures.layouts import Adjacency, BitRows
 from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.points.metrics import GREAT_CIRCLE, TORUS
 from limitlaw.structures.signature import PERMUTATION, POSITION, Sort
@@ -220,18 +219,18 @@ def _draw_relations(structure: Structure, ax: "Axes") -> None:
 def _draw_truth_table(structure: Structure, name: str, ax: "Axes") -> None:
     """A cell is the share of its tuples that hold, by their first and last elements."""
     size, table = structure.size, structure.tables[name]
-    assert isinstance(table, Adjacency | BitRows)
     arity, cells = structure.signature[name].arity, min(size, _MOST_CELLS)
     cell_of = np.arange(size) * cells // size
     widths, starts = np.bincount(cell_of), np.searchsorted(cell_of, np.arange(cells))
     held = np.zeros((cells, cells))
-    if isinstance(table, Adjacency):
+    if arity == 2 and table.density < 1 / cells:
         np.add.at(held, tuple(cell_of[table.tuples()].T), 1)
     else:
         for x in range(size if arity > 1 else 1):
-            words = (table.words[x] if arity > 1 else table.words).view(np.uint8)
-            row = np.unpackbits(words, axis=-1, count=size, bitorder="little").reshape(-1, size)
-            held[cell_of[x]] += np.add.reduceat(row.mean(axis=0), starts)
+            last = (table.row(x) if arity > 1 else table.tuples())[:, -1]
+            held[cell_of[x]] += np.bincount(cell_of[last], minlength=cells) / size ** max(
+                0, arity - 2
+            )
     if arity == 1:
         ax.stairs(held[0] / widths, np.append(starts, size) - 0.5, fill=True)
         ax.set_ylabel(literal(f"share of elements with {name}"))

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 from limitlaw.errors import LimitlawError
 from limitlaw.runtime.kernels import Call
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import BitRows, Dense, Table, table_of
+from limitlaw.structures.layouts import BitRows, Dense, table_of
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Signature, Sort, Symbol, applied
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 
 @dataclass(frozen=True)

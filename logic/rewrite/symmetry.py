@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import combinations, permutations
+from itertools import combinations, islice, permutations
 
 from limitlaw.logic.language.syntax import And, Formula
 from limitlaw.logic.rewrite.canonical import shape
@@ -14,7 +14,10 @@ _MOST_WORK = 20_000
 
 
 def orderings(
-    variables: tuple[str, ...], parts: tuple[Formula, ...], signature: Signature
+    variables: tuple[str, ...],
+    parts: tuple[Formula, ...],
+    signature: Signature,
+    swaps_only: bool = False,
 ) -> tuple[Ordered, ...]:
     """Conjuncts that can be added to `exists variables. parts` without changing its truth.
 
@@ -37,7 +40,10 @@ def orderings(
     for low, high in combinations(variables, 2):
         if any(low in part.free and high in part.free for part in parts):
             renamings = _renamings(variables[variables.index(low) :], high, body.length)
-            if any(shape(body, renaming, signature) == own for renaming in renamings):
+            if any(
+                shape(body, renaming, signature) == own
+                for renaming in islice(renamings, 1 if swaps_only else None)
+            ):
                 found.append(Ordered(low, high))
     return tuple(found)
 

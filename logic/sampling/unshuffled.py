@@ -29,10 +29,11 @@ from limitlaw.logic.rewrite.canonical import shape
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.evaluation import evaluate, solutions
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Table, relation_of_tuples
+from limitlaw.structures.layouts import relation_of_tuples
 from limitlaw.structures.models.resampling import Shuffle
 from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 #: A subformula is left to the engine if it has too many instances, or too many of both values.
 _MOST_INSTANCES, MOST_TUPLES = 1 << 30, 1 << 21

@@ -31,9 +31,10 @@ from limitlaw.logic.solving.grounding.grounder import Grounder, Outcome, element
 from limitlaw.logic.solving.grounding.linear import Lineariser
 from limitlaw.logic.solving.grounding.nodes import is_constant
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Table, table_of
+from limitlaw.structures.layouts import table_of
 from limitlaw.structures.signature import Signature, Sort, Symbol
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 if TYPE_CHECKING:
     from limitlaw.logic.solving.in_z3 import Solution

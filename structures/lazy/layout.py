@@ -146,7 +146,9 @@ class KeyedOrder(Table):
         walks = [
             rows.bind_walk(self.keys, self.size, down, self.valued, stop) for down in (False, True)
         ]
-        found = [rows.on_frame_of(walks[0], kernel) for kernel in (rows.read, rows.read_word)]
+        found: list[Any] = [
+            rows.on_frame_of(walks[0], kernel) for kernel in (rows.read, rows.read_word)
+        ]
         found.append(walks[0].frame[rows.SPARE])
         for walk in walks:
             found += [

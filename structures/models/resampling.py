@@ -15,11 +15,12 @@ from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
 from limitlaw.runtime.randomness import next_word, state_of
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Table, empty_table
+from limitlaw.structures.layouts import empty_table
 from limitlaw.structures.models.model import Model, Sampler
 from limitlaw.structures.points.released import as_released
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 _u64 = np.uint64
 _LOW = _u64(2**32 - 1)

@@ -56,6 +56,8 @@ from limitlaw.runtime.stack import deeply_recursive
 
 #: Searches over more variables than this choose their outer loop greedily.
 _EXHAUSTIVE = 5
+#: Up to this size a table on pairs stays in the cache.
+_CACHED = 256
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,6 @@ class Planner:
         return self._known[tree]
 
     def _plan(self, tree: Node) -> Priced:
-        signature = self.costs.target.signature
         match tree:
             case And(parts):
                 return self._sequence(parts)
@@ -90,7 +91,7 @@ class Planner:
                 return self._cheapest(variables, conjuncts(body), self._outer_search)
             case Exists(variables, body):
                 parts = conjuncts(body)
-                return self.search(variables, parts + orderings(variables, parts, signature))
+                return self.search(variables, parts + self._orderings(variables, parts))
             case Counting(_, number, variable, body):
                 loop = plan_loop(self, variable, (*conjuncts(body), Add(())))
                 return Priced(Enough(number, loop.plan), loop.cost)
@@ -142,7 +143,7 @@ class Planner:
             for term in tree.terms
         )
         # Past the first rank, the tuples that mirror each other all count.
-        sorted_ = orderings(tree.variables, guard + promising, signature) if tree.rank == 1 else ()
+        sorted_ = self._orderings(tree.variables, guard + promising) if tree.rank == 1 else ()
         entries = (sortable_entry(term, tree.greatest, self.costs.target) for term in tree.terms)
         walked = [entry.name for entry in entries if entry is not None]
         # A scan reduces one entry outright. Otherwise the best so far prunes the search.
@@ -153,6 +154,12 @@ class Planner:
         widening = "" if tree.free or len(tree.variables) == 1 else next(overall, "")
         best = Best(tree.greatest, tree.rank, is_real(tree, signature), search.plan, widening)
         return Priced(best, search.cost)
+
+    def _orderings(self, variables: Variables, parts: Parts) -> Parts:
+        # Breaking a rotation leads to loop orders that read a large stored table at random.
+        target = self.costs.target
+        swaps_only = not target.listable and target.capacity > _CACHED
+        return orderings(variables, parts, target.signature, swaps_only)
 
     def search(self, variables: Variables, parts: Parts) -> Priced:
         return self._sequence(_searches(variables, parts))

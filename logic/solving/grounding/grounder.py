@@ -24,9 +24,10 @@ from limitlaw.logic.solving.grounding.nodes import (
     with_count,
 )
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.layouts import Table, table_of
+from limitlaw.structures.layouts import table_of
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Table
 
 #: A comparison's `truth` and `undefined`.
 Outcome = tuple[Literal, Literal]
