@@ -11,6 +11,7 @@ from limitlaw.logic.deriving.conditions import Variables
 from limitlaw.logic.deriving.expansion import Expansion, Weighted
 from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import Effort, Outside
+from limitlaw.logic.deriving.maxima import without_maxima
 from limitlaw.logic.deriving.patterns import Pattern, collected
 from limitlaw.logic.deriving.regions import Region
 from limitlaw.logic.deriving.thresholds import require_derivable
@@ -38,6 +39,7 @@ class Moments:
 
     def normal(self, tree: Any) -> Any:
         """The normal form of a question's body, which must be made of what patterns can say."""
+        tree = without_maxima(tree)
         require_derivable(tree, self.variables.signature)
         return self.expansion.normal(tree)
 
