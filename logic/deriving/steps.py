@@ -36,11 +36,16 @@ class Step(str):
 
 
 def expression_text(expression: Any) -> str:
-    """Text that sympy reads back as the same expression, whatever its symbols are called."""
+    """Text that sympy reads back as the same expression, whatever its symbols are called.
+
+    >>> import sympy
+    >>> print(expression_text(sympy.Symbol("c'") / sympy.Symbol("lambda")))
+    Symbol("c'")/Symbol('lambda')
+    """
     import sympy
 
     taken = (s for s in expression.free_symbols if _means_more(s.name, sympy))
-    return str(expression.xreplace({s: sympy.Symbol(f"Symbol('{s.name}')") for s in taken}))
+    return str(expression.xreplace({s: sympy.Symbol(f"Symbol({s.name!r})") for s in taken}))
 
 
 def _means_more(name: str, sympy: Any) -> bool:

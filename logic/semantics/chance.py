@@ -102,7 +102,9 @@ def numeric_term(
         tree = Name(tree.name)
     if leave_unset:
         constants = ("n", "pi")
-        unset = {name: Name(name) for name in names_in(tree) if name not in constants}
+        # Until it is checked, the c of exp(c) looks like a variable.
+        names = (*names_in(tree), *tree.free)
+        unset = {name: Name(name) for name in names if name not in constants}
         parameters = {**unset, **(parameters or {})}
     term = check(tree, _NO_SYMBOLS, Vocabulary(), parameters=parameters).body
     if not isinstance(term, Term) or any(isinstance(part, Aggregate) for part in subnodes(term)):

@@ -182,6 +182,12 @@ def test_a_parameter_may_be_left_unset_but_not_sampled():
         model.draw(5, 0, Stop())
 
 
+@pytest.mark.parametrize("function", ["exp", "abs", "floor", "sqrt"])
+def test_a_parameter_may_be_left_unset_inside_any_function(function):
+    model = as_model(f"graph(p={function}(c)/n)", leave_unset=True)
+    assert model.independent.chance.unset == ("c",)
+
+
 def test_an_expression_in_n_is_capped_at_one():
     assert next(samples("graph(p=10/n)", 4, 1))["E"].sum() == 12
     with pytest.raises(ll.LimitlawError, match="negative at n = 4"):
