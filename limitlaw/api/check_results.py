@@ -142,8 +142,9 @@ class Check(OnData):
         }
         meaning = "example" if self.holds else "counterexample"
         answer = f"value {shown(self.value)}" if self.holds is None else shown(self.holds)
-        if not rows and self._chosen:
-            meaning, rows = next((f"chosen {name}", held) for name, held in self._chosen.items())
+        if self._chosen and (not rows or any(self._chosen.values())):
+            name = next(filter(self._chosen.get, self._chosen), next(iter(self._chosen)))
+            meaning, rows, roles = f"chosen {name}", self._chosen[name], {}
         elif not rows and self.holds is not None:
             answer += "; no single elements decide it"
         return self._plot_marked(rows, roles, meaning, [self.sentence, answer], ax, path)

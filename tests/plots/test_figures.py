@@ -101,3 +101,10 @@ def test_a_large_dendrogram_shows_its_top_and_names_the_outlier():
     names = [text.get_text() for text in ax.get_xticklabels()]
     sizes = [int(name.strip("()").replace(",", "")) if name[0] == "(" else 1 for name in names]
     assert len(names) == 40 and sum(sizes) == 2000 and "1999" in names
+
+
+def test_a_chosen_set_is_marked_rather_than_the_elements_inside_its_quantifier():
+    apart = "exists set X. (exists x, y. X(x) and not X(y)) and forall x, y. X(x) -> "
+    line = ll.points([[0, 0], [1, 0], [9, 9]])
+    found = ll.check(f"{apart} (d(x,y) < 2 -> X(y)) and exists>=2 z. X(z)", line)
+    assert marks(found.plot(), "chosen X").get_offsets().tolist() == [[0, 0], [1, 0]]
