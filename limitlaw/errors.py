@@ -1,8 +1,9 @@
 """The errors that limitlaw raises on purpose. Each message is written for the user."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 
@@ -79,3 +80,18 @@ def require_integer(name: str, value: object, least: int, most: int | None = Non
         allowed = f"of at least {least}" if most is None else f"from {least} to {most:,}"
         raise LimitlawError(f"{name} is {value!r}; it must be a whole number {allowed}.")
     return number
+
+
+def require_real(name: str, value: object, least: float = -math.inf) -> float:
+    """`value` as a float, perhaps infinite, or an error that names the argument and its range."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not float(value) >= least:
+        allowed = f" of at least {least:g}" if least > -math.inf else ""
+        raise LimitlawError(f"{name} is {value!r}; it must be a number{allowed}.")
+    return float(value)
+
+
+def require_choice(what: str, value: object, known: Collection[str]) -> None:
+    """Refuse a word that is not one of those `known`, and offer the nearest."""
+    if value not in known:
+        advice = suggestion(str(value), known)
+        raise LimitlawError(f"There is no {what} {value!r}, only {', '.join(known)}.{advice}")

@@ -25,13 +25,8 @@ _DOUBTFUL = 1e-4
 _ADVICE = "Leave out the shortest bars."
 
 
-def bottleneck(first: Bars, second: Bars, norm: float, stop: Stop) -> float:
-    """The least, over matchings, of the longest move."""
-    return wasserstein(first, second, math.inf, norm, stop)
-
-
 def wasserstein(first: Bars, second: Bars, order: float, norm: float, stop: Stop) -> float:
-    """The least, over matchings, of the `order`-norm of the moves.
+    """The least, over matchings, of the `order`-norm of the moves: at infinity, the bottleneck.
 
     >>> wasserstein(np.array([[0.0, 2], [0, 4]]), np.zeros((0, 2)), 1, math.inf, Stop())
     3.0

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from limitlaw.api.read import Source, as_distances, save
-from limitlaw.api.reals import require_real
+from limitlaw.api.read import Source, as_distances, require_values, save
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
-from limitlaw.errors import LimitlawError, Stopped, counted, require_integer
+from limitlaw.errors import LimitlawError, Stopped, counted, require_integer, require_real
 from limitlaw.files.delimited import NOTE
 from limitlaw.files.saving import Destination, write_text
 from limitlaw.files.source import suffix_of
@@ -255,14 +254,6 @@ def _told_apart(values: list[float]) -> dict[float, float]:
     return {v: _InFull(v) if len(group) > 1 else v for group in alike.values() for v in group}
 
 
-def require_values(source: Structure) -> None:
-    if source.signature["d"].sort is Sort.RANK:
-        raise LimitlawError(
-            "These distances have an order but no values, so a scale means nothing. "
-            "Use iid-distances, which has the same order with values."
-        )
-
-
 def persistence(
     data: Structure | Source,
     max_dim: int = 1,
@@ -282,7 +273,7 @@ def persistence(
     with Stop(timeout) as stop:
         source, diagrams = as_distances(data, "A Vietoris-Rips complex", reading), None
         if scale < math.inf:
-            require_values(source)
+            require_values(source, "A scale")
         # Against a deadline the lower dimensions, which cost far less, are secured first.
         with until_stopped(stop):
             for dim in range(max_dim if timeout is None else 0, max_dim + 1):

@@ -18,9 +18,9 @@ from limitlaw.api.many_graphs import graph_rows
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.on_data import Checker, Data, Setting
 from limitlaw.api.read import ManyGraphs, as_structure, with_table_from_columns
-from limitlaw.errors import LimitlawError, Stopped, require_integer
+from limitlaw.errors import LimitlawError, Stopped, require_choice, require_integer
 from limitlaw.files.reading import Reading
-from limitlaw.logic.sampling.significance import require_tail
+from limitlaw.logic.sampling.significance import TAILS
 from limitlaw.logic.semantics.evaluation import evaluate
 from limitlaw.logic.solving.free_relations import parse_free
 from limitlaw.runtime.randomness import checked_seed
@@ -101,7 +101,7 @@ def check(
         raise LimitlawError("--free is for z3, and cannot go together with --against or --explain.")
     if against is not None:
         if tail is not None:
-            require_tail(tail)
+            require_choice("tail", tail, TAILS)
         comparison = Against(
             against,
             None if n is None else require_integer("n", n, 0),

@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.api.barcode import require_values
-from limitlaw.api.read import Source, as_distances
-from limitlaw.api.reals import require_real
+from limitlaw.api.read import Source, as_distances, require_values
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
-from limitlaw.errors import require_integer
+from limitlaw.errors import require_integer, require_real
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.complexes import draw_complex
@@ -65,7 +63,7 @@ def rips_complex(
     scale = require_real("The scale", scale, 0)
     with Stop(timeout) as stop:
         source = as_distances(data, "A Vietoris-Rips complex", reading)
-        require_values(source)
+        require_values(source, "A scale")
         tied = tied_scale(source, scale)
         simplices = stop.run(lambda: cliques(source["d"] <= tied, max_dim + 1, stop))
         diagrams = stop.run(lambda: rips_diagrams(source, max_dim, stop, field, scale))

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limitlaw.api.reals import require_real
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import LimitlawError, require_real
 from limitlaw.structures.construct import real_array
 
 

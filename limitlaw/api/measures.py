@@ -10,9 +10,14 @@ import numpy as np
 
 from limitlaw.api.constructors import reduct
 from limitlaw.api.inputs import Predicates
-from limitlaw.api.reals import require_real
 from limitlaw.clustering.comparison import diagrams, edit, patterns
-from limitlaw.errors import LimitlawError, TooLarge, require_integer, suggestion
+from limitlaw.errors import (
+    LimitlawError,
+    TooLarge,
+    require_choice,
+    require_integer,
+    require_real,
+)
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.diagrams import DIM
@@ -200,11 +205,7 @@ _MEASURES: dict[str, Any] = {
 
 def measure_named(metric: str, **settings: object) -> Measure:
     """The measure with these settings. One that it would ignore is refused; None is not given."""
-    if metric not in _MEASURES:
-        raise LimitlawError(
-            f"There is no metric {metric!r} between structures, only {', '.join(_MEASURES)}."
-            + suggestion(str(metric), _MEASURES)
-        )
+    require_choice("metric between structures called", metric, _MEASURES)
     given = {name: value for name, value in settings.items() if value is not None}
     for name in given:
         takers = [m for m, kind in _MEASURES.items() if name in (f.name for f in fields(kind))]

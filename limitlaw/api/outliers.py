@@ -14,7 +14,6 @@ from limitlaw.api.cluster.arguments import (
     checked_length,
     checked_method,
     elements_to_cluster,
-    require_values,
 )
 from limitlaw.api.cluster.hierarchy import hierarchy_of
 from limitlaw.api.cluster.methods import dbscan_of, density_of
@@ -22,7 +21,7 @@ from limitlaw.api.cluster.partition import among, listed
 from limitlaw.api.inputs import as_question
 from limitlaw.api.model_text import ModelLike
 from limitlaw.api.progress import progress_bar
-from limitlaw.api.read import Source
+from limitlaw.api.read import Source, require_values
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.clustering.flat import density
 from limitlaw.clustering.hierarchical.merging import LINKAGES

@@ -24,6 +24,7 @@ from limitlaw.files.writers import SUFFIXES, rendered
 from limitlaw.runtime.background import stoppably
 from limitlaw.structures.persistence.diagrams import DIM, require_distances
 from limitlaw.structures.points import coordinates
+from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
 
@@ -70,6 +71,14 @@ def as_distances(data: Structure | Source, purpose: str, options: Mapping[str, A
     structure = as_structure(data, Reading.of(options, among=("distances", "points")))
     require_distances(structure.signature, purpose)
     return structure
+
+
+def require_values(structure: Structure, user: str) -> None:
+    if structure.signature["d"].sort is Sort.RANK:
+        raise LimitlawError(
+            f"{user} needs numbers, and these distances have an order but no values. "
+            "Use iid-distances, which has the same order with values."
+        )
 
 
 def _each_structure(data: Structure | Source, reading: Reading) -> Iterator[Structure]:

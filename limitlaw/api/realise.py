@@ -7,7 +7,7 @@ import numpy as np
 
 from limitlaw.api.read import Source, as_distances
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
-from limitlaw.errors import LimitlawError, Stopped, TooLarge, suggestion
+from limitlaw.errors import LimitlawError, Stopped, TooLarge, require_choice
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.runtime.processes import call_stoppably
@@ -87,9 +87,7 @@ def realise(
     "metric" gives a true metric and "points" gives Euclidean points in n - 1 dimensions; both
     exist unless a zero distance is in the way. For "line", z3 decides.
     """
-    if space not in SPACES:
-        known = f"Choose from {', '.join(SPACES)}." + suggestion(str(space), SPACES)
-        raise LimitlawError(f"There is no space {space!r}. {known}")
+    require_choice("space", space, SPACES)
     with Stop(timeout) as stop:
         given = as_distances(data, "An edge order", reading)
         if given.size > SPACES[space]:

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
-from limitlaw.errors import LimitlawError, require_integer, suggestion
+from limitlaw.errors import LimitlawError, require_choice, require_integer, suggestion
 from limitlaw.files.cells import number_in
 from limitlaw.structures.points.metrics import EUCLIDEAN, Metric, metric_named
 
-KINDS = ("distances", "points", "barcode", "graph", "tournament", "relations")
+TABLE_KINDS = ("distances", "points", "barcode", "graph", "tournament")
+KINDS = (*TABLE_KINDS, "relations")
 FOR_TABLES = ("id", "coordinates", "columns", "skip", "sheet")
 FOR_BARCODES = ("dim", "superlevel", "cut_off")
 
@@ -80,11 +81,8 @@ OPTIONS |= {"kind": "--as", "table": "--with"}
 
 def _checked(name: str, value: Any) -> Any:
     match name:
-        case "kind" if value not in KINDS:
-            raise LimitlawError(
-                f"There is no kind {value!r}; the kinds are {', '.join(KINDS)}."
-                + suggestion(str(value), KINDS)
-            )
+        case "kind":
+            require_choice("kind", value, KINDS)
         case "id" | "sheet":
             return str(value)
         case "coordinates" | "columns":

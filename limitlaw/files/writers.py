@@ -13,7 +13,7 @@ from limitlaw.errors import LimitlawError, TooLarge
 from limitlaw.files.cells import is_escaped
 from limitlaw.files.delimited import NOTE
 from limitlaw.files.readers import structures_in
-from limitlaw.files.reading import KINDS, Reading
+from limitlaw.files.reading import TABLE_KINDS, Reading
 from limitlaw.files.saving import csv_text, without_formula
 from limitlaw.files.structure_file import is_placed, structure_json
 from limitlaw.structures.signature import Sort, Symbol
@@ -58,7 +58,7 @@ def _forms(structure: Structure, suffix: str, comment: str | None) -> Iterator[b
         points = structure.coordinates
         np.save(file, structure.to_numpy() if points is None else points)
         yield file.getvalue()
-    elif suffix in DELIMITERS and structure.kind in KINDS[:-1]:
+    elif suffix in DELIMITERS and structure.kind in TABLE_KINDS:
         note = f"{NOTE}{' '.join(comment.split())}\n" if comment else ""
         kind, detail = structure.kind, "ranks" if signature.symbols[0].sort is Sort.RANK else ""
         if is_placed(structure):

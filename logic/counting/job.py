@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import Stopped
+from limitlaw.errors import InternalError, Stopped
 from limitlaw.logic.counting.bounds import bound
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.vocabulary import Predicate
@@ -167,7 +167,7 @@ class _Worker:
         except Undefined as error:
             advice = f"This happens at n = {structure.size}. Guard the term, or use --given."
             return Undefined(f"{error} {advice}")
-        return AssertionError("a kernel failed on a structure that has an answer")
+        return InternalError("A kernel failed on a structure that has an answer.")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol
 
-from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.errors import LimitlawError, TooLarge, require_choice
 from limitlaw.logic.counting.distribution import Distribution, plan_count
 from limitlaw.logic.counting.job import Workforce
 from limitlaw.logic.counting.restriction import restricted
@@ -101,11 +101,8 @@ ROUTES: dict[str, Callable[[Problem, int], Plan]] = {
 
 def plan_for(problem: Problem, size: int, route: str | None = None) -> Plan:
     """Refuses what is past reach. A term keeps enumeration, which gives its distribution."""
-    if route not in (None, ENUMERATION, *ROUTES):
-        known = (ENUMERATION, *ROUTES)
-        raise LimitlawError(
-            f"There is no route {route!r}, only {', '.join(known)}." + suggestion(str(route), known)
-        )
+    if route is not None:
+        require_choice("route", route, (ENUMERATION, *ROUTES))
     problem.model.require_size(size)
     if route in ROUTES:
         return ROUTES[route](problem, size)

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+from limitlaw.errors import InternalError
 from limitlaw.logic.games.atoms import variable
 from limitlaw.logic.games.claims import Claim, separating_claim
 from limitlaw.logic.games.play import Game
@@ -21,7 +22,7 @@ def separating_sentence(game: Game, rank: int, first: Structure, second: Structu
     text = str(_worded(separating_claim(game, rank), 0, game, join))
     verdicts = [evaluate(check(text, s.signature), s, game.stop, "plain") for s in (first, second)]
     if verdicts != [True, False]:
-        raise AssertionError(f"the plain evaluator does not confirm {text}")
+        raise InternalError(f"The plain evaluator does not confirm {text}.")
     return text
 
 

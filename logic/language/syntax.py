@@ -1,6 +1,6 @@
 """The syntax tree: immutable formulas and terms, with variables named as their author wrote them.
 
-Checking (`logic.checker`) expands `Let` away, turns each `Label` into an element's number, and
+Checking (`checker.py`) expands `Let` away, turns each `Label` into an element's number, and
 turns each `Name` into `Size` or a parameter's value. Back ends see only checked trees.
 """
 

@@ -175,7 +175,7 @@ class Normaliser:
             case Implies(premise, conclusion):
                 result = self.normal(Or((Not(premise), conclusion)))
             case Iff(left, right):
-                result = _iff(self.normal(left), self.normal(right))
+                result = equivalence(self.normal(left), self.normal(right))
             case Forall(variables, body, distinct):
                 result = self.normal(Not(Exists(variables, Not(body), distinct)))
             case Exists(variables, body, distinct):
@@ -351,7 +351,7 @@ def _exactly(enough: Formula, too_many: Formula) -> Formula:
     return conjunction([enough, negation(too_many)])
 
 
-def _iff(left: Formula, right: Formula) -> Formula:
+def equivalence(left: Formula, right: Formula) -> Formula:
     for constant, other in ((left, right), (right, left)):
         if isinstance(constant, Truth):
             return other if constant.value else negation(other)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.errors import LimitlawError, TooLarge, require_choice
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import subnodes
 from limitlaw.logic.native.storing import can_store, is_quicker_stored
@@ -21,11 +21,7 @@ _LARGEST_STORED = 65_536
 
 
 def checked_route(route: str) -> str:
-    if route not in ROUTES:
-        raise LimitlawError(
-            f"There is no route {route!r}, only {', '.join(ROUTES)}."
-            + suggestion(str(route), ROUTES)
-        )
+    require_choice("route", route, ROUTES)
     return route
 
 

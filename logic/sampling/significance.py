@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.native.engine import approximately
 from limitlaw.runtime.stop import Stop
@@ -20,14 +19,6 @@ from limitlaw.structures.structure import Structure
 Floats = NDArray[np.float64]
 
 TAILS = ("upper", "lower", "two-sided")
-
-
-def require_tail(tail: str) -> None:
-    if tail not in TAILS:
-        raise LimitlawError(
-            f"The tail is {tail!r}; it must be upper, lower or two-sided."
-            + suggestion(str(tail), TAILS)
-        )
 
 
 def rounding_error(question: Question, structure: Structure, stop: Stop) -> float:

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import LimitlawError, TooLarge, suggestion
+from limitlaw.errors import TooLarge, require_choice
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Member, OverSets
 from limitlaw.logic.rewrite.sets import goes_to_solver, require_few_sets
@@ -41,11 +41,7 @@ class Engine(Protocol):
 
 
 def engine_named(name: str) -> Engine:
-    if name not in ENGINES:
-        known = ", ".join(ENGINES)
-        raise LimitlawError(
-            f"There is no engine {name!r}, only {known}." + suggestion(name, ENGINES)
-        )
+    require_choice("engine", name, ENGINES)
     return import_module(ENGINES[name])
 
 

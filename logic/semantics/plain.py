@@ -213,7 +213,7 @@ def tuples_of_sets(size: int, length: int) -> Iterator[tuple[int, ...]]:
 
 
 def members(bits: int) -> tuple[int, ...]:
-    return tuple(element for element in range(bits.bit_length()) if bits >> element & 1)
+    return tuple(position for position, digit in enumerate(bin(bits)[:1:-1]) if digit == "1")
 
 
 def undefined_at(tree: Node, at: Assignment, structure: Structure, reason: Undefined) -> Undefined:

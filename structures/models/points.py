@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.errors import LimitlawError, require_choice, require_integer
 from limitlaw.runtime.kernels import (
     ARGUMENTS,
     CELL,
@@ -57,10 +57,7 @@ class Points(Model):
 
     def __post_init__(self) -> None:
         require_integer("dim", self.dim, 1, 10**6)
-        if self.dist not in _DISTRIBUTIONS:
-            raise LimitlawError(
-                f"dist is {self.dist!r}; it must be uniform, normal, torus or sphere."
-            )
+        require_choice("dist", self.dist, _DISTRIBUTIONS)
         if self.metric not in (EUCLIDEAN, self._measure):
             raise LimitlawError(f"A {self.dist} has its own distance, so leave the metric out.")
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import limitlaw as ll
 from limitlaw.api.read import with_columns
+from limitlaw.errors import InternalError
 from limitlaw.logic.games import claims, play
 from limitlaw.logic.language import syntax as s
 from limitlaw.structures.signature import Sort
@@ -169,7 +170,7 @@ def test_a_timeout_is_not_taken_for_isomorphism():
 
 def test_an_unconfirmed_sentence_is_never_shown(monkeypatch):
     monkeypatch.setattr(claims, "_candidates", lambda *_: [claims.Claim(True, (), ())])
-    with pytest.raises(AssertionError, match="does not confirm"):
+    with pytest.raises(InternalError, match="does not confirm"):
         ll.separate(disjoint_bars(1), disjoint_bars(2))
 
 

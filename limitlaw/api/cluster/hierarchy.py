@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from limitlaw.api.cluster.arguments import checked_length, require_coordinates, require_values
+from limitlaw.api.cluster.arguments import checked_length, require_coordinates
 from limitlaw.api.cluster.partition import Clustering, listed
+from limitlaw.api.read import require_values
 from limitlaw.api.result import NOT_IN_JSON, data_summary, shown
 from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.hierarchical.linkage import link, stages

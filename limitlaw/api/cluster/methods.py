@@ -12,11 +12,10 @@ from limitlaw.api.cluster.arguments import (
     checked_method,
     elements_to_cluster,
     require_coordinates,
-    require_values,
 )
 from limitlaw.api.cluster.hierarchy import Hierarchy, hierarchy_of
 from limitlaw.api.cluster.partition import Clustering, Dbscan, Fuzzy, KMeans, Threshold
-from limitlaw.api.read import Source
+from limitlaw.api.read import Source, require_values
 from limitlaw.api.result import data_summary
 from limitlaw.clustering.flat import centres, density
 from limitlaw.clustering.hierarchical.merging import LINKAGES

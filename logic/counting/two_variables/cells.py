@@ -27,6 +27,7 @@ from limitlaw.logic.counting.two_variables.formulas import (
     leaves,
 )
 from limitlaw.logic.language import syntax as s
+from limitlaw.logic.semantics.plain import members
 from limitlaw.structures.signature import Signature
 
 #: An integer, or a polynomial in p, from flint.
@@ -106,10 +107,6 @@ def _columns(number: int) -> list[int]:
     return columns
 
 
-def _members(bits: int) -> Iterator[int]:
-    return (position for position, digit in enumerate(bin(bits)[:1:-1]) if digit == "1")
-
-
 @lru_cache(4096)
 def _at_own(formula: s.Formula) -> s.Formula:
     return assuming(s.substitute(formula, {OTHER: OWN}), {})
@@ -157,7 +154,7 @@ class _Builder:
             self.atoms[s.Atom(symbol.name, (OWN, OTHER))] = forth
             self.atoms[s.Atom(symbol.name, (OTHER, OWN))] = back
             for column in (back,) if symbol.symmetric or symbol.oriented else (back, forth):
-                for outcome in _members(column & self.outcomes):
+                for outcome in members(column & self.outcomes):
                     self.mirrored[outcome] |= 1 << bit
                 bit += 1
 
@@ -176,7 +173,7 @@ class _Builder:
                 possible &= ~_bitwise(body, lambda leaf: columns.get(leaf, 0))
         if possible.bit_count() > _MOST_MEETINGS:
             raise TooManyTypes
-        return list(_members(possible))
+        return list(members(possible))
 
     def _counting(self, body: s.Formula, guess: int, look: int) -> int:
         """The outcomes in which another element with this look satisfies `body`."""
@@ -221,9 +218,7 @@ class _Builder:
                 ]
             moves = self._moves[own, look, mirrored] = [
                 (
-                    sum(1 << self.mirrored[x] for x in _members(outcomes))
-                    if mirrored
-                    else outcomes,
+                    sum(1 << self.mirrored[x] for x in members(outcomes)) if mirrored else outcomes,
                     _Type(own.look, frozenset(conditions)),
                 )
                 for outcomes, conditions in cases
@@ -254,7 +249,7 @@ class _Builder:
 
         @cache
         def weight_of(outcomes: int) -> Weight:
-            return sum(self._tossed(x.bit_count(), self.pair_coins) for x in _members(outcomes))
+            return sum(self._tossed(x.bit_count(), self.pair_coins) for x in members(outcomes))
 
         def meeting(first: _Type, second: _Type) -> dict[tuple[int, int], Weight]:
             both = product(

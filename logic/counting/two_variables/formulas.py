@@ -15,6 +15,7 @@ from limitlaw.logic.rewrite.normal_form import (
     conjunction,
     conjuncts,
     disjunction,
+    equivalence,
     negation,
     normal_form,
 )
@@ -79,11 +80,7 @@ def assuming(formula: s.Formula, known: Mapping[s.Formula, bool]) -> s.Formula:
         case s.Or(parts):
             return disjunction(assuming(part, known) for part in parts)
         case s.Iff(left, right):
-            left, right = assuming(left, known), assuming(right, known)
-            for fixed, other in ((left, right), (right, left)):
-                if isinstance(fixed, s.Truth):
-                    return other if fixed.value else negation(other)
-            return s.Iff(left, right)
+            return equivalence(assuming(left, known), assuming(right, known))
         case s.Equal(left, right) if left == right:
             return s.TRUE
         case Counted(tally, about):

@@ -15,7 +15,7 @@ from typing import NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.errors import LimitlawError
+from limitlaw.errors import InternalError, LimitlawError
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics import plain_engine
@@ -173,4 +173,4 @@ def _name_the_undefined(question: Question, structure: Structure, stop: Stop) ->
         plain_engine.solutions(question, structure, stop, None)
     else:
         plain_engine.evaluate(question, structure, stop)
-    raise AssertionError(f"the engines disagree on whether {question} is defined")
+    raise InternalError(f"The engines disagree on whether {question} is defined.")
