@@ -160,7 +160,7 @@ def test_a_shortcut_is_named_and_comes_before_any_refusal_for_size():
     assert [a.successes + b.successes for a, b in zip(some.rows, none.rows, strict=True)] == [4, 4]
     assert some.rows[1].route in str(some)
     assert ll.estimate("has_single_outlier", "edge-order", 9, 4, given="true").rows[0].route is None
-    with pytest.raises(TooLarge):
+    with pytest.raises(TooLarge, match="of memory"):
         ll.estimate("has_single_outlier", "edge-order", 10**6, given="true")
 
 

@@ -76,5 +76,5 @@ def test_a_route_that_cannot_be_taken_is_refused():
         rows("mutual_pair", 10, route="shufle")
     with pytest.raises(LimitlawError, match="cannot be sampled on demand at n = 10"):
         rows("mutual_pair", 10, route="on-demand")
-    with pytest.raises(TooLarge):
+    with pytest.raises(TooLarge, match="of memory"):
         rows("mutual_pair", 1_000_000, route="shuffle")

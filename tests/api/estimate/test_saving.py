@@ -188,7 +188,7 @@ def test_a_full_disk_loses_nothing_saved(out, monkeypatch):
 
 
 def test_bad_input_makes_no_file(tmp_path):
-    with pytest.raises(ll.LimitlawError):
+    with pytest.raises(ll.LimitlawError, match="the largest size is"):
         ll.estimate("meets_all", "barcode", 10**10, out=tmp_path / "run.json")
     assert not (tmp_path / "run.json").exists()
 

@@ -170,7 +170,7 @@ def doubling(times):
     ids=["long", "negations", "quantifiers", "sum", "definitions", "doubling"],
 )
 def test_formulas_past_the_limits_are_refused(text):
-    with pytest.raises(TooLarge):
+    with pytest.raises(TooLarge, match=r"the limit is|more than [\d,]+ (levels|parts|definitions)"):
         as_question(text, EDGE_ORDER)
 
 
@@ -275,9 +275,17 @@ def test_bad_models_name_the_cause(text, message):
         ll.model(text)
 
 
-@pytest.mark.parametrize("text", ["", "5,", "-1", "8..3", "1,000", "2.5", "1..99999999"])
-def test_bad_sizes_are_refused(text):
-    with pytest.raises(ll.LimitlawError):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        *((text, "Cannot read the sizes") for text in ("", "5,", "-1", "2.5")),
+        ("8..3", "is empty"),
+        ("1,000", "commas separate sizes"),
+        ("1..99999999", "At most 10,000 sizes"),
+    ],
+)
+def test_bad_sizes_are_refused(text, message):
+    with pytest.raises(ll.LimitlawError, match=message):
         as_sizes(text)
 
 

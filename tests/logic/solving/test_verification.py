@@ -157,7 +157,7 @@ def test_free_relations_agree_with_trying_every_choice(rng):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(free_relations, "_WORTH_A_GUARD", rng.choice([0, 0, 20, 10**9]))
         if None in truths and True not in truths:
-            with pytest.raises(Undefined):
+            with pytest.raises(Undefined, match=r"is undefined|cannot be computed"):
                 relations_for(sentence, structure)
         else:
             assert (relations_for(sentence, structure) is not None) == (True in truths)
@@ -171,8 +171,13 @@ def test_a_sparse_graph_is_coloured_along_its_edges_only():
 
 
 @pytest.mark.parametrize(
-    "texts", [["P"], ["P=x"], ["P=0"], ["P=9"], ["and=1"], ["P=1", "P=2"], ["|=1"]]
+    ("texts", "message"),
+    [
+        *(([text], "Cannot read the free relation") for text in ("P", "P=x", "and=1", "|=1")),
+        *(([text], "a whole number from 1 to 8") for text in ("P=0", "P=9")),
+        (["P=1", "P=2"], "given twice"),
+    ],
 )
-def test_a_bad_free_relation_is_refused(texts):
-    with pytest.raises(LimitlawError):
+def test_a_bad_free_relation_is_refused(texts, message):
+    with pytest.raises(LimitlawError, match=message):
         parse_free(texts)
