@@ -115,7 +115,7 @@ def _gaussian(matrix: Any, powers: tuple[int, ...]) -> Any:
 
 def _over_simplex(integrand: Any, gaps: list[Any]) -> Any:
     """Of a product of powers of gaps and of nested sums of them, by Dirichlet's formula."""
-    value, exponents = sympy.S.One, defaultdict(int)
+    value, exponents = sympy.S.One, defaultdict[Any, Any](int)
     for factor in sympy.Mul.make_args(integrand):
         base, power = factor.as_base_exp()
         if not factor.has(*gaps):
