@@ -26,17 +26,28 @@ class Point(NamedTuple):
     high: float
 
 
-def draw_curve(points: Sequence[Point], ax: "Axes", label: str | None = None) -> None:
-    """Joined points with their intervals. An arrow stands for an end far off the scale."""
+def draw_curve(
+    points: Sequence[Point],
+    ax: "Axes",
+    label: str | None = None,
+    derived: Mapping[float, float] | None = None,
+) -> None:
+    """Points with their intervals, joined unless a derived curve runs through them all.
+
+    An arrow stands for an end far off the scale.
+    """
     x, y, low, high = np.array(sorted(points), float).reshape(-1, 4).T
     reach = np.array([y - low, high - y])
     nearer = np.nan_to_num(reach.min(axis=0), posinf=0)
     is_far = np.isinf(reach) | (reach > np.maximum(_FAR * (nearer + np.abs(y)), 1))
     reach[is_far] = 0
+    style = "o" if derived and derived.keys() >= set(x) else "o-"
     drawn = ax.errorbar(
-        x, y, np.nan_to_num(reach), marker="o", ms=4, lw=1.2, label=label and literal(label)
+        x, y, np.nan_to_num(reach), fmt=style, ms=4, lw=1.2, label=label and literal(label)
     )
     colour, unknown = drawn[0].get_color(), np.isnan(y) & np.isfinite(high - low)
+    if derived:
+        _draw_derived(derived, colour, ax)
     if unknown.any():
         ax.vlines(x[unknown], low[unknown], high[unknown], colour, ":")
     arrow = {"arrowstyle": "<-", "color": colour, "shrinkA": 0, "shrinkB": 0}
@@ -44,6 +55,14 @@ def draw_curve(points: Sequence[Point], ax: "Axes", label: str | None = None) ->
         ax.margins(y=0.12)
         tip = (0, 22 if side else -22)
         ax.annotate("", (x[row], y[row]), tip, textcoords="offset points", arrowprops=arrow)
+
+
+def _draw_derived(derived: Mapping[float, float], colour: str, ax: "Axes") -> None:
+    band = {"lw": 4, "alpha": 0.3, "zorder": 1, "ms": 14, "mew": 4}
+    style = "_" if len(derived) == 1 else "-"
+    ax.plot(*zip(*sorted(derived.items()), strict=True), style, color=colour, **band)
+    if "derived" not in ax.get_legend_handles_labels()[1]:
+        ax.plot([], [], color="0.3", label="derived", **band)
 
 
 def scale_x(positions: Sequence[float], ax: "Axes") -> None:

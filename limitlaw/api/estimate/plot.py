@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from limitlaw.api.estimate.experiment import Experiment
 from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Row, row_name
 from limitlaw.api.estimate.towards import Rate, Towards, limit_at
 from limitlaw.api.result import shown
@@ -18,6 +20,9 @@ from limitlaw.plots.canvas import literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+#: About how many points make a derived curve.
+_CURVE_POINTS = 60
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,8 @@ class Picture:
     confidence: float
     towards: Towards | None
     rates: Sequence[Rate]
+    #: What to derive a curve for, if anything.
+    experiment: Experiment | None
 
     @property
     def is_numeric(self) -> bool:
@@ -83,6 +90,35 @@ def _position(row: Row, along: str | None) -> float:
     return row.n if along is None else value_at(numeric_term(str(row.parameters[along])), row.n)
 
 
+def _derived(
+    result: Picture, along: str | None, others: list[str]
+) -> dict[str, dict[float, float]]:
+    """The derived values of each curve, at its rows and between them."""
+    if result.experiment is None:
+        return {}
+    from limitlaw.api.estimate.derived import Place, derived_curves  # needs sympy
+
+    lines: dict[str, list[Place]] = {}
+    for row in result.rows:
+        if math.isfinite(x := _position(row, along)):
+            label = _label(row, None if along is None else row.n, others)
+            lines.setdefault(label, []).append(Place(x, row.n, row.parameters, True))
+    for places in lines.values():
+        first, spots = places[0], sorted({place.x for place in places})
+        for low, high in pairwise(spots):
+            spaced = np.geomspace if low > 0 else np.linspace
+            between = spaced(low, high, 2 + _CURVE_POINTS // len(spots))[1:-1].tolist()
+            if along is None:
+                sizes = sorted({round(x) for x in between} - {low, high})
+                places += [Place(size, size, first.setting, False) for size in sizes]
+            else:
+                places += [
+                    Place(x, first.size, {**first.setting, along: x}, False) for x in between
+                ]
+        places.sort(key=lambda place: place.x)
+    return derived_curves(result.experiment, lines)
+
+
 def _draw_limits(result: Picture, along: str | None, spots: list[float], ax: "Axes") -> None:
     """The limit as a dashed line: one for each setting of the parameters not on the axis."""
     assert result.towards is not None
@@ -101,9 +137,10 @@ def _draw_limits(result: Picture, along: str | None, spots: list[float], ax: "Ax
 
 
 def _draw_curves(result: Picture, along: str | None, others: list[str], ax: "Axes") -> None:
-    lines = _points(result, along, others)
+    lines, derived = _points(result, along, others), _derived(result, along, others)
     for label, points in lines.items():
-        curves.draw_curve([point for point in points if math.isfinite(point.x)], ax, label or None)
+        finite = [point for point in points if math.isfinite(point.x)]
+        curves.draw_curve(finite, ax, label or None, derived.get(label))
     positions = [point.x for points in lines.values() for point in points]
     curves.scale_x(spots := list(filter(math.isfinite, positions)), ax)
     if result.towards is not None and spots:

@@ -1,14 +1,15 @@
 """The result of `estimate`: its rows, the fitted rates, and how it reads."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from limitlaw.api.estimate.experiment import Experiment
 from limitlaw.api.estimate.plot import Picture, drawing_of
 from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Row, row_name, row_of
 from limitlaw.api.estimate.towards import Rate, Towards, rates_of
-from limitlaw.api.result import Report, Result, shown
+from limitlaw.api.result import NOT_IN_JSON, Report, Result, shown
 from limitlaw.files.checkpoint import Checkpoint
 from limitlaw.files.saving import Destination
 from limitlaw.logic.sampling.intervals import clopper_pearson
@@ -43,6 +44,10 @@ class Estimate(Result):
     engine: str | None = None
     plan: str | None = None
     evidence: str = "sampled"
+    #: What a plot may derive a curve for. The texts above do not say what their names meant.
+    experiment: Experiment | None = field(
+        default=None, metadata=NOT_IN_JSON, repr=False, compare=False
+    )
 
     @property
     def is_numeric(self) -> bool:
@@ -80,19 +85,33 @@ class Estimate(Result):
         return "\n\n".join([super().__str__(), *map(_histogram_text, spread), *plan])
 
     def plot(
-        self, ax: "Axes | None" = None, path: Destination | None = None, *, kind: str | None = None
+        self,
+        ax: "Axes | None" = None,
+        path: Destination | None = None,
+        *,
+        kind: str | None = None,
+        derived: bool = True,
     ) -> "Axes":
         """Draw the estimates with their intervals.
 
         `kind` is "size" (against n), "sweep" (against a parameter), "histogram" (of a term's
         values) or "rate" (the distance to `towards`). By default it follows what was asked.
+        With `derived`, the first two also show the exact curve if it can be derived quickly.
         """
         swept = [name for name, values in self.parameters.items() if len(values) > 1]
         fixed = {name: values[0] for name, values in self.parameters.items() if name not in swept}
         conditions = [self.where and f"where {self.where}", self.given and f"given {self.given}"]
         setting = ", ".join(filter(None, [self.model, row_name(None, fixed), *conditions]))
+        experiment = self.experiment if derived else None
         picture = Picture(
-            self.sentence, setting, self.rows, swept, self.confidence, self.towards, self.rates
+            self.sentence,
+            setting,
+            self.rows,
+            swept,
+            self.confidence,
+            self.towards,
+            self.rates,
+            experiment,
         )
         return plotted(drawing_of(picture, kind), ax, path)
 

@@ -3,7 +3,7 @@
 import math
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
 from limitlaw.api.estimate import resume
@@ -19,6 +19,7 @@ from limitlaw.api.scheduler import connected
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.files.checkpoint import Checkpoint, Record, Setting, read_checkpoint, sole_writer
 from limitlaw.files.saving import Destination
+from limitlaw.logic.language.parser import parse
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
 from limitlaw.logic.sampling.intervals import UNBOUNDED, checked_confidence, term_bounds
@@ -123,7 +124,9 @@ def estimate(
             rare = GivenUp(str(error))
     unfinished = any(series.missing for _, series in run.rows)
     result = estimate_of(run.state(), confidence, limit, stop.reason if unfinished else None)
-    result = replace(result, samples=samples, engine=engine, plan=run.plan)
+    # After a timeout or Ctrl-C the plot must not keep the user waiting.
+    derivable = None if result.stopped or experiment.calls_user(first) else experiment
+    result = replace(result, samples=samples, engine=engine, plan=run.plan, experiment=derivable)
     if rare is not None:
         rare.finished = result
         raise rare
@@ -138,7 +141,19 @@ def load(
     limit = checked_towards(towards, [(r.n, r.parameters) for r in saved.rows], not saved.numeric)
     unfinished = any(row.samples < row.wanted for row in saved.rows)
     stopped = "unfinished" if unfinished else None
-    return estimate_of(saved, checked_confidence(confidence), limit, stopped)
+    result = estimate_of(saved, checked_confidence(confidence), limit, stopped)
+    return replace(result, experiment=_experiment_in(saved))
+
+
+def _experiment_in(saved: Checkpoint) -> Experiment | None:
+    """None unless its texts alone mean what they meant when it was saved."""
+    with suppress(LimitlawError):
+        given, where = (parse(text) if text else None for text in (saved.given, saved.where))
+        sentence, first = parse(saved.sentence), saved.rows[0]
+        experiment = Experiment(sentence, saved.model, given, where, (), "native", saved.seed)
+        if saved.fingerprint == resume.fingerprint_of(experiment, first.parameters, first.n):
+            return experiment
+    return None
 
 
 def _is_wanted(*choices: bool | None) -> bool:
