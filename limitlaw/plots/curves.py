@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +58,7 @@ def draw_curve(
 
 
 def _draw_derived(derived: Mapping[float, float], colour: str, ax: "Axes") -> None:
-    band = {"lw": 4, "alpha": 0.3, "zorder": 1, "ms": 14, "mew": 4}
+    band: dict[str, Any] = {"lw": 4, "alpha": 0.3, "zorder": 1, "ms": 14, "mew": 4}
     style = "_" if len(derived) == 1 else "-"
     ax.plot(*zip(*sorted(derived.items()), strict=True), style, color=colour, **band)
     if "derived" not in ax.get_legend_handles_labels()[1]:

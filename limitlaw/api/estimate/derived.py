@@ -67,7 +67,7 @@ class _Deriver:
         (job,) = self._experiment.jobs(place.setting, [place.size])
         model, where = job.model, None
         if isinstance(model, Filtered):
-            model, where = model.of, model.condition
+            where, model = model.condition, model.of
         if not isinstance(job.asked, Question) or model.independent is None or place.size == 0:
             return math.nan
         model.density(place.size)  # refuses a p that is negative between the rows
