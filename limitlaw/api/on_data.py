@@ -36,6 +36,7 @@ from limitlaw.logic.semantics.evaluation import (
 )
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.free_relations import find_relations, with_free
+from limitlaw.runtime.background import run_or_leave
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Symbol
@@ -93,7 +94,7 @@ class Setting:
         self, result: R, question: Question, structure: Structure, stop: Stop
     ) -> tuple[R, Structure]:
         """The structure with its predicates' tables; `result` with their caveats and the plan."""
-        prepared, plan = stop.run(lambda: question.prepared(structure, stop)), None
+        prepared, plan = run_or_leave(lambda: question.prepared(structure, stop), stop), None
         if self.explain:
             from limitlaw.logic.native.engine import compile_question
 
@@ -106,7 +107,9 @@ class Setting:
 
 def caveats_of(question: Question, structure: Structure, stop: Stop) -> tuple[str, ...]:
     asked = [p.caveat for p in question.predicates if p.caveat and structure.size]
-    return stop.run(lambda: tuple(filter(None, (caveat(structure, stop) for caveat in asked))))
+    return run_or_leave(
+        lambda: tuple(filter(None, (caveat(structure, stop) for caveat in asked))), stop
+    )
 
 
 def _labelled(rows: NDArray[Any], structure: Structure) -> Rows:

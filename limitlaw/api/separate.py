@@ -28,6 +28,7 @@ from limitlaw.logic.language.checker import check
 from limitlaw.logic.language.syntax import Atom, Compare, Entry
 from limitlaw.logic.language.vocabulary import Predicate, Vocabulary
 from limitlaw.logic.semantics.reduct import reduct
+from limitlaw.runtime.background import run_or_leave
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
@@ -128,7 +129,9 @@ def _played(
     vocabulary = vocabulary_with(predicates)
     result = Separation(files, tuple(map(data_summary, pair)), names)
     with until_stopped(stop) as ending:
-        cut = stop.run(lambda: [_cut_down(each, names, vocabulary, stop) for each in pair])
+        cut = run_or_leave(
+            lambda: [_cut_down(each, names, vocabulary, stop) for each in pair], stop
+        )
         caveats = (f"{side}: {c}" for side, (_, own) in zip("AB", cut, strict=True) for c in own)
         result = replace(result, caveats=tuple(caveats))
         one, other = (structure for structure, _ in cut)

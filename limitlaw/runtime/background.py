@@ -9,11 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import TypeVar
 
-from limitlaw.runtime.stop import heeded
+from limitlaw.runtime.stop import Stop, heeded
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.05
+_POLL_SECONDS, _GRACE_SECONDS = 0.05, 0.4
 _running: set[Future] = set()
 
 
@@ -43,6 +43,19 @@ def awaited(future: Future[T]) -> T:
 
 def stoppably(work: Callable[[], T]) -> T:
     return awaited(started(work))
+
+
+def run_or_leave(work: Callable[[], T], stop: Stop) -> T:
+    """As `stop.run`, for work that polls only between long steps: it is left if it is late."""
+
+    def wait_briefly() -> T:
+        future = started(lambda: stop.heeded_by(work))
+        while wait([future], _POLL_SECONDS).not_done:
+            if stop.reason and wait([future], _GRACE_SECONDS).not_done:
+                stop.check()
+        return future.result()
+
+    return stop.run(wait_briefly)
 
 
 def is_busy() -> bool:

@@ -14,7 +14,7 @@ from limitlaw.errors import Stopped
 from limitlaw.files import source
 from limitlaw.logic.native.codegen import program
 from limitlaw.runtime import kernels
-from limitlaw.runtime.background import stoppably
+from limitlaw.runtime.background import run_or_leave, stoppably
 from limitlaw.runtime.stop import Stop
 
 TOWNS = "examples/towns.csv"
@@ -38,6 +38,11 @@ def test_background_work_gives_its_value_or_its_error():
 def test_ctrl_c_leaves_background_work_under_a_polling_thread(stuck):
     with Stop() as stop, pytest.raises(Stopped, match="interrupt"):
         stop.run(lambda: stoppably(lambda: _thread.interrupt_main() or stuck()))
+
+
+def test_work_that_is_late_to_poll_is_left(stuck):
+    with Stop(0.05) as stop, pytest.raises(Stopped, match="timeout"):
+        run_or_leave(stuck, stop)
 
 
 @pytest.mark.parametrize(
