@@ -1,9 +1,11 @@
 """Exact numbers in full. Python refuses to print an integer of more than 4,300 digits."""
 
+from functools import cache
 from typing import Any
 
 import flint
 import sympy
+from sympy.printing.latex import LatexPrinter
 from sympy.printing.str import StrPrinter
 
 #: Python's limit cannot be set below 640 digits.
@@ -15,6 +17,13 @@ class _Printer(StrPrinter):
         return str(flint.fmpq(number.p, number.q))
 
     _print_Integer = _print_Rational
+
+
+class _LatexPrinter(LatexPrinter):
+    def _print_Rational(self, number: Any) -> str:
+        sign, above, below = "- " if number.p < 0 else "", abs(number.p), number.q
+        above, below = flint.fmpz(above), flint.fmpz(below)
+        return f"{sign}{above}" if below == 1 else rf"{sign}\frac{{{above}}}{{{below}}}"
 
 
 def exact_text(value: Any) -> str:
@@ -30,8 +39,7 @@ class _Long:
         return _Printer()._print_Rational(self)
 
     def _latex(self, _: object) -> str:
-        above, below = flint.fmpz(self.p), flint.fmpz(self.q)
-        return str(above) if below == 1 else rf"\frac{{{above}}}{{{below}}}"
+        return _LatexPrinter()._print_Rational(self)
 
     def __hash__(self) -> int:
         return hash(sympy.Rational(self.p, self.q))
@@ -57,11 +65,49 @@ def _long(above: int, below: int) -> Any:
     return number
 
 
+class _LongExpression:
+    """In all but printing, it is the `plain` expression."""
+
+    plain: Any
+
+    def _sympystr(self, _: object) -> str:
+        return exact_text(self.plain)
+
+    def _latex(self, _: object) -> str:
+        return str(_LatexPrinter().doprint(self.plain))
+
+    def __eq__(self, other: object) -> bool:
+        return bool(self.plain == getattr(other, "plain", other))
+
+    def __hash__(self) -> int:
+        return hash(self.plain)
+
+    def __reduce_ex__(self, _: object) -> tuple[Any, ...]:
+        return printable, (self.plain,)
+
+
+@cache
+def _long_kind(kind: Any) -> Any:
+    """What sympy builds from the parts of such an expression is of its own `kind` again."""
+    builders = {"func": kind, "_from_args": getattr(kind, "_from_args", None)}
+    return type(kind.__name__, (_LongExpression, kind), builders)
+
+
 def printable(value: Any) -> Any:
-    """The same value. If it is a long fraction, `print` and notebooks can show it.
+    """The same value. If it has a long number, `print` and notebooks can show it.
 
     >>> len(str(printable(sympy.Rational(1, 10**5000))))
     5003
+    >>> len(str(printable(sympy.pi / 10**5000)))
+    5004
     """
-    is_long = value.is_Rational and max(abs(value.p), value.q) > _SHORT
-    return _long(value.p, value.q) if is_long else value
+    if all(max(abs(number.p), number.q) <= _SHORT for number in value.atoms(sympy.Rational)):
+        return value
+    if value.is_Rational:
+        return _long(value.p, value.q)
+    plain = getattr(value, "plain", value)
+    expression = sympy.Expr.__new__(_long_kind(type(plain)), *plain.args)
+    expression.plain = plain
+    if plain.is_Add or plain.is_Mul or plain.is_Pow:
+        expression.is_commutative = True
+    return expression

@@ -425,3 +425,12 @@ def test_a_dask_cluster_gives_the_same_fraction(cli):
         address = ("--scheduler", cluster.scheduler_address)
         outcome = cli("count", "meets_all", "--model", "barcode", "-n", 8, *address, "--json")
     assert outcome.json["rows"][0]["probability"] == "2/3"
+
+
+def test_an_expression_with_a_long_coefficient_prints_in_every_form():
+    result = ll.count("forall x, y. x = y or E(x,y)", "graph(p=pi/10^300)", 7)
+    found, text = result.rows[0].probability, "pi**21/1" + "0" * 6300
+    assert found == sympy.pi**21 / sympy.Integer(10) ** 6300 == found
+    assert found * sympy.Integer(10) ** 6300 == sympy.pi**21
+    assert str(found) == result.to_dict()["rows"][0]["probability"] == text
+    assert text in repr(result) and "6,301 digits" in result.to_latex()
