@@ -225,10 +225,12 @@ class Adjacency(Table):
     @classmethod
     def of(cls, size: int, pairs: ArrayLike) -> "Adjacency":
         array = np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
-        codes = np.sort(array[:, 0] * size + array[:, 1])  # np.unique hashes, which is far slower
-        sources, targets = np.divmod(codes[np.diff(codes, prepend=-1) > 0], max(size, 1))
-        offsets = np.append(0, np.bincount(sources, minlength=size).cumsum())
-        return cls(offsets.astype(np.int64), targets.astype(np.int32))
+        codes = array[:, 0] << 32
+        codes |= array[:, 1]
+        codes.sort()  # np.unique hashes, which is far slower
+        codes = np.delete(codes, np.flatnonzero(codes[1:] == codes[:-1]))
+        offsets = np.append(0, np.bincount(codes >> 32, minlength=size).cumsum())
+        return cls(offsets.astype(np.int64), codes.astype(np.int32))
 
     @property
     def size(self) -> int:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, counted, first_true, listed, quoted
@@ -11,6 +12,7 @@ from limitlaw.files.cells import Role, as_integers, label_in, left_out, near_twi
 from limitlaw.files.headers import first_row_in_doubt
 from limitlaw.files.reading import Reading
 from limitlaw.files.sheet import Sheet
+from limitlaw.files.texts import chosen
 from limitlaw.structures import construct
 from limitlaw.structures.structure import Structure
 
@@ -25,15 +27,33 @@ class Pairs:
     @classmethod
     def of(cls, sheet: Sheet) -> "Pairs":
         columns = end_columns(sheet)
-        coded = sheet.texts(columns=columns).dictionary_encode()
+        sheet = sheet if columns == [*range(sheet.width)] else sheet[:, columns]
+        if numbered := cls._numbered(sheet):
+            return numbered
+        coded = sheet.texts().dictionary_encode()
         labels, ends = coded.dictionary.to_pylist(), np.from_dlpack(coded.indices).reshape(-1, 2)
-        if sheet.filled[:, columns].all() and "".join(labels).isdigit():
-            return cls(labels, ends.astype(np.int64))
         labels = list(map(label_in, labels))
         labels = labels if sheet.categorical else as_integers(labels)
         distinct = [label for label in dict.fromkeys(labels) if label]
         element = {"": -1} | {label: at for at, label in enumerate(distinct)}
         return cls(distinct, np.array([element[x] for x in labels], int)[ends.astype(int)])
+
+    @classmethod
+    def _numbered(cls, sheet: Sheet) -> "Pairs | None":
+        """Small whole numbers index an array, which is far quicker than hashing their text."""
+        numbers, places = sheet.numbers.ravel(), sheet.places.ravel()
+        if not (len(numbers) and 0 <= numbers.min() <= numbers.max() < 4 * len(numbers)):
+            return None
+        keys, many = numbers.astype(np.int64), len(numbers)
+        first = np.full(keys.max() + 1, many)
+        np.minimum.at(first, keys, np.arange(many))
+        firsts, element = np.sort(first[first < many]), np.empty(len(first), np.int32)
+        element[keys[firsts]] = np.arange(len(firsts))
+        ends, labels = element[keys], chosen(sheet.cells, places[firsts]).to_pylist()
+        lengths = np.from_dlpack(pc.binary_length(sheet.cells)).astype(np.uint8)[places]
+        alike = (keys == numbers).all() and (lengths[firsts][ends] == lengths).all()  # not 7, 07
+        plain = alike and "".join(labels).isdigit()
+        return cls(labels, ends.reshape(-1, 2).astype(int)) if plain else None
 
     @cached_property
     def unordered(self) -> NDArray[np.int64]:
@@ -82,14 +102,14 @@ def read_long_list(sheet: Sheet) -> Structure:
     ends = end_columns(sheet)
     others = [column for column in data_columns(sheet) if column not in ends]
     numeric = [column for column in others if not sheet.wordy[column]] or others
-    chosen = [column for column in others if sheet.roles[column] is Role.DISTANCE] or numeric
-    if len(chosen) != 1:
+    measured = [column for column in others if sheet.roles[column] is Role.DISTANCE] or numeric
+    if len(measured) != 1:
         raise LimitlawError(
             "Say which column is the distance, as in --columns source,target,distance,_."
         )
     for column in ends:
         sheet.full_labels(column)
-    pairs, values = Pairs.of(sheet), sheet.numeric(chosen)[:, 0]
+    pairs, values = Pairs.of(sheet), sheet.numeric(measured)[:, 0]
     size, (first, second) = len(pairs.labels), pairs.ends.T
     if not pairs.is_complete:
         low, high = np.divmod(pairs.unordered, size)
@@ -103,7 +123,7 @@ def read_long_list(sheet: Sheet) -> Structure:
     if (row := first_true(entries[first, second] != values)) is not None:
         pair = " and ".join(quoted(pairs.labels[element]) for element in pairs.ends[row])
         raise LimitlawError(f"{pair} have two different distances; see {sheet.place(row)}.")
-    unused = left_out([sheet.name(column) for column in others if column not in chosen])
+    unused = left_out([sheet.name(column) for column in others if column not in measured])
     structure = construct.distances(entries, pairs.labels)
     return structure.noted("Read as a list of pairs with their distances.", *sheet.notes, *unused)
 
@@ -118,7 +138,7 @@ def read_edge_list(sheet: Sheet, kind: str, reading: Reading) -> Structure:
     sheet.require_rectangular(~alone)
     if (first < 0).any():
         sheet.full_labels(ends[0])
-    edges, size = pairs.ends[~alone & ~loops], len(pairs.labels)
+    edges, size = pairs.ends.compress(~alone & ~loops, axis=0), len(pairs.labels)
     linked = np.bincount(edges.ravel(), minlength=size) > 0
     # A label alone declares a vertex. After the edges, one that has edges is a broken row.
     if (row := first_true(alone & (np.cumsum(~alone) > 0) & linked[first])) is not None:
@@ -131,9 +151,11 @@ def read_edge_list(sheet: Sheet, kind: str, reading: Reading) -> Structure:
         notes.append(f"Left out {counted(int(loops.sum()), 'loop')}.")
     if isolated := int((~linked[first[alone]]).sum()):
         notes.append(f"{counted(isolated, 'label')} stood alone, with no edge.")
-    if kind == "graph" and (repeats := len(edges) - len(pairs.unordered)):
+    structure = construct.of_edges(kind, size, edges, tuple(pairs.labels))
+    held = round(structure.table("E").density * size**2 / 2)
+    if kind == "graph" and (repeats := len(edges) - held):
         notes.append(f"Edges have no direction, so {counted(repeats, 'row')} only repeated one.")
-    return construct.of_edges(kind, size, edges, tuple(pairs.labels)).noted(*notes)
+    return structure.noted(*notes)
 
 
 def _refuse_doubtful_start(sheet: Sheet, pairs: Pairs) -> None:
