@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -30,6 +32,7 @@ Labels = Iterable[object] | None
 
 #: The share of a number that rounding may change, as between 0.3 and 0.1 + 0.2.
 _ROUNDING = 8 * 2.0**-52
+ROUNDED = "which 64-bit floats would round. Subtract an origin, or use a coarser unit."
 
 
 def checked_labels(labels: Labels, size: int) -> tuple[str, ...] | None:
@@ -47,14 +50,39 @@ def checked_labels(labels: Labels, size: int) -> tuple[str, ...] | None:
 
 def real_array(data: ArrayLike, what: str) -> NDArray[np.float64]:
     """`data` as floats; masked entries become NaN, which the callers report as missing."""
+    if _is_sparse(data):
+        raise LimitlawError(f"{what} must be dense. If absent entries are 0, use .toarray().")
     try:
         if np.iscomplexobj(data):
             raise TypeError
         if np.ma.isMaskedArray(data):
-            return np.ma.filled(np.ma.asarray(data, dtype=np.float64), np.nan)
-        return np.asarray(data, dtype=np.float64)
+            floats = np.ma.filled(np.ma.asarray(data, dtype=np.float64), np.nan)
+        else:
+            floats = np.asarray(data, dtype=np.float64)
     except (TypeError, ValueError, OverflowError):
         raise LimitlawError(f"{what} must be real numbers, in rows of equal length.") from None
+    if floats is not data and (long := are_long(floats)).any():
+        given = np.asarray(data, object)[long]
+        if (at := first_true(np.array([*map(is_rounded, given)]))) is not None:
+            row = np.atleast_1d(long).nonzero()[0][at] + 1
+            raise LimitlawError(f"{what}: the entry in row {row} is {given[at]}, {ROUNDED}")
+    return floats
+
+
+def are_long(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Where floats no longer have every whole number."""
+    return ((numbers >= 2**53) | (numbers <= -(2**53))) & np.isfinite(numbers)
+
+
+def is_rounded(number: object) -> bool:
+    """Whether this is a whole number that its float neither equals nor prints as.
+
+    >>> is_rounded(2**53 + 1), is_rounded(2**53 + 2), is_rounded(10**23)
+    (True, False, False)
+    """
+    if not isinstance(number, Integral):
+        return False
+    return int(number) not in (float(number), Decimal(repr(float(number))))
 
 
 def row_name(names: tuple[str, ...] | None, row: int) -> str:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from limitlaw.api.inputs import Predicates, as_names, vocabulary_with
 from limitlaw.errors import LimitlawError
 from limitlaw.files import bar_files, matrices, readers
@@ -18,7 +20,7 @@ from limitlaw.files.sheet import Sheet
 from limitlaw.logic.semantics import reduct as reducts
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures import construct
-from limitlaw.structures.construct import Labels, checked_labels, real_array
+from limitlaw.structures.construct import Labels, are_long, checked_labels, real_array
 from limitlaw.structures.persistence.given import bars_of_python
 from limitlaw.structures.points import coordinates
 from limitlaw.structures.points.metrics import Metric
@@ -99,7 +101,11 @@ def _options(reading: Mapping[str, Any], *allowed: str) -> Iterator[Reading]:
 
 
 def _sheet(table: Any, reading: Reading) -> Sheet:
-    sheet = sheet_of_frame(table) if is_frame(table) else sheet_of_array(real_array(table, "Rows"))
+    if is_frame(table):
+        sheet = sheet_of_frame(table)
+    else:
+        rows = real_array(table, "Rows")
+        sheet = sheet_of_array(np.asarray(table, object) if are_long(rows).any() else rows)
     if not reading.columns:
         return sheet
     return named(sheet, ["", *reading.columns] if sheet.indexed else reading.columns)
@@ -158,7 +164,9 @@ def _is_numeric_square(frame: Any) -> bool:
 
 
 def _square_frame(frame: Any) -> tuple[Any, Sequence[str], tuple[str, ...]]:
-    entries = frame.to_numpy(dtype=float, na_value=float("nan"))
+    entries = frame.to_numpy(dtype=float, na_value=np.nan)
+    if are_long(entries).any():
+        entries = real_array(frame.astype(object).to_numpy(na_value=np.nan), "Distances")
     return matrices.matched(entries, [*map(str, frame.index)], [*map(str, frame.columns)])
 
 

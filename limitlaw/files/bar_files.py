@@ -9,6 +9,7 @@ from limitlaw.errors import LimitlawError, counted, first_true, listed, quoted
 from limitlaw.files.cells import NUMBER, Floats, Role, left_out, number_in
 from limitlaw.files.reading import FOR_BARCODES, Reading
 from limitlaw.files.sheet import Sheet
+from limitlaw.structures.construct import ROUNDED, is_rounded
 from limitlaw.structures.persistence.given import GivenBars, bare_columns, of_rips
 from limitlaw.structures.tolerance import Tolerance
 
@@ -138,6 +139,9 @@ def bars_of_intervals(text: str, reading: Reading) -> GivenBars | None:
             dim = found["dim"] or (headings[-1] if headings else "nan")
             rows.append((float(dim), number_in(found["birth"]), number_in(found["death"] or "inf")))
             numbers.append(number)
+            for whole in re.findall(r"[\[(,]\s*-?(\d{16,300})(?:\.0*)?(?=\s*[,\])])", line):
+                if is_rounded(int(whole)):
+                    raise LimitlawError(f"Line {number} has {whole}, {ROUNDED}")
         elif re.match(r"\[" if ripser else r"[\d(\[]|[^#]*\d[\])]", line):
             raise LimitlawError(f"Line {number}, {quoted(line)}, is not one bar [birth,death).")
         else:

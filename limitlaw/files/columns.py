@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from limitlaw.clustering.predicates import ENTRIES
-from limitlaw.errors import LimitlawError, counted, listed, quoted, suggestion
+from limitlaw.errors import LimitlawError, counted, first_true, listed, quoted, suggestion
 from limitlaw.files.cells import MISSING, Role, as_integers, label_in, near_twins
 from limitlaw.files.sheet import Sheet
 from limitlaw.logic.language.catalogue import CATALOGUE
 from limitlaw.logic.language.parser import is_name
+from limitlaw.structures.construct import is_rounded
 from limitlaw.structures.layouts import Dense, Table
 from limitlaw.structures.signature import BOUND, Sort, Symbol
 from limitlaw.structures.structure import Structure
@@ -80,13 +81,15 @@ def attached(
     for column, name in zip(columns, _names(structure, sheet, columns), strict=True):
         if sheet.header and name != sheet.header[column]:
             notes.append(f"The column {quoted(sheet.name(column))} is called {name}.")
-        if _is_text(sheet, column):
+        doubt = _not_a_number(sheet, column)
+        if doubt or sheet.wordy[column]:
             cells = sheet.labels(column)
             words = [cells[row] for row in rows]
             gaps = np.array([word in MISSING for word in words], bool)
             entries = np.array([codes.setdefault(word, len(codes)) for word in words])
             symbol = Symbol(name, 1, Sort.TEXT)
-            notes += _doubts(sheet, column, name, words)
+            twins = near_twins(dict.fromkeys(words), f"values of {name}")
+            notes += [f"{name} is text, since {doubt}."] if doubt else twins
         else:
             gaps = sheet.missing[rows, column]
             entries = sheet.numbers[rows, column]
@@ -113,18 +116,14 @@ def attached(
     ).noted(*notes)
 
 
-def _is_text(sheet: Sheet, column: int) -> bool:
-    # Long serial numbers would collide as floats.
-    serial = (sheet.matches(column, r"^\d+$") & (sheet.numbers[:, column] > 2**53)).any()
-    return bool(sheet.wordy[column] or sheet.words[:, column].any() or serial)
-
-
-def _doubts(sheet: Sheet, column: int, name: str, words: Sequence[str]) -> list[str]:
-    """Notes on a text column that may have a typing error."""
-    if not sheet.wordy[column] and sheet.words[:, column].any():
-        row = int(sheet.words[:, column].argmax())
-        return [f"{name} is text, since {sheet.place(row)} has {quoted(sheet.cell(row, column))}."]
-    return near_twins(dict.fromkeys(words), f"values of {name}")
+def _not_a_number(sheet: Sheet, column: int) -> str:
+    """What makes a column of numbers text: a word, or a serial number too long for a float."""
+    if sheet.wordy[column]:
+        return ""
+    if (row := first_true(sheet.words[:, column])) is not None:
+        return f"{sheet.place(row)} has {quoted(sheet.cell(row, column))}"
+    rounded = filter(is_rounded, sheet.long_integers([column]).values())
+    return next((f"64-bit floats would round {number}" for number in rounded), "")
 
 
 def _names(structure: Structure, sheet: Sheet, columns: Sequence[int]) -> list[str]:

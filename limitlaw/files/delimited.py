@@ -155,7 +155,7 @@ def _marked_rows(marked: dict[int, str], head: Sequence[Row], delimiter: str) ->
     if (rows and all(is_number(cells[0]) for cells in rows)) or not (rows or tagged):
         return  # no first column could hold a label
     models = rows[-9:] if rows[1:] else [*tagged.values()][-1:] + rows
-    _, *numeric = map(is_number, max(models[::-1], key=lambda cells: sum(map(bool, cells))))
+    _, *numeric = map(is_number, max(models[::-1], key=_fullness))
     for number, (label, *cells) in lines.items():
         shaped = len(cells) == len(numeric) and not any(map(is_word, compress(cells, numeric)))
         if head and number > head[0][0] and number in tagged and delimiter != " ":
@@ -167,6 +167,10 @@ def _marked_rows(marked: dict[int, str], head: Sequence[Row], delimiter: str) ->
         spaced = label.strip("#%`") and any(map(is_number, compress(cells, numeric)))
         if shaped and (number in tagged or spaced) and not header:
             yield number
+
+
+def _fullness(cells: Sequence[str]) -> tuple[int, int]:
+    return sum(map(bool, cells)), sum(map(is_number, cells[1:]))
 
 
 def _commented_header(comments: dict[int, str], head: Sequence[Row], delimiter: str) -> int | None:

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from limitlaw.errors import LimitlawError, counted, quoted, suggestion
 from limitlaw.files.cells import Floats, Role, is_number, left_out
+from limitlaw.files.headers import GLANCE
 from limitlaw.files.sheet import Sheet
 from limitlaw.structures import construct
 from limitlaw.structures.structure import Structure
@@ -97,6 +100,17 @@ def _are_positions(labels: Sequence[str]) -> bool:
         all(label == f"{prefix}{position}" for position, label in enumerate(labels, first))
         for prefix, first in [("", 0), ("", 1), ("V", 1), ("X", 1)]
     )
+
+
+def may_lack_corner(sheet: Sheet) -> bool:
+    """Whether its labels fit as the distances from one more element, whose 0 was deleted."""
+    if sheet.header is None or sheet.header[0] or sheet.width != sheet.height + 1:
+        return False
+    labels, entries = sheet.numbers[:GLANCE, :1], sheet.numbers[:GLANCE, 1 : GLANCE + 1]
+    if (np.diff(labels, axis=0) == 1).all() or not labels.max() < 5 * entries.max() < np.inf:
+        return False
+    triangles = (abs(labels - labels.T) <= 1.05 * entries) & (entries <= 1.05 * (labels + labels.T))
+    return bool(triangles.mean() > 0.9)
 
 
 def read_square(sheet: Sheet) -> Structure:

@@ -2,12 +2,9 @@
 
 import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, listed, quoted
 from limitlaw.files.cells import Role, counts_rows, is_whole, left_out
@@ -18,8 +15,8 @@ from limitlaw.files.sheet import Sheet
 from limitlaw.structures.points import coordinates
 from limitlaw.structures.structure import Structure
 
-#: A number with a currency, a unit or thousands separators.
-_DECORATED = r"^-?([$€£] ?[\d.,]+|[\d.,]+( ?[%€]| \pL{1,3})|\d{1,3}([,.' \xa0]\d{3})+([.,]\d+)?)$"
+#: A number with a currency, a bound such as <5, a unit or thousands separators.
+_DECORATED = r"^-?([$€£<>] ?[\d.,]+|[\d.,]+( ?[%€]| \pL{1,3})|\d{1,3}([,.' \xa0]\d{3})+([.,]\d+)?)$"
 _SUMMARY = re.compile(r"(grand )?totals?:?|sum|mean|average", re.IGNORECASE)
 
 
@@ -41,7 +38,11 @@ def read_points(sheet: Sheet, reading: Reading, labels: list[str] | None = None)
     at = chosen[0] if chosen else _label_column(sheet, others, reading)
     if labels is None and at is not None:
         labels = sheet.full_labels(at)
-    structure = coordinates.points(_coordinates(sheet, axes), reading.measure, labels)
+    rows = sheet.numeric(axes)
+    for at, number in sheet.long_integers(axes).items():  # so that rounding one is seen
+        rows = rows.astype(object, copy=False)
+        rows[at] = number
+    structure = coordinates.points(rows, reading.measure, labels)
     if sheet.header and len(names := {sheet.name(k): k for k in axes}) == len(axes):
         structure = replace(structure, axes=tuple(names))
     # Labels stay as a property too, unless they lead the table or their name says what they are.
@@ -132,15 +133,3 @@ def _label_column(sheet: Sheet, others: list[int], reading: Reading) -> int | No
                 f"{sheet.name(column)}. If these are no labels, give --id or --coordinates."
             )
     return 0 if sheet.indexed else None
-
-
-def _coordinates(sheet: Sheet, axes: list[int]) -> NDArray[Any]:
-    """Whole numbers too long for a float stay whole, so that rounding one does not go unseen."""
-    numbers = sheet.numeric(axes)
-    if not len(long := np.argwhere(np.abs(numbers) >= 2**53)):
-        return numbers
-    entries = numbers.astype(object)
-    for row, axis in long.tolist():
-        with suppress(ValueError):
-            entries[row, axis] = int(sheet.cell(row, axes[axis]))
-    return entries

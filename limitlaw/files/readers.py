@@ -41,7 +41,8 @@ _FOREIGN = {
     "GML": (r"^graph\s+\[", _CONVERT),
     "DOT": (r"^(strict )?(di)?graph\b.*\{", _CONVERT),
     "Pajek": (r"(?i)^\*(vertices|network)\s", _CONVERT),
-    "NEXUS": (r"(?i)\A\s*#nexus", "Export its matrix as PHYLIP or CSV."),
+    "sparse6 and digraph6": (r"\A(>>\w+6<<)?[:&][?-~]+$", "Convert it with nauty's copyg -g."),
+    "NEXUS": (r"(?i)^#nexus\s*$|\A\s*#nexus", "Export its matrix as PHYLIP or CSV."),
     "MEGA": (r"(?i)\A\s*#mega\b", "Export its matrix as CSV."),
     "TSPLIB": (r"^(EDGE_WEIGHT_TYPE *:|NODE_COORD_SECTION)", "Keep only its rows of numbers."),
     "ARFF": (r"(?i)^@(relation|attribute)\s", "Load it with scipy.io.arff, or export it as CSV."),
@@ -124,6 +125,11 @@ def of_sheet(sheet: Sheet, reading: Reading, suffix: str = "") -> Structure:
         sheet.require_rectangular()
     match kind := reading.one_of(readings):
         case "distances":
+            if reading.skip is None and matrices.may_lack_corner(sheet):
+                raise LimitlawError(
+                    "Its labels may be distances, in a matrix that lost its first cell. "
+                    "If so, write 0 there. If they are labels, use --skip 0."
+                )
             return _distances(sheet, insisted=reading.kind is not None, lower=suffix == _LOWER)
         case "points":
             return read_points(sheet, reading)

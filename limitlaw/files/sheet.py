@@ -15,6 +15,7 @@ from limitlaw.files.cells import Flags, Floats, Role, is_word, label_in, role_of
 from limitlaw.files.source import SHRINK
 from limitlaw.files.texts import Texts, chosen, matching, numbers_in, texts_of, trimmed
 from limitlaw.runtime.memory import require_memory
+from limitlaw.structures.construct import ROUNDED, are_long, is_rounded
 
 #: A row's line in its file, and its cells.
 Row = tuple[int, list[str]]
@@ -47,8 +48,10 @@ class Sheet:
         columns, starts = np.arange(lengths.max(initial=0)), 1 + np.cumsum(lengths) - lengths
         require_memory(48 * len(lengths) * len(columns), "Reading its cells", SHRINK)
         cells = pa.concat_arrays([texts_of([""]), trimmed(cells)])
-        places = starts[:, None] + columns
-        places[columns >= lengths[:, None]] = 0
+        shape, even = (len(lengths), len(columns)), (lengths == len(columns)).all()
+        places = np.arange(1, len(cells)).reshape(shape) if even else starts[:, None] + columns
+        if not even:
+            places[columns >= lengths[:, None]] = 0
         filled = np.from_dlpack(pc.binary_length(cells)) > 0
         numbers, words, margin = np.full(len(cells), np.nan), *np.zeros((2, len(cells)), bool)
         # The first row and column often have words, and the rest is quick to convert without them.
@@ -56,7 +59,8 @@ class Sheet:
         margin[places[:, :1]] |= len(places) > 1 and is_word(cells[starts[-1]].as_py())
         for part in (filled & margin, filled & ~margin):
             numbers[part], words[part] = numbers_in(chosen(cells, part))
-        sheet = cls(cells, lines, places, numbers[places], words[places], filled[places])
+        grids = (x[1:].reshape(shape) if even else x[places] for x in (numbers, words, filled))
+        sheet = cls(cells, lines, places, *grids)
         if filled[1:].all():
             return sheet
         rows, used = sheet.filled.any(axis=1) | (lines == 0), np.flatnonzero(sheet.filled.any(0))
@@ -170,7 +174,21 @@ class Sheet:
                 f"The entry in {self.place(row)} under {self.name(column)} "
                 f"{'is missing' if self.missing[row, column] else fault}."
             )
+        for (row, axis), number in self.long_integers(columns).items():
+            if is_rounded(number):
+                cell = f"under {self.name(columns[axis])} in row {row + 1}"
+                raise LimitlawError(f"The entry {cell} is {number}, {ROUNDED}")
         return block
+
+    def long_integers(self, columns: Sequence[int]) -> dict[tuple[int, int], int]:
+        """The whole numbers from 2^53 on, by their row and their place among these columns."""
+        if not (long := are_long(self.numbers.take([*columns], axis=1))).any():
+            return {}
+        rows, axes = long.nonzero()
+        cells = self.texts(rows, np.array(columns, int)[axes])
+        whole = matching(cells, r"^[-+]?\d{1,400}(\.0*)?$")
+        numbers = (int(cell.partition(".")[0]) for cell in chosen(cells, whole).to_pylist())
+        return dict(zip(zip(rows[whole], axes[whole], strict=True), numbers, strict=True))
 
     def require_rectangular(self, among: Flags | bool = True) -> None:
         """Refuse a row with too few cells, or with more than the others or the header have."""

@@ -100,11 +100,12 @@ def decoded(content: bytes) -> str:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise LimitlawError(f"Line {line} is not UTF-8 text. Save the file as UTF-8.") from None
+        fix = "Save the file as UTF-8 text, or unpack it if it is compressed."
+        raise LimitlawError(f"Line {line} is not UTF-8 text. {fix}") from None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def array_in(content: bytes) -> NDArray[np.float64]:
+def array_in(content: bytes) -> NDArray[Any]:
     """The real numbers of a .npy file."""
     with library_errors("This is not a whole .npy file of real numbers"):
         file, npy = io.BytesIO(content), np.lib.format
@@ -114,7 +115,8 @@ def array_in(content: bytes) -> NDArray[np.float64]:
         if dtype.kind not in "biuf" or max(math.prod(shape), *shape, 0) > len(content):
             raise ValueError(f"it declares {dtype} in the shape {shape}")
         require_memory(48 * math.prod(shape), "Reading it", SHRINK)
-        return np.load(io.BytesIO(content), allow_pickle=False).astype(np.float64)
+        array = np.load(io.BytesIO(content), allow_pickle=False)
+        return array if dtype.kind in "iu" else array.astype(np.float64)
 
 
 def require_room_to_unpack(content: bytes) -> None:

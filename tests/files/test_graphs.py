@@ -187,3 +187,17 @@ def test_a_sparse_matrix_is_never_made_dense(read):
         assert read(file.getvalue(), name="m.npz").kind == kind
     with pytest.raises(ll.LimitlawError, match="only 0 and 1"):
         ll.graph(2 * both)
+
+
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [("3,1\n1,0\n0,1", "3 1 0"), ("7,1\n07,1\n1,2", "7 1 07 2"), ("02,1\n2,01", "02 1 2 01")],
+)
+def test_numbered_vertices_keep_their_spelling_and_their_order(read, rows, labels):
+    assert read(f"source,target\n{rows}\n").labels == tuple(labels.split())
+    assert read("loser,winner\n1,2\n").table("E").tuples().tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("code", [":Fa@x^", "&DI?AO?", ">>sparse6<<:Fa@x^"])
+def test_the_other_formats_of_nauty_are_refused_by_name(refusal, code):
+    assert "sparse6 and digraph6 files cannot be read" in refusal(code + "\n")

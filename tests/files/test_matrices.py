@@ -274,3 +274,16 @@ def test_one_minus_a_correlation_matrix_is_distances():
     assert np.allclose(ll.distances(matrix)["d"], matrix, rtol=0, atol=2e-15)
     with pytest.raises(ll.LimitlawError, match="diagonal must be 0"):
         ll.distances([[1e-20, 3e-20], [3e-20, 0]])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",1.5,4,11\n1.5,0,2.5,9.5\n4,2.5,0,7\n11,9.5,7,0\n",
+        "\t340\t120\t560\n340\t0\t300\t410\n120\t300\t0\t500\n560\t410\t500\t0\n",
+    ],
+)
+def test_labels_that_fit_as_distances_may_be_a_lost_corner(read, refusal, text):
+    assert "lost its first cell" in refusal(text)
+    assert read(text, skip=0).size == 3
+    assert read("0" + text).size == 4

@@ -195,3 +195,11 @@ def test_a_truth_table_is_not_taken_for_a_melted_matrix(refusal):
 
 def test_a_header_alone_is_said_to_have_no_rows(refusal):
     assert "no rows of data" in refusal("plant,height,width,species\n")
+
+
+def test_a_measurement_below_a_bound_does_not_make_its_column_text(refusal):
+    assert "'<5', which is not a number" in refusal("zinc,lead\n1.5,<5\n3,15\n5,<5\n8,<5\n")
+
+
+def test_every_row_may_start_as_a_comment_does(read):
+    assert read("id,x,y\n#1,2,0\n#2,0,2\n# 3,0,0\n").labels == ("#1", "#2", "# 3")
