@@ -18,6 +18,7 @@ from limitlaw.files.source import suffix_of
 from limitlaw.files.writers import DELIMITERS
 from limitlaw.plots.barcodes import draw_barcode, draw_betti_curve, draw_diagram
 from limitlaw.plots.canvas import plotted
+from limitlaw.runtime.background import run_or_leave
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.diagrams import (
@@ -277,7 +278,9 @@ def persistence(
         # Against a deadline the lower dimensions, which cost far less, are secured first.
         with until_stopped(stop):
             for dim in range(max_dim if timeout is None else 0, max_dim + 1):
-                diagrams = stop.run(partial(rips_diagrams, source, dim, stop, field, scale))
+                diagrams = run_or_leave(
+                    partial(rips_diagrams, source, dim, stop, field, scale), stop
+                )
     if diagrams is None:
         raise Stopped(stop.reason)
     bars = tuple(

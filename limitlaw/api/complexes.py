@@ -14,6 +14,7 @@ from limitlaw.errors import require_integer, require_real
 from limitlaw.files.saving import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.complexes import draw_complex
+from limitlaw.runtime.background import run_or_leave
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.complexes import cliques
 from limitlaw.structures.persistence.diagrams import LARGEST_DIMENSION, rips_diagrams, tied_scale
@@ -65,8 +66,8 @@ def rips_complex(
         source = as_distances(data, "A Vietoris-Rips complex", reading)
         require_values(source, "A scale")
         tied = tied_scale(source, scale)
-        simplices = stop.run(lambda: cliques(source["d"] <= tied, max_dim + 1, stop))
-        diagrams = stop.run(lambda: rips_diagrams(source, max_dim, stop, field, scale))
+        simplices = run_or_leave(lambda: cliques(source["d"] <= tied, max_dim + 1, stop), stop)
+        diagrams = run_or_leave(lambda: rips_diagrams(source, max_dim, stop, field, scale), stop)
     return RipsComplex(
         data=data_summary(source),
         scale=scale,

@@ -33,6 +33,7 @@ from limitlaw.logic.sampling.intervals import share_interval
 from limitlaw.logic.semantics.shortcuts import find_route
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters
+from limitlaw.runtime.background import run_or_leave
 from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
@@ -171,10 +172,10 @@ def outliers(
         structure = elements_to_cluster(data, p, reading)
         if method not in LINKAGES:
             work: Any = _by_neighbours if method == "neighbours" else _by_dbscan
-            return stop.run(partial(work, structure, stop, **given))
+            return run_or_leave(partial(work, structure, stop, **given), stop)
         samples = None if samples is None else require_integer("samples", samples, 0)
         seed = DEFAULT_SEED if seed is None else require_integer("The seed", seed, 0)
-        found = stop.run(partial(_by_linkage, structure, method, stop))
+        found = run_or_leave(partial(_by_linkage, structure, method, stop), stop)
         if samples == 0:
             return found
         with until_stopped(stop) as ending:

@@ -21,6 +21,7 @@ from limitlaw.clustering.flat import centres, density
 from limitlaw.clustering.hierarchical.merging import LINKAGES
 from limitlaw.clustering.labels import grouped, label_order, named
 from limitlaw.errors import LimitlawError, require_integer
+from limitlaw.runtime.background import run_or_leave
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.structure import Structure
 
@@ -78,7 +79,9 @@ def cluster(
     work: Any = flat.get(method) or partial(_linkage, method)
     given = {name: value for name, value in options.items() if value is not None}
     with Stop(timeout) as stop:
-        return stop.run(partial(work, elements_to_cluster(data, p, reading), stop, **given))
+        return run_or_leave(
+            partial(work, elements_to_cluster(data, p, reading), stop, **given), stop
+        )
 
 
 def _about(structure: Structure, method: str) -> dict[str, Any]:
