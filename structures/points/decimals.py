@@ -116,5 +116,7 @@ def _errors(column: Floats, places: Any, low: Floats, largest: float) -> Floats:
             # A difference such as 1.1 - 1 has its operands' error, and shows it by ending in zeros.
             bits = np.float64(size).view(np.int64) | (1 << 52)
             last_bit = (bits & -bits) * (np.nextafter(size, np.inf) - size)
-            low[row], errors[row] = 0, min(8 * last_bit, 4 * ULP * largest)
+            error = min(8 * last_bit, 4 * ULP * largest)
+            # 64-bit integers are the usual source of long whole numbers.
+            low[row], errors[row] = 0, 0 if 2.0**53 <= size <= 2.0**64 else error
     return errors
