@@ -5,8 +5,9 @@ writes native code. Nothing else depends on which layout a table has.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -140,6 +141,18 @@ class Access(ABC):
         raise NotImplementedError
 
 
+class Neighbourhoods(NamedTuple):
+    """Some whole rows, end to end: `sources[i]` has the entries from `offsets[i]` to the next."""
+
+    sources: NDArray[Any]
+    offsets: NDArray[np.int64]
+    targets: NDArray[np.int32]
+    distances: NDArray[Any]
+
+    def row_of_entry(self) -> NDArray[np.intp]:
+        return np.repeat(np.arange(len(self.sources)), np.diff(self.offsets))
+
+
 class Table(ABC):
     """The interpretation of one symbol."""
 
@@ -164,6 +177,29 @@ class Table(ABC):
     def materialised(self, stop: Stop) -> "Table":
         """The same entries, stored. It is asked only of a table that is not."""
         raise NotImplementedError
+
+    def neighbourhoods(
+        self, stop: Stop, limit: float, *, depth: int = 0
+    ) -> Iterator[Neighbourhoods]:
+        """Every row of a distance, in any order: its entries off the diagonal, up to the limit.
+
+        With a `depth` and no limit, a row has its lowest so many, ascending. Only their distances
+        are then sure, since one of several equal entries may stand for another.
+        """
+        matrix = self.to_numpy()
+        for sources in np.array_split(np.arange(len(matrix)), 1 + matrix.size // 2**20):
+            stop.check()
+            block = matrix[sources].astype(np.float64)
+            block[np.arange(len(sources)), sources] = np.nan
+            if depth:
+                rows, targets = (
+                    np.arange(len(sources)).repeat(depth),
+                    block.argsort()[:, :depth].ravel(),
+                )
+            else:
+                rows, targets = np.nonzero(block <= limit)
+            offsets = np.searchsorted(rows, np.arange(len(sources) + 1))
+            yield Neighbourhoods(sources, offsets, targets.astype(np.int32), block[rows, targets])
 
     def minimax(self, stop: Stop) -> "tuple[Table, Call]":
         """A blank table for a distance's minimax distances, and the kernel that fills it."""

@@ -10,33 +10,19 @@ from numpy.typing import NDArray
 from limitlaw.clustering.labels import Elements, label_order, roots_of
 from limitlaw.runtime.kernels import jit
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.neighbours import Neighbourhoods
 from limitlaw.structures.points.spanning import find
-from limitlaw.structures.points.table import PointTable
 from limitlaw.structures.structure import Structure
+from limitlaw.structures.table import Neighbourhoods
 from limitlaw.structures.tolerance import Floats
 
 NOISE = -1
-_ENTRIES_AT_ONCE = 1 << 20
 
 
 def _within(structure: Structure, radius: float, stop: Stop) -> Iterator[Neighbourhoods]:
     """The other elements within the radius of each, as a sentence would compare it."""
     if structure.tolerance is not None:
         radius = structure.tolerance.snap(radius)
-    if isinstance(table := structure.tables["d"], PointTable):
-        yield from table.neighbourhoods(stop, radius)
-        return
-    matrix, size = structure["d"], structure.size
-    for sources in np.array_split(np.arange(size), 1 + size**2 // _ENTRIES_AT_ONCE):
-        stop.check()
-        near = matrix[sources] <= radius
-        near[np.arange(len(sources)), sources] = False
-        rows, targets = np.nonzero(near)
-        offsets = np.searchsorted(rows, np.arange(len(sources) + 1))
-        yield Neighbourhoods(
-            sources, offsets, targets.astype(np.int32), matrix[sources[rows], targets]
-        )
+    return structure.tables["d"].neighbourhoods(stop, radius)
 
 
 def neighbour_counts(structure: Structure, radius: float, stop: Stop) -> Elements:
@@ -50,13 +36,8 @@ def neighbour_counts(structure: Structure, radius: float, stop: Stop) -> Element
 def neighbour_distances(structure: Structure, k: int, stop: Stop) -> Floats:
     """The distance from each element to its k-th nearest other, for k below the size."""
     distances = np.empty(structure.size)
-    if isinstance(table := structure.tables["d"], PointTable):
-        for rows in table.neighbourhoods(stop, np.inf, depth=k):
-            distances[rows.sources] = rows.distances[k - 1 :: k]
-        return distances
-    for x, row in enumerate(structure["d"]):
-        stop.check()
-        distances[x] = np.partition(row, k)[k]
+    for rows in structure.tables["d"].neighbourhoods(stop, np.inf, depth=k):
+        distances[rows.sources] = rows.distances[k - 1 :: k]
     return distances
 
 

@@ -5,7 +5,7 @@ are kept in an arena, which is emptied when it fills.
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +48,7 @@ from limitlaw.structures.points.search import (
     search_bytes,
 )
 from limitlaw.structures.points.sorting import sort_entries
-from limitlaw.structures.table import END, SCAN
+from limitlaw.structures.table import END, SCAN, Neighbourhoods
 from limitlaw.structures.tolerance import Floats
 
 #: The words of a step's frame. The caller sets the first four; the answer is in the next two.
@@ -226,18 +226,6 @@ def _keep(frame: Frame, search: Frame, slot: int, limit: float) -> None:
     record[_TRIED] = wanted if count == wanted else 0
     record[_WHOLE_TO] = as_bits(whole_to)
     frame[_NEXT] += max(length, 1)
-
-
-class Neighbourhoods(NamedTuple):
-    """Some whole rows, end to end: `sources[i]` has the entries from `offsets[i]` to the next."""
-
-    sources: NDArray[Any]
-    offsets: NDArray[np.int64]
-    targets: NDArray[np.int32]
-    distances: Floats
-
-    def row_of_entry(self) -> NDArray[np.intp]:
-        return np.repeat(np.arange(len(self.sources)), np.diff(self.offsets))
 
 
 def neighbourhoods(

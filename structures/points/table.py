@@ -21,14 +21,13 @@ from limitlaw.structures.points.index import (
 )
 from limitlaw.structures.points.merges import Merges
 from limitlaw.structures.points.neighbours import (
-    Neighbourhoods,
     bind_step,
     neighbourhoods,
     step_bytes,
 )
 from limitlaw.structures.points.spanning import bind_spanning_tree
 from limitlaw.structures.signature import Sort
-from limitlaw.structures.table import Access, Table
+from limitlaw.structures.table import Access, Neighbourhoods, Table
 from limitlaw.structures.tolerance import Floats
 
 #: Up to this size a table of all the distances is stored.
@@ -71,17 +70,13 @@ class PointTable(Table):
         return step_bytes(self.cloud.size, method_for(self.cloud))
 
     def neighbourhoods(
-        self, stop: Stop, limits: Any, *, depth: int = 0, sources: NDArray[Any] | None = None
+        self, stop: Stop, limit: Any, *, depth: int = 0, sources: NDArray[Any] | None = None
     ) -> Iterator[Neighbourhoods]:
-        """The rows of `sources` in turn, or else all rows, in the order that is quickest.
-
-        Each row has the entries up to its limit, or with a `depth`, at most so many. Then only
-        their distances are sure: a copy of the source may be listed twice, in place of another.
-        """
+        """With `sources`, only their rows, in turn, and each may have its own limit."""
         index = self.index(stop)
         require_memory(self.working_memory, f"Searching {self.cloud.size:,} points")
         sources = elements_by_place(index) if sources is None else sources
-        return neighbourhoods(index, sources, np.broadcast_to(limits, len(sources)), depth, stop)
+        return neighbourhoods(index, sources, np.broadcast_to(limit, len(sources)), depth, stop)
 
     def spanning_tree(self, stop: Stop) -> tuple[NDArray[np.int32], Floats]:
         """The edges of a minimum spanning tree, and their lengths."""
