@@ -58,7 +58,7 @@ class Discovery(Result):
             "seed": self.seed,
             **({"stopped": self.stopped} if self.stopped else {}),
         }
-        columns = ("sentence", "probability", "low", "high", "n", "samples")
+        columns = ("sentence", "probability", "low", "high", "n", "samples", "limit")
         rows = [[getattr(found, column) for column in columns] for found in self.sentences]
         using = f" with {', '.join(self.using)}" if self.using else ""
         title = f"Sentences that stay between 0 and 1 on {self.model}{using}"
@@ -141,7 +141,7 @@ def extent(complete: Sequence[Level]) -> str:
 def _cautions(search: Search, most: int) -> list[str]:
     notes = [
         f"The figures are from fresh samples, with 95% intervals. They describe sizes up to "
-        f"{search.size:,} and prove no limit."
+        f"{search.size:,} only. A limit is given where it is proved."
         if search.findings
         else f"A probability within {MARGIN} of 0 or 1, or one that settles late, is not found."
     ]

@@ -27,6 +27,7 @@ from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Atom
 from limitlaw.logic.language.vocabulary import Definition, Vocabulary
+from limitlaw.logic.sampling.routes import AUTO, checked_route
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.limits import draw_limit
 from limitlaw.runtime.randomness import checked_seed
@@ -102,9 +103,10 @@ class Limit(Result):
             "seed": self.seed if self.rows else None,
             "stopped": self.stopped,
         }
-        columns = [
-            one.name for row in self.rows[:1] for one in fields(row) if one.name != "cut_short"
-        ]
+        names = (one.name for row in self.rows[:1] for one in fields(row))
+        columns = [name for name in names if name not in ("cut_short", "route")]
+        if any(row.route for row in self.rows):
+            columns.append("route")
         rows = [[getattr(row, column) for column in columns] for row in self.rows]
         shown = {name: fact for name, fact in facts.items() if fact is not None}
         steps = () if " ".join(self.derivation) == self.reason else self.derivation
@@ -123,6 +125,7 @@ def limit(
     given: Sentence | None = None,
     samples: int | None = None,
     seed: int | None = None,
+    route: str = AUTO,
     predicates: Predicates = (),
     parameters: Parameters = None,
     jobs: int | None = None,
@@ -154,7 +157,9 @@ def limit(
         lacking = [size for size in sizes or () if not source.has_size(size)]
         # If it has none of them, sampling says why.
         sizes = sizes and ([size for size in sizes if size not in lacking] or sizes)
-        inquiry = Inquiry(source, seed, stop, sizes, samples, jobs, shown, condition)
+        inquiry = Inquiry(
+            source, seed, stop, sizes, samples, jobs, shown, condition, checked_route(route)
+        )
         verdict = inquiry.verdict(question)
     proof = verdict.proof
     return Limit(

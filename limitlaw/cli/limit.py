@@ -6,7 +6,9 @@ import typer
 
 from limitlaw.api.limit import BUDGET, limit
 from limitlaw.cli import options
+from limitlaw.cli.estimate import Route
 from limitlaw.cli.output import emit
+from limitlaw.logic.sampling.routes import AUTO
 
 Budget = Annotated[float, typer.Option("--timeout", help="The budget, in seconds.")]
 
@@ -24,6 +26,7 @@ def limit_command(
     given: options.Given = None,
     settings: options.Settings = None,
     seed: options.Seed = None,
+    route: Route = AUTO,
     jobs: options.Jobs = None,
     timeout: Budget = BUDGET,
     plot: options.Plot = None,
@@ -46,6 +49,7 @@ def limit_command(
         given=given,
         samples=samples,
         seed=seed,
+        route=route,
         parameters=options.single_settings(settings),
         jobs=jobs,
         timeout=timeout,

@@ -16,6 +16,7 @@ from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import SamplingJob, Series
 from limitlaw.logic.sampling.intervals import mean_interval, term_bounds
+from limitlaw.logic.sampling.routes import AUTO
 from limitlaw.logic.sampling.tallies import RareCondition
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
@@ -43,6 +44,7 @@ class Ladder:
     jobs: int | None = None
     progress: Progress | None = None
     given: Question | None = None
+    route: str = AUTO
     _series: dict[int, Series] = field(default_factory=dict)
     #: The sizes whose last turn ended inside a sample.
     _cut_short: set[int] = field(default_factory=set)
@@ -55,9 +57,9 @@ class Ladder:
     @property
     def readings(self) -> tuple[Reading, ...]:
         return tuple(
-            Reading(size, series.tally.samples, series.tally.successes, size in self._cut_short)
+            Reading(size, tally.samples, tally.successes, size in self._cut_short, tally.route)
             for size, series in sorted(self._series.items())
-            if series.tally.samples
+            if (tally := series.tally).samples
         )
 
     @property
@@ -68,7 +70,11 @@ class Ladder:
             if (values := series.tally.values) and all(map(isfinite, values)):
                 bounds = term_bounds(self.question.body, size)
                 found = mean_interval(values, 0.95, bounds, cut_short=size in self._cut_short)
-                rows.append(MeanReading(size, values.total(), found.mean, found.low, found.high))
+                rows.append(
+                    MeanReading(
+                        size, values.total(), found.mean, found.low, found.high, series.tally.route
+                    )
+                )
         return tuple(rows)
 
     def pace(self, size: int) -> float:
@@ -145,7 +151,9 @@ class Ladder:
         if stop.reason:
             return
         if size not in self._series:
-            job = SamplingJob(self.question, self.model, size, self.seed, self.given)
+            job = SamplingJob(
+                self.question, self.model, size, self.seed, self.given, route=self.route
+            )
             self._series[size] = Series(job, 0, self.jobs)
         series = self._series[size]
         series.wanted = samples or MOST_SAMPLES

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations
 from typing import Any
 
 import sympy
@@ -11,7 +10,7 @@ from limitlaw.logic.asymptotics.claims import Claim, Proof
 from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import unless_outside
 from limitlaw.logic.deriving.growth import Growth
-from limitlaw.logic.deriving.patterns import Pattern, Sum, tidied
+from limitlaw.logic.deriving.patterns import Pattern, Sum
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.deriving.thresholds import Threshold, thresholds_in
 from limitlaw.logic.deriving.witnesses import Witnesses, are_positive, placements
@@ -89,21 +88,13 @@ def pattern_limit(claim: Claim, pattern: Pattern) -> Any:
     return mean_limit(claim, claim.moments.mean_of(pattern))
 
 
-def proper_parts(claim: Claim, pattern: Pattern) -> Iterator[Pattern]:
-    """Its facts on each smaller set of elements, largest sets first."""
-    for size in range(pattern.size - 1, 0, -1):
-        subsets = combinations(range(pattern.size), size)
-        parts = {pattern.on(elements): Fraction(1) for elements in subsets}
-        yield from tidied(parts, claim.moments.effort)
-
-
 def vanishing_part(claim: Claim, pattern: Pattern) -> Pattern | None:
     """The pattern, or a part of it, whose mean tends to 0."""
     if pattern_limit(claim, pattern) == 0:
         return pattern
     if claim.regime.has_fixed_p:
         return None  # facts alone then have a fixed chance, and a growing mean
-    parts = (pattern.on(range(pattern.size)), *proper_parts(claim, pattern))
+    parts = (pattern.on(range(pattern.size)), *claim.moments.proper_parts(pattern))
     return next((part for part in parts if pattern_limit(claim, part) == 0), None)
 
 
@@ -114,7 +105,7 @@ def parts_grow(claim: Claim, pattern: Pattern) -> bool:
     their own, over that of the facts on J.
     """
     return claim.regime.has_fixed_p or all(
-        pattern_limit(claim, part) == sympy.oo for part in proper_parts(claim, pattern)
+        pattern_limit(claim, part) == sympy.oo for part in claim.moments.proper_parts(pattern)
     )
 
 

@@ -28,16 +28,9 @@ from limitlaw.logic.rewrite.normal_form import normal_form
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
 
+BY_MOMENTS: tuple[Method, ...] = (by_formula, first_moment, second_moment, poisson)
 #: They are tried in this order, and the first proof is the one given.
-METHODS: tuple[Method, ...] = (
-    extension_axioms,
-    existential,
-    by_formula,
-    first_moment,
-    second_moment,
-    poisson,
-    valid_at_large_sizes,
-)
+METHODS: tuple[Method, ...] = (extension_axioms, existential, *BY_MOMENTS, valid_at_large_sizes)
 #: Every method gets a short try before any gets a long one.
 _FIRST_STEPS = MOST_STEPS // 10
 
@@ -77,6 +70,7 @@ def attempt(
         found = list(by_regions(in_region, whole := parameter_ranges(p)))
     except Outside as error:
         return Attempt(question, declined=str(error))
+    found.sort(key=lambda one: list(one[0].ranges.values()))
     if not found:
         raise LimitlawError(f"In {model}, p is not a probability at large n.")
     if not whole.ranges:
@@ -107,7 +101,9 @@ class _Prover:
             self._try(claim, found, "The sentence")
             return
         rest, parts = normal_form(question.body, question.signature), closed_parts(question)
-        if len(parts) > 1 and self._try(claim, found, "The sentence", self.methods[:1]):
+        # This law covers a Boolean combination whole, and gives one size for all its parts.
+        is_whole = len(parts) > 1 and extension_axioms in self.methods
+        if is_whole and self._try(claim, found, "The sentence", (extension_axioms,)):
             return
         for part in parts if len(parts) > 1 and not found.obstacles else ():
             own = Attempt(question)

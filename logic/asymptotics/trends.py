@@ -38,6 +38,8 @@ class Reading:
     successes: int
     #: Whether the time ran out inside a sample, which may be why that one was slow.
     cut_short: bool = False
+    #: As in the rows of an estimate.
+    route: str | None = None
     #: None where that sample could change it.
     probability: float | None = field(init=False)
     low: float = field(init=False)
@@ -76,6 +78,7 @@ class MeanReading:
     mean: float | None
     low: float
     high: float
+    route: str | None = None
 
 
 @dataclass(frozen=True)

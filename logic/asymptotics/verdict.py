@@ -32,6 +32,7 @@ from limitlaw.logic.language.syntax import (
     Term,
     subnodes,
 )
+from limitlaw.logic.sampling.routes import AUTO
 from limitlaw.logic.sampling.tallies import RareCondition
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.chance import value_at
@@ -93,6 +94,7 @@ class Inquiry:
     jobs: int | None = None
     progress: Progress | None = None
     given: Question | None = None
+    route: str = AUTO
 
     def verdict(self, question: Question) -> Verdict:
         from limitlaw.logic.asymptotics.proofs import Attempt, attempt  # needs sympy
@@ -196,7 +198,9 @@ class Inquiry:
         return False
 
     def _ladder(self, question: Question) -> Ladder:
-        return Ladder(question, self.model, self.seed, self.jobs, self.progress, self.given)
+        return Ladder(
+            question, self.model, self.seed, self.jobs, self.progress, self.given, self.route
+        )
 
     def _sample(self, ladder: Ladder, fraction: float) -> tuple[Reading, ...]:
         if self.sizes is not None:

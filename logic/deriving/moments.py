@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
+from itertools import combinations
 from typing import Any
 
 import sympy
@@ -12,7 +13,7 @@ from limitlaw.logic.deriving.expansion import Expansion, Weighted
 from limitlaw.logic.deriving.expectation import Expectation
 from limitlaw.logic.deriving.fragment import Effort, Outside
 from limitlaw.logic.deriving.maxima import without_maxima
-from limitlaw.logic.deriving.patterns import Pattern, collected
+from limitlaw.logic.deriving.patterns import Pattern, collected, tidied
 from limitlaw.logic.deriving.regions import Region
 from limitlaw.logic.deriving.thresholds import require_derivable
 from limitlaw.logic.language.syntax import Name, Node, Term
@@ -36,6 +37,13 @@ class Moments:
         #: The chance of a coin, in n and the parameters that have no value, before it is capped.
         self.p = chance_in_sympy(independent.chance)
         self._means = cache(lambda terms: Expectation(terms, self.variables, self.effort))
+        self.proper_parts = cache(self._proper_parts)
+
+    def _proper_parts(self, pattern: Pattern) -> list[Pattern]:
+        """Its facts on each smaller set of elements, largest sets first."""
+        sizes = range(pattern.size - 1, 0, -1)
+        subsets = (one for size in sizes for one in combinations(range(pattern.size), size))
+        return list(tidied({pattern.on(one): Fraction(1) for one in subsets}, self.effort))
 
     def normal(self, tree: Any) -> Any:
         """The normal form of a question's body, which must be made of what patterns can say."""

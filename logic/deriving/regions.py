@@ -75,11 +75,15 @@ class Region:
 
 
 def by_regions(work: Callable[[Region], T], whole: Region) -> Iterator[tuple[Region, T]]:
-    """The outcome of `work` in each region where the model exists, from the lowest values up."""
+    """The outcome of `work` in each region where the model exists.
+
+    Single values come last, since they can be the hardest and matter least.
+    """
     pending = [whole]
     for _ in range(_MOST_REGIONS):
         if not pending:
             return
+        pending.sort(key=lambda one: -sum(low == high for low, high in one.ranges.values()))
         region = pending.pop()
         try:
             yield region, work(region)

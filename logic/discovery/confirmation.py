@@ -28,6 +28,9 @@ class Finding:
     n: int
     samples: int
     rows: tuple[Reading, ...]
+    #: The proved limit as text that sympy reads, and as a float. None if it was not proved.
+    limit: str | None = None
+    decimal: float | None = None
 
 
 def pace_of(ladder: Ladder, stop: Stop) -> float:
@@ -62,6 +65,18 @@ def confirmed(ladder: Ladder, size: int, stop: Stop) -> Finding | None:
         trend = classify(ladder.readings).name
     if trend != BETWEEN or not is_steady(size):
         return None
+    return _finding(ladder, size)
+
+
+def measured(ladder: Ladder, size: int, stop: Stop) -> Finding:
+    """The finding for a sentence that is proved to stay between 0 and 1."""
+    for n in (n for n in (10, _PACED_SIZE, 100, size) if n <= size):
+        ladder.sample([n], _samples(ladder.model, n), stop)
+    stop.check()
+    return _finding(ladder, size)
+
+
+def _finding(ladder: Ladder, size: int) -> Finding:
     top, text = ladder.readings[-1], str(ladder.question)
     return Finding(text, top.share, top.low, top.high, size, top.samples, ladder.readings)
 

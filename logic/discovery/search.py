@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from limitlaw.errors import LimitlawError, Stopped, TooLarge
 from limitlaw.logic.asymptotics.ladder import Ladder, share
 from limitlaw.logic.asymptotics.zero_one_laws import obeys_a_law
-from limitlaw.logic.discovery.confirmation import Finding, confirmed, pace_of
+from limitlaw.logic.discovery.confirmation import Finding, confirmed, measured, pace_of
 from limitlaw.logic.discovery.samples import BitTables, Words, drawn, shares
 from limitlaw.logic.discovery.sentences import Alphabet, Level, Rows
 from limitlaw.logic.language.checker import check
@@ -33,6 +33,7 @@ MARGIN = 0.03
 _ALIKE = 0.03
 #: The part of the time left that one survivor may take to show its pace, and to be judged.
 _GLANCE, _TURN = 0.05, 0.7
+_PROVING_SECONDS = 10
 _BATCH = 250_000
 
 
@@ -147,12 +148,24 @@ class Search:
         if all(_ALIKE < shares(survivor.truth ^ found.truth) < 1 - _ALIKE for found in self._found):
             try:
                 with share(self.stop, _TURN) as stop:
-                    finding = confirmed(survivor.ladder, self.size, stop)
+                    finding = self._finding(survivor.ladder, stop)
             except (Stopped, TooLarge):
                 return
             if finding is not None:
                 self._found[survivor] = finding
         self.coverage.unconfirmed -= 1
+
+    def _finding(self, ladder: Ladder, stop: Stop) -> Finding | None:
+        from limitlaw.logic.asymptotics.proofs import BY_MOMENTS, attempt  # needs sympy
+
+        with Stop(_PROVING_SECONDS, stop) as brief:
+            found = brief.run(lambda: attempt(ladder.question, self.model, brief, None, BY_MOMENTS))
+        if found.proof is None:
+            return confirmed(ladder, self.size, stop)
+        if (limit := found.proof.value) in (0, 1):
+            self.coverage.proved += 1
+            return None
+        return replace(measured(ladder, self.size, stop), limit=str(limit), decimal=float(limit))
 
 
 def _is_open(truth: Words) -> NDArray[np.bool_]:
