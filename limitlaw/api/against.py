@@ -24,6 +24,8 @@ from limitlaw.logic.sampling.significance import Observed, step_down
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.resampling import Resampling
+from limitlaw.structures.models.table import FROM_DATA
 from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.points import formulas
 from limitlaw.structures.points.dimension import dimension_of
@@ -110,11 +112,12 @@ class Against:
         """What the data is compared with. `kept` is what `where` left of `whole`."""
         if self.tail is not None and not any(each.is_numeric for each in questions.values()):
             raise LimitlawError("--tail is for a numeric term; a sentence has only two verdicts.")
-        name = parse_model(self.model).name.lower() if isinstance(self.model, str) else None
+        name = parse_model(self.model).name.lower() if isinstance(self.model, str) else ""
+        family = FROM_DATA.get(name, Resampling)
         # A subsample asks whether the kept elements are special, so it draws from them all. Normal
         # points that were chosen by their distances are not normal, so gaussian does too.
-        refilters = name == "gaussian" and where is not None and self._reads_pairs(where, whole)
-        source = whole if name == "subsample" or refilters else kept
+        refilters = family.is_fitted and where is not None and self._reads_pairs(where, whole)
+        source = kept if family.keeps_elements and not refilters else whole
         trial_size = whole.size if self.size is None else self.size
         model = model_like(self.model, source, trial_size, self.parameters, self.dim)
         if not model.n_counts_elements and self.size is None:
@@ -126,7 +129,7 @@ class Against:
         size, notes, filters = kept.size, [model.caveat] if model.caveat else [], []
         synthetic = model.resampled is None
         if model.resampled is source and not refilters:
-            if name == "subsample" and size == whole.size and self.size is None:
+            if not family.keeps_elements and size == whole.size and self.size is None:
                 notes.append("Every subsample is the whole data. Choose a part with --where.")
         elif where is not None:
             try:

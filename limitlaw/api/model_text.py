@@ -19,7 +19,7 @@ from limitlaw.logic.semantics.chance import (
 from limitlaw.structures.models.chance import Amount, Chance
 from limitlaw.structures.models.functions import FunctionModel
 from limitlaw.structures.models.model import Arities, Model
-from limitlaw.structures.models.table import MODELS
+from limitlaw.structures.models.table import FROM_DATA, MODELS
 from limitlaw.structures.points.metrics import Metric, metric_named
 from limitlaw.structures.structure import Structure
 
@@ -28,7 +28,6 @@ Finder = Callable[[Mapping[str, object]], object]
 #: Text, a model, or the user's own function of `(n, rng)`.
 ModelLike = str | Model | Callable[..., Structure]
 
-_FROM_DATA = ("shuffle", "subsample", "gaussian")
 _DEEPEST = 10
 
 
@@ -49,11 +48,9 @@ def as_model(
     leaves out; where one is None, the text must give it.
     """
     model = FunctionModel(model) if callable(model) else model
-    if isinstance(model, FunctionModel):
+    if isinstance(model, Model):
         values = {name: TermInSize(term) for name, term in as_parameters(parameters).items()}
         return model.with_parameters(values, trial_size)
-    if isinstance(model, Model):
-        return model
     if not isinstance(model, str):
         raise LimitlawError(f"A model is text or a function, not a {type(model).__name__}.")
     return _Reader(as_parameters(parameters), data, leave_unset, dict(matched or {})).model(model)
@@ -86,12 +83,12 @@ class _Reader:
             raise TooLarge(f"Models are nested more than {_DEEPEST} deep.")
         text = parse_model(source)
         name = text.name.lower().replace("_", "-")
-        if name in _FROM_DATA:
-            from limitlaw.api.resampling import resampling_model
+        if name in FROM_DATA:
+            from limitlaw.api.data_models import model_from_data
 
-            return resampling_model(name, text.positional, text.keywords, self.data)
+            return model_from_data(FROM_DATA[name], text.positional, text.keywords, self.data)
         if not (named := [family for family in MODELS if family.name == name]):
-            known = [*dict.fromkeys(family.name for family in MODELS), *_FROM_DATA]
+            known = [*dict.fromkeys(family.name for family in MODELS), *FROM_DATA]
             raise LimitlawError(
                 f"There is no model {text.name!r}.{suggestion(name, known)} "
                 f"The models are {', '.join(known)}."

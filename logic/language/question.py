@@ -43,6 +43,11 @@ class Question:
     def is_numeric(self) -> bool:
         return isinstance(self.body, Term)
 
+    @property
+    def calls_user(self) -> bool:
+        """Whether it has a predicate of the user's own. The built-in ones all have kernels."""
+        return any(predicate.kernel is None for predicate in self.predicates)
+
     @cached_property
     def beyond_first_order(self) -> tuple[str, ...]:
         """The constructs and computed predicates that take it outside first-order logic."""

@@ -82,7 +82,7 @@ class SamplingJob:
     @property
     def calls_user(self) -> bool:
         """Whether it runs the user's own code, which cannot be stopped and may not suit threads."""
-        own = any(p.kernel is None for question in self.questions for p in question.predicates)
+        own = any(question.calls_user for question in self.questions)
         return own or not isinstance(self.asked, Question) or self.model.calls_user
 
     @cached_property

@@ -32,39 +32,6 @@ _MOST_BITS = 10_000
 
 
 @dataclass(frozen=True)
-class Expression(Chance):
-    """A term in n, capped at 1, or an irrational constant."""
-
-    term: Term
-
-    @property
-    def depends_on_size(self) -> bool:
-        return Size() in subnodes(self.term)
-
-    @property
-    def unset(self) -> tuple[str, ...]:
-        return names_in(self.term)
-
-    def at(self, size: int) -> float:
-        if self.unset:
-            name = self.unset[0]
-            raise LimitlawError(
-                f"{name} has no value, so p = {self} cannot be sampled. Give it one, "
-                f"as in --set {name}=1."
-            )
-        try:
-            value = value_at(self.term, size)
-        except Undefined as error:
-            raise Undefined(f"p has no value at n = {size}. {error}") from None
-        if value < 0:
-            raise LimitlawError(f"p = {self} is negative at n = {size}.")
-        return min(value, 1.0)
-
-    def __str__(self) -> str:
-        return str(self.term).replace(" ", "")
-
-
-@dataclass(frozen=True)
 class TermInSize(Amount):
     term: Term
 
@@ -84,6 +51,30 @@ class TermInSize(Amount):
 
     def __str__(self) -> str:
         return str(self.term).replace(" ", "")
+
+
+@dataclass(frozen=True)
+class Expression(TermInSize, Chance):
+    """A term in n, capped at 1, or an irrational constant."""
+
+    @property
+    def unset(self) -> tuple[str, ...]:
+        return names_in(self.term)
+
+    def at(self, size: int) -> float:
+        if self.unset:
+            name = self.unset[0]
+            raise LimitlawError(
+                f"{name} has no value, so p = {self} cannot be sampled. Give it one, "
+                f"as in --set {name}=1."
+            )
+        try:
+            value = value_at(self.term, size)
+        except Undefined as error:
+            raise Undefined(f"p has no value at n = {size}. {error}") from None
+        if value < 0:
+            raise LimitlawError(f"p = {self} is negative at n = {size}.")
+        return min(value, 1.0)
 
 
 def names_in(tree: Node) -> tuple[str, ...]:

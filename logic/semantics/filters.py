@@ -33,6 +33,10 @@ class Filtered(Derived):
     def signature(self) -> Signature:
         return self.of.signature
 
+    @property
+    def calls_user(self) -> bool:
+        return self.of.calls_user or self.condition.calls_user
+
     def memory(self, size: int) -> int:
         return 2 * self.of.memory(size)
 

@@ -8,8 +8,8 @@ from limitlaw.structures.models.chance import Amount, Chance
 from limitlaw.structures.models.model import Model
 
 
-def _numbers_in(value: Any) -> Iterator[Amount | Chance]:
-    if isinstance(value, Amount | Chance):
+def _numbers_in(value: Any) -> Iterator[Amount]:
+    if isinstance(value, Amount):
         yield value
     elif isinstance(value, Model):
         yield from _numbers_in(tuple(getattr(value, field.name) for field in fields(value)))  # type: ignore[arg-type]
@@ -24,8 +24,7 @@ def varies_with_size(model: Model) -> bool:
 
 def unset_in(model: Model) -> tuple[str, ...]:
     """The parameters that have no value, so that the model cannot be sampled."""
-    chances = (number for number in _numbers_in(model) if isinstance(number, Chance))
-    return tuple(name for chance in chances for name in chance.unset)
+    return tuple(name for number in _numbers_in(model) for name in number.unset)
 
 
 def with_chance(model: Any, chance: Chance) -> Model:

@@ -13,29 +13,22 @@ class Amount(ABC):
     @abstractmethod
     def at(self, size: int) -> float: ...
 
-    @abstractmethod
     def rational(self, size: int) -> Fraction | None:
         """Its exact value, if that is known to be a fraction."""
+        return None
 
     @property
-    @abstractmethod
-    def depends_on_size(self) -> bool: ...
-
-
-class Chance(ABC):
-    """A probability that may depend on the size. `str` gives it as a model's text has it."""
-
-    @abstractmethod
-    def at(self, size: int) -> float: ...
+    def depends_on_size(self) -> bool:
+        return False
 
     @property
     def unset(self) -> tuple[str, ...]:
         """The names in it that have no value, so that it cannot be sampled."""
         return ()
 
-    @property
-    def depends_on_size(self) -> bool:
-        return False
+
+class Chance(Amount):
+    """An amount that is a probability."""
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,7 @@ class Gaussian(Resampling):
     """The elements keep their labels and columns. O(n dim (n + dim)) time a sample."""
 
     name = "gaussian"
+    is_fitted = True
 
     def __post_init__(self) -> None:
         if self.data.coordinates is None:

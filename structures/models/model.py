@@ -1,6 +1,7 @@
 """What a random model is: a frozen, picklable record that can draw a structure of any size."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import ClassVar
 
@@ -130,6 +131,10 @@ class Model(ABC):
     def files(self) -> tuple[str, ...]:
         """The paths that it was read from."""
         return ()
+
+    def with_parameters(self, values: Mapping[str, Amount], trial_size: int) -> "Model":
+        """For a model that takes its parameters later than its text, as a user's functions do."""
+        return self
 
     def space(self, size: int) -> Space | None:
         """Its structures, to be listed. Whether there is a space does not depend on the size."""

@@ -35,6 +35,8 @@ class Resampling(Model):
     source: tuple[str, ...] = field(default=(), kw_only=True)
     #: Whether each sample has the data's elements in their places, so that labels can name them.
     keeps_elements: ClassVar[bool] = True
+    #: Whether it draws new distances, from a law that is fitted to the data.
+    is_fitted: ClassVar[bool] = False
 
     def __str__(self) -> str:
         return self._text()

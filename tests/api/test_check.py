@@ -172,7 +172,6 @@ def test_an_awkward_label_is_quoted():
     [
         (("check", "nearest(x,y)", TOWNS), "free"),
         (("query", "mutual_pair", TOWNS), "Use check"),
-        (("query", "d(x,y)", TOWNS), "is a number"),
         (("check", "true", TOWNS, "--where", "nearest(x,y)"), "exactly one free variable"),
         (("check", "true", TOWNS, "--where", "true"), "exactly one free variable"),
         (("check", "true", TOWNS, "--where", "d(x,x)"), "is a number"),

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from typing import cast
 
 import numpy as np
 
@@ -126,13 +127,7 @@ class Experiment:
         """With its defaults spelled out, unless it may have parameters to leave open."""
         if setting and isinstance(self.model, str):
             return self.model.strip()
-        model = job.model
-        return str(model.of if self.where is not None and isinstance(model, Filtered) else model)
-
-    def calls_user(self, job: SamplingJob) -> bool:
-        """Whether the job runs the user's own code, in `where` or anywhere else."""
-        filtering = job.model.condition.predicates if isinstance(job.model, Filtered) else ()
-        return job.calls_user or any(predicate in self.predicates for predicate in filtering)
+        return str(job.model if self.where is None else cast(Filtered, job.model).of)
 
     def jobs(self, setting: Setting, sizes: Sequence[int]) -> list[SamplingJob]:
         model, asked, given = self._checked(setting, sizes[0])

@@ -63,7 +63,7 @@ def fingerprint_of(experiment: Experiment, setting: Setting, size: int) -> str:
     any therefore gets a fingerprint that no other run has.
     """
     (job,) = experiment.jobs(setting, [size])
-    if experiment.calls_user(job) and experiment.name is None:
+    if job.calls_user and experiment.name is None:
         return secrets.token_hex(16)
     named = [] if experiment.name is None else [experiment.name]
     return hashlib.sha256(ascii([*meaning_of(job), *named]).encode()).hexdigest()[:32]
@@ -74,7 +74,7 @@ def require_same_meaning(path: Destination, saved: Checkpoint, experiment: Exper
     setting, size = saved.rows[0].parameters, saved.rows[0].n
     if saved.fingerprint in (experiment.name, fingerprint_of(experiment, setting, size)):
         return
-    if experiment.name is None and experiment.calls_user(*experiment.jobs(setting, [size])):
+    if experiment.name is None and experiment.jobs(setting, [size])[0].calls_user:
         raise LimitlawError(
             f"{path} may be from another experiment: this run calls your own functions, and "
             "nothing can tell whether they have changed. If you are sure that they have not, pass "

@@ -1,12 +1,13 @@
 """The models `shuffle`, `subsample` and `gaussian`, from their arguments."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, fields
+from typing import Any
 
 from limitlaw.api.read import read
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.files.reading import OPTIONS
-from limitlaw.structures.models.gaussian import Gaussian
-from limitlaw.structures.models.resampling import Resampling, Shuffle, Subsample
+from limitlaw.structures.models.resampling import Resampling
 from limitlaw.structures.structure import Structure
 
 #: The keyword of `read` for each option, which is spelled as on the command line.
@@ -16,19 +17,25 @@ _FIRST = ("with", "as", "dim", "metric")
 _KEYWORDS = (*_READING, "digest")
 
 
-def resampling_model(
-    name: str, positional: Sequence[str], keywords: Mapping[str, str], data: Structure | None
+def model_from_data(
+    family: type[Resampling],
+    positional: Sequence[str],
+    keywords: Mapping[str, str],
+    data: Structure | None,
 ) -> Resampling:
     """Such as `shuffle(FILE, column)`; `data` stands for a file that is left out."""
-    known = ("within", *_KEYWORDS) if name == "shuffle" else _KEYWORDS
+    name, own = family.name, [x for x in fields(family)[len(fields(Resampling)) :] if x.compare]
+    placed = [x.name.upper() for x in own if x.default is MISSING]
+    named = [x.name for x in own if x.default is not MISSING]
+    known = (*named, *_KEYWORDS)
     for keyword in keywords:
         if keyword not in known:
             raise LimitlawError(
                 f"{name} takes {', '.join(known)} by name, not {keyword}."
                 + suggestion(keyword, known)
             )
-    full, short = ("FILE, COLUMN", "(COLUMN)") if name == "shuffle" else ("FILE", "")
-    files = len(positional) - (name == "shuffle")
+    full, short = ", ".join(["FILE", *placed]), f"({', '.join(placed)})" if placed else ""
+    files = len(positional) - len(placed)
     options = {
         keyword: keywords[keyword] for keyword in (*_FIRST, *_READING) if keyword in keywords
     }
@@ -37,9 +44,9 @@ def resampling_model(
         reading = {_READING[keyword]: value for keyword, value in options.items()}
         checked, data = data, read(positional[0], **reading)
         column = positional[-1]
-        if checked is not None and name == "gaussian":
+        if checked is not None and family.is_fitted:
             raise LimitlawError(
-                "gaussian holds its level only with the mean and covariance of the data being "
+                f"{name} holds its level only with the mean and covariance of the data being "
                 "checked. Write it without a file."
             )
         if checked is not None and column in checked.signature and column not in data.signature:
@@ -50,10 +57,8 @@ def resampling_model(
             f"Write {name}({full}), or {name}{short} under check --against for the file being "
             "checked."
         )
-    if name == "shuffle":
-        model: Resampling = Shuffle(data, positional[-1], keywords.get("within"), source=source)
-    else:
-        model = (Gaussian if name == "gaussian" else Subsample)(data, source=source)
+    arguments: list[Any] = [data, *positional[files:], *map(keywords.get, named)]
+    model = family(*arguments, source=source)
     if keywords.get("digest", model.digest) != model.digest:
         raise LimitlawError(
             f"The data has changed: its digest is {model.digest}, not {keywords['digest']}. "
