@@ -125,7 +125,7 @@ def estimate(
     unfinished = any(series.missing for _, series in run.rows)
     result = estimate_of(run.state(), confidence, limit, stop.reason if unfinished else None)
     # After a timeout or Ctrl-C the plot must not keep the user waiting.
-    derivable = None if result.stopped or experiment.calls_user(first) else experiment
+    derivable = None if result.stopped or first.calls_user else experiment
     result = replace(result, samples=samples, engine=engine, plan=run.plan, experiment=derivable)
     if rare is not None:
         rare.finished = result
