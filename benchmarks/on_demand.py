@@ -22,7 +22,7 @@ SENTENCES = {
 }
 SIZES = (1000, 10_000, 100_000, 1_000_000)
 #: One sample's work varies widely, so even the slowest rows take this many.
-FEWEST = 12
+FEWEST = 24
 
 
 def timed(work):
@@ -39,9 +39,9 @@ def measure(name, size, route, fewest=FEWEST):
     work(range(1))
     while True:
         (_, batch), took = timed(lambda samples=samples: work(range(samples)))
-        if took > 0.1:
+        if took > 0.2:
             break
-        samples *= 4
+        samples *= 3
     if route == "shuffle" or (kernel := getattr(tuned_on_demand, name, None)) is None:
         return took / samples, None
     tuned_on_demand.outcomes(kernel, size, job.stream, 0)

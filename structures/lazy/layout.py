@@ -69,9 +69,14 @@ class _KeyedAccess(Access):
         element, key = emit.variable(INTEGER(END)), emit.variable(REAL(0.0))
         ask, done = emit.blocks(2)
         if row is not None and not self.valued:
+            kept = emit.read(table.array(walk + _FRAME, INTEGER), rows.KEPT)
+
             # An entry that the row holds, and an end that the walk has shown, need no call.
             def slot_at(place: Value) -> tuple[Value, Value]:
-                index = emit.add(emit.mul(place, emit.size), row)
+                width = emit.extreme(False, kept, INTEGER(rows.TOGETHER))
+                together = emit.add(emit.mul(row, width), place)
+                later = emit.add(emit.mul(place, emit.size), row)
+                index = emit.select(emit.less(place, INTEGER(rows.TOGETHER)), together, later)
                 slot = emit.read(table.array(walk + _SLOTS, INTEGER), index)
                 rank = self._rank(table, emit.lshr(slot, INTEGER(32)), descending)
                 return emit.and_(slot, INTEGER(2**32 - 1)), rank
@@ -82,7 +87,6 @@ class _KeyedAccess(Access):
                     emit.store(value, cell)
                 emit.branch(done)
             seen = emit.variable(emit.read(table.array(walk + _FRAME, REAL), rows.REACHED))
-            kept = emit.read(table.array(walk + _FRAME, INTEGER), rows.KEPT)
             with emit.if_then(emit.compare("=", position, kept)):
                 emit.store(slot_at(emit.sub(position, INTEGER(1)))[1], seen)
             emit.go_on_if(emit.compare(">" if descending else "<", emit.load(seen), limit), done)

@@ -9,7 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numba import carray, njit
+from llvmlite import ir
+from numba import carray, njit, types
+from numba.extending import intrinsic
 
 from limitlaw.runtime.kernels import (
     ARGUMENTS,
@@ -42,13 +44,17 @@ from limitlaw.structures.table import END, SCAN
     REACHED,  # the key of the last edge taken
     _TOUCHED,  # how many rows have an entry
     COUNTS,  # bytes: the entries in each row
-    SLOTS,  # at position * n + row: the edge's number from this end, above the other end's
+    SLOTS,  # see `_slot`: the edge's number from this end, in the bits above the other end's
     _ENDS,  # the rows in order of their first entries
     _VALUES,
     SPARE,  # a block of values, a path to it, and a block of edges; or a word of ranks
 ) = range(ARGUMENTS, ARGUMENTS + 16)
 
 NO_ROW = -1
+#: So many first entries of a row lie side by side, in one cache line.
+TOGETHER = 4
+#: Up to this size the rows stay in the cache.
+_CACHED = 1 << 18
 _u64 = np.uint64
 
 
@@ -96,6 +102,13 @@ def _array(frame: Frame, word: int, dtype: Any) -> Any:
 @njit(forceinline=True)
 def _pairs(frame: Frame) -> int:
     return frame[SIZE] * (frame[SIZE] - 1) >> 1
+
+
+@njit(forceinline=True)
+def _slot(size: int, kept: int, row: int, position: int) -> Any:
+    """Later entries lie by position, so that memory is touched only as far down as rows go."""
+    together = row * min(kept, TOGETHER) + position
+    return _u64(together if position < TOGETHER else position * size + row)
 
 
 @njit(error_model="numpy")
@@ -160,7 +173,7 @@ def _take_block(frame: Frame) -> None:
             count = np.int64(counts[end])
             if count < kept:
                 counts[end] = count + 1
-                slots[_u64(count * size + end)] = (taken + index) << 32 | other
+                slots[_slot(size, kept, end, count)] = (taken + index) << 32 | other
                 ends[_u64(touched)] = end
                 touched += count == 0
     if frame[_ROOM]:
@@ -178,6 +191,42 @@ def _is_last(frame: Frame, key: float) -> bool:
     """Whether every later key is past the limit. No two keys are equal."""
     limit: float = np.int64(frame[_LIMIT]).view(np.float64)
     return key <= limit if frame[_DESCENDING] else key >= limit
+
+
+@intrinsic
+def _prefetch(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word, target = ir.IntType(32), ir.IntType(8).as_pointer()
+        kind = ir.FunctionType(ir.VoidType(), [target, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        builder.call(function, [builder.inttoptr(arguments[0], target), word(0), word(3), word(1)])
+
+    return types.void(types.int64), generate
+
+
+@njit(forceinline=True)
+def _fetch_row(frame: Frame, row: int) -> None:
+    _prefetch(frame[COUNTS] + row)
+    _prefetch(frame[SLOTS] + 8 * row * min(frame[KEPT], TOGETHER))
+
+
+@njit(forceinline=True)
+def _look_ahead(frame: Frame, position: int) -> None:
+    """A search from each row in turn waits on memory, unless the rows around it are fetched first.
+
+    Slots that are not in use hold elements of earlier samples, which does no harm.
+    """
+    ends, slots = _array(frame, _ENDS, np.int32), _array(frame, SLOTS, np.int64)
+    width = min(frame[KEPT], TOGETHER)
+    if position + 24 < frame[_TOUCHED]:
+        _fetch_row(frame, ends[position + 24])
+        for place in range(width):
+            _fetch_row(frame, slots[ends[position + 16] * width + place] & 0xFFFFFFFF)
+        row, counts = ends[position + 8], _array(frame, COUNTS, np.uint8)
+        for first in range(min(counts[row], width)):
+            near = slots[row * width + first] & 0xFFFFFFFF
+            for place in range(width):
+                _fetch_row(frame, slots[near * width + place] & 0xFFFFFFFF)
 
 
 @Kernel
@@ -211,7 +260,10 @@ def _step(frame: Frame) -> int:
     counts, slots = _array(frame, COUNTS, np.uint8), _array(frame, SLOTS, np.int64)
     frame[_ROW] = END
     if row != NO_ROW and position >= frame[KEPT]:
-        if _is_last(frame, _key(frame, slots[(position - 1) * size + row] >> 32 & 0xFFFFFFFF)):
+        if _is_last(
+            frame,
+            _key(frame, slots[_slot(size, frame[KEPT], row, position - 1)] >> 32 & 0xFFFFFFFF),
+        ):
             return TRUE
         if position >= frame[_DEPTH]:
             frame[_ROW] = SCAN
@@ -226,9 +278,11 @@ def _step(frame: Frame) -> int:
         _take_block(frame)
     if row == NO_ROW:
         frame[_ROW] = _array(frame, _ENDS, np.int32)[position]
-        slot = slots[frame[_ROW]]
+        slot = slots[_slot(size, frame[KEPT], frame[_ROW], 0)]
+        if size > _CACHED:
+            _look_ahead(frame, position)
     else:
-        slot = slots[position * size + row]
+        slot = slots[_slot(size, frame[KEPT], row, position)]
         frame[_ROW] = slot & 0xFFFFFFFF
     frame[_POSITION] = np.float64(_key(frame, slot >> 32 & 0xFFFFFFFF)).view(np.int64)
     return TRUE
