@@ -27,6 +27,12 @@ class RowNumbers(tuple[str, ...]):
     """The labels "0", "1", ..., which are known to be in order."""
 
 
+class NotAName(LimitlawError, KeyError):
+    """As a `KeyError`, it tells NumPy to keep a structure whole in an array of objects."""
+
+    __str__ = Exception.__str__
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Structure:
     """n labelled elements with a table for each symbol of a signature."""
@@ -71,6 +77,8 @@ class Structure:
 
     def __getitem__(self, name: str) -> NDArray[Any]:
         """A symbol's table as an array with one axis for each argument."""
+        if not isinstance(name, str):
+            raise NotAName(f"A structure is indexed by a symbol's name: {self.signature}.")
         entries = self.table(name).to_numpy()
         symbol = self.signature[name]
         if symbol.sort is Sort.TEXT:

@@ -1,6 +1,7 @@
 """`distance_between` and `distance_matrix`: how far apart barcodes or other structures are."""
 
 import math
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -283,6 +284,11 @@ def as_comparable(item: Comparable, reading: Reading) -> Structure:
         if dim is None and item.max_dim > 0:
             raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
         return item.structure(dim or 0, cut_off=cast(str | None, reading.cut_off))
+    networkx = sys.modules.get("networkx")  # slow to import, and loaded if the item is its own
+    if networkx and isinstance(item, networkx.Graph):
+        is_tournament = kind == "tournament"
+        made = construct.tournament(item) if is_tournament else construct.graph(item)
+        return as_structure(made, reading)
     if "barcode" not in ([kind] if kind else reading.among):
         raise LimitlawError(
             f"This {type(item).__name__} could be bars or something else. Make a structure of it "

@@ -1,5 +1,6 @@
 import pickle
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +108,15 @@ def test_bad_input_is_named(features, X, y, message):
 def test_it_must_be_fitted():
     with pytest.raises(NotFittedError):
         ll.SentenceFeatures(NESTED).transform(BARS)
+
+
+def test_structures_may_be_held_in_an_array_of_objects():
+    held = np.array(BARS, dtype=object)
+    assert ll.SentenceFeatures("n").fit_transform(held[[1, 0]]).tolist() == [[2], [3]]
+    with pytest.raises(ll.LimitlawError, match=r"^A structure is indexed by a symbol's name"):
+        BARS[0][0]
+
+
+def test_graphs_may_come_from_networkx():
+    graphs = [nx.path_graph(3), nx.complete_graph(3)]
+    assert ll.SentenceFeatures("triangle_free").fit_transform(graphs).tolist() == [[1], [0]]
