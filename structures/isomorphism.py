@@ -23,7 +23,7 @@ MOST_FACTS = 2_000_000
 def are_isomorphic(first: Structure, second: Structure, stop: Stop) -> bool:
     import networkx as nx
 
-    if _symbols(first) != _symbols(second):
+    if first.signature.outline != second.signature.outline:
         raise LimitlawError(
             f"One structure has {first.signature} and the other {second.signature}. "
             "Choose relations that both have, with using."
@@ -45,10 +45,6 @@ def are_isomorphic(first: Structure, second: Structure, stop: Stop) -> bool:
         return left == right
 
     return nx.is_isomorphic(one, other, node_match=same, edge_match=same)
-
-
-def _symbols(structure: Structure) -> set[tuple[str, int, bool]]:
-    return {(s.name, s.arity, s.sort is Sort.RELATION) for s in structure.signature.symbols}
 
 
 def _entries(structure: Structure) -> dict[str, tuple[NDArray[np.intp], list[Any]]]:

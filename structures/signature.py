@@ -108,6 +108,15 @@ class Signature:
     def names(self) -> tuple[str, ...]:
         return tuple(symbol.name for symbol in self.symbols)
 
+    @property
+    def relations(self) -> list[Symbol]:
+        return [symbol for symbol in self.symbols if symbol.sort is Sort.RELATION]
+
+    @property
+    def outline(self) -> set[tuple[str, int, bool]]:
+        """What two structures must share to be compared: names, arities and which are relations."""
+        return {(s.name, s.arity, s.sort is Sort.RELATION) for s in self.symbols}
+
     def extended(self, *symbols: Symbol) -> "Signature":
         """This signature with more symbols, which replace any of the same name."""
         added = {symbol.name for symbol in symbols}

@@ -61,7 +61,7 @@ def _homology_dimension(data: Structure, written: Mapping[str, object]) -> int:
 
 
 def _dimension(data: Structure, written: Mapping[str, object]) -> int | None:
-    """A sphere has one more coordinate than dimensions."""
+    """The `dim` that matches the data. A sphere's is one less than its number of coordinates."""
     found = dimension_of(data)
     return found - 1 if found and written.get("dist") == "sphere" else found
 

@@ -20,7 +20,6 @@ from limitlaw.plots.limits import draw_findings
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import INTERRUPT, Stop
-from limitlaw.structures.signature import Sort
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -99,7 +98,7 @@ def discover(
         source = growing_model(model, parameters)
         source.require_fit(size)
         signature = source.signature
-        own = (symbol.name for symbol in signature.symbols if symbol.sort is Sort.RELATION)
+        own = (symbol.name for symbol in signature.relations)
         relations = {
             name: relation_question(name, signature, vocabulary) for name in (*own, *chosen)
         }

@@ -21,7 +21,7 @@ from limitlaw.errors import (
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.diagrams import DIM
-from limitlaw.structures.signature import Signature, Sort
+from limitlaw.structures.signature import Sort
 from limitlaw.structures.structure import Structure
 
 EXACT, SAMPLED, BOUNDS = "exact", "sampled", "bounds"
@@ -133,7 +133,7 @@ class _Relational(Measure):
             cut[label] = self._reduct(structure, stop)
         (first_label, first), *others = cut.items()
         for label, other in others:
-            if _arities(other.signature) != _arities(first.signature):
+            if other.signature.outline != first.signature.outline:
                 raise LimitlawError(
                     f"{first_label} has {first.signature} and {label} has {other.signature}. "
                     "Only structures with the same relations can be compared; see --using."
@@ -142,14 +142,10 @@ class _Relational(Measure):
         return list(cut.values())
 
     def _reduct(self, structure: Structure, stop: Stop) -> Structure:
-        own = [s.name for s in structure.signature.symbols if s.sort is Sort.RELATION]
+        own = [s.name for s in structure.signature.relations]
         usual = structure.signature.traits.usual_relations or own
         names = usual if self.using is None else self.using
         return reduct(structure, names, predicates=self.predicates, stop=stop)
-
-
-def _arities(signature: Signature) -> dict[str, int]:
-    return {symbol.name: symbol.arity for symbol in signature.symbols}
 
 
 @dataclass

@@ -109,7 +109,7 @@ class _Reader:
         placed = dict(zip(types, text.positional, strict=False))
         if len(placed) < len(text.positional) or placed.keys() & keywords:
             raise LimitlawError(f"{takes}, and was given too many.")
-        # Only the outermost model with such an argument is the data's like.
+        # Each value of the data goes to the outermost model that has an argument of its name.
         finders = {name: self.matched.pop(name) for name in types if name in self.matched}
         for name, written in {**placed, **keywords}.items():
             if name not in types:

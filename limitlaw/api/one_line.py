@@ -45,7 +45,7 @@ def described(structure: Structure) -> str:
         parts.append(_distances(structure))
     elif signature.own == PERMUTATION.symbols:
         parts.append(f"values {_values(structure)}")
-    parts += [as_a_set(structure, s) for s in signature.symbols if s.sort is Sort.RELATION]
+    parts += [as_a_set(structure, s) for s in signature.relations]
     if POSITION in signature.symbols:
         order = np.argsort(structure[POSITION.name])
         parts.append(f"by position {' < '.join(map(str, order))}")

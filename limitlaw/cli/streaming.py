@@ -39,8 +39,9 @@ class RowPrinter:
         cells = (dict(zip(report.columns, row, strict=True)) for row in report.rows)
         rows = [[*map(row.get, self.columns)] for row in cells if row.get("data")]
         table = _Table(Report("", {}, self.columns, rows))
-        # Text has a blank title, a blank line and a rule beside its header.
-        lines = (
-            table.to_csv().splitlines(True) if self.as_csv else f"{table}\n".splitlines(True)[2:]
-        )
-        print("".join(lines[0 if first else 1 if self.as_csv else 2 :]), end="", flush=True)
+        if self.as_csv:
+            lines, header = table.to_csv().splitlines(True), 1
+        else:
+            # The first two lines are an empty title and a blank line. A rule follows the header.
+            lines, header = f"{table}\n".splitlines(True)[2:], 2
+        print("".join(lines if first else lines[header:]), end="", flush=True)

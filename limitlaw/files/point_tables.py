@@ -39,9 +39,9 @@ def read_points(sheet: Sheet, reading: Reading, labels: list[str] | None = None)
     if labels is None and at is not None:
         labels = sheet.full_labels(at)
     rows = sheet.numeric(axes)
-    for at, number in sheet.long_integers(axes).items():  # so that rounding one is seen
+    for cell, number in sheet.long_integers(axes).items():  # so that rounding one is seen
         rows = rows.astype(object, copy=False)
-        rows[at] = number
+        rows[cell] = number
     structure = coordinates.points(rows, reading.measure, labels)
     if sheet.header and len(names := {sheet.name(k): k for k in axes}) == len(axes):
         structure = replace(structure, axes=tuple(names))

@@ -59,7 +59,9 @@ class Sheet:
         margin[places[:, :1]] |= len(places) > 1 and is_word(cells[starts[-1]].as_py())
         for part in (filled & margin, filled & ~margin):
             numbers[part], words[part] = numbers_in(chosen(cells, part))
-        grids = (x[1:].reshape(shape) if even else x[places] for x in (numbers, words, filled))
+        grids: list[Any] = [
+            x[1:].reshape(shape) if even else x[places] for x in (numbers, words, filled)
+        ]
         sheet = cls(cells, lines, places, *grids)
         if filled[1:].all():
             return sheet

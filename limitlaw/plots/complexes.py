@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from limitlaw.clustering.projection import plane_view
 from limitlaw.errors import TooLarge
-from limitlaw.plots.canvas import literal
+from limitlaw.plots.networks import label_points
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_MOST_DRAWN, _MOST_LABELLED = 200_000, 30
+_MOST_DRAWN = 200_000
 
 
 def draw_complex(
@@ -31,15 +31,14 @@ def draw_complex(
         return
     view = plane_view(source)
     places = view.places
-    for triangles in simplices[2:3]:
-        corners: Any = places[triangles]
+    if len(simplices) > 2:
+        corners: Any = places[simplices[2]]
         ax.add_collection(PolyCollection(corners, facecolors="#c6dbef", linewidths=0))
     width = 0.8 if len(simplices[1]) < 500 else 0.3
     ax.add_collection(LineCollection(list(places[simplices[1]]), colors="C0", linewidths=width))
     ax.plot(*places.T, "o", color="0.15", ms=3 if source.size < 300 else 1)
-    if source.names is not None and source.size <= _MOST_LABELLED:
-        for label, place in zip(source.labels, places, strict=True):
-            ax.annotate(literal(label, 20), place, (3, 4), textcoords="offset points", fontsize=8)
+    if source.names is not None:
+        label_points(source, places, ax)
     ax.set_aspect("equal", adjustable="datalim")
     ax.set(title=f"scale {scale:g}", xlabel=view.axes[0], ylabel=view.axes[1])
     ax.margins(0.08)

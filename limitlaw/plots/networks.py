@@ -33,6 +33,13 @@ def short_labels(structure: Structure) -> list[str]:
     return [literal(label, 20) for label in structure.labels]
 
 
+def label_points(structure: Structure, places: NDArray[np.float64], ax: "Axes") -> None:
+    """Write each label beside its point, unless there are too many."""
+    if structure.size <= MOST_LABELLED:
+        for label, place in zip(short_labels(structure), places, strict=True):
+            ax.annotate(label, place, (3, 4), textcoords="offset points", fontsize=8)
+
+
 def draw_network(structure: Structure, symbols: Sequence[Symbol], ax: "Axes") -> Network | None:
     """Draw the unary and binary relations; None if the picture would be a tangle."""
     import networkx as nx

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from limitlaw.plots.canvas import literal
-from limitlaw.plots.networks import MOST_LABELLED, draw_network, short_labels
+from limitlaw.plots.networks import MOST_LABELLED, draw_network, label_points, short_labels
 from limitlaw.structures.persistence.diagrams import DIM
 from limitlaw.structures.points.metrics import GREAT_CIRCLE, TORUS
 from limitlaw.structures.signature import PERMUTATION, POSITION, Sort
@@ -76,9 +76,7 @@ def _draw_points(
         sides = ([0, 1], [0, 0]) if flat else ([0, 1, 1, 0, 0], [0, 0, 1, 1, 0])
         ax.plot(*sides, color="0.6", linestyle="--", linewidth=1, zorder=0)
         ax.set_xlabel("0 and 1 are the same place")
-    if structure.size <= MOST_LABELLED:
-        for label, place in zip(short_labels(structure), places, strict=True):
-            ax.annotate(label, place, (3, 4), textcoords="offset points", fontsize=8)
+    label_points(structure, places, ax)
 
 
 def _draw_sphere(
@@ -205,7 +203,7 @@ def draw_bars(
 
 
 def _draw_relations(structure: Structure, ax: "Axes") -> None:
-    symbols = [symbol for symbol in structure.signature.symbols if symbol.sort is Sort.RELATION]
+    symbols = structure.signature.relations
     if (network := draw_network(structure, symbols, ax)) is not None:
         drawn = network.names
     else:

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from limitlaw.clustering.projection import plane_view
 from limitlaw.errors import LimitlawError
 from limitlaw.plots.canvas import literal
-from limitlaw.plots.networks import MOST_LABELLED, draw_network
+from limitlaw.plots.networks import MOST_LABELLED, draw_network, label_points
 from limitlaw.plots.structures import draw_bars, draw_structure
-from limitlaw.structures.signature import PERMUTATION, Sort
+from limitlaw.structures.signature import PERMUTATION
 from limitlaw.structures.structure import Structure
 
 if TYPE_CHECKING:
@@ -90,9 +90,7 @@ def _draw_dots(structure: Structure, marked: Elements, ax: "Axes") -> Places:
         places, axes = structure.to_numpy().astype(float), ("position", "value")
     x, y = places.T
     ax.scatter(x, y, s=np.clip(3000 / structure.size, 2, 30), c=_REST, linewidths=0)
-    if structure.size <= MOST_LABELLED:
-        for label, place in zip(structure.labels, places, strict=True):
-            ax.annotate(literal(label, 20), place, (3, 4), textcoords="offset points", fontsize=8)
+    label_points(structure, places, ax)
     ax.set(xlabel=axes[0], ylabel=axes[1])
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.1)
@@ -103,7 +101,7 @@ def _draw_dots(structure: Structure, marked: Elements, ax: "Axes") -> Places:
 
 def _draw_vertices(structure: Structure, marked: Elements, ax: "Axes") -> tuple[Places, int, bool]:
     """The places, NaN for those left out; the area of a vertex; and whether it holds a label."""
-    symbols = [symbol for symbol in structure.signature.symbols if symbol.sort is Sort.RELATION]
+    symbols = structure.signature.relations
     is_near = np.zeros(structure.size, bool)
     for symbol in symbols:
         for x in marked[: _EXCERPTS[0]] if symbol.arity == 2 else ():

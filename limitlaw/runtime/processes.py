@@ -63,8 +63,8 @@ def _new_worker() -> tuple[Executor, Callable[[], object]]:
     """An executor of one process, and the call that kills it."""
     from loky import ProcessPoolExecutor
 
-    # A dask or multiprocessing worker is a daemon, which may have no children lest they outlive
-    # it. The lifeline sees to that.
+    # Python forbids a daemon, such as a dask worker, to start processes, since they could outlive
+    # it. Ours end when the lifeline closes, so the flag can be cleared.
     multiprocessing.current_process().daemon = False
     # Nothing is sent on this pipe. It closes when this process dies. Linux signals only one
     # process for a pipe, so each worker has its own.
@@ -80,7 +80,7 @@ def _new_worker() -> tuple[Executor, Callable[[], object]]:
 
 
 def _detach(lifeline: Connection) -> None:
-    """Make a new worker silent, deaf to the terminal's Ctrl-C, and mortal with its caller."""
+    """Make a new worker print nothing, ignore the terminal's Ctrl-C, and end with its caller."""
     for stream in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     if sys.platform != "win32":

@@ -106,7 +106,7 @@ def printable(value: Any) -> Any:
     if value.is_Rational:
         return _long(value.p, value.q)
     plain = getattr(value, "plain", value)
-    expression = sympy.Expr.__new__(_long_kind(type(plain)), *plain.args)
+    expression = sympy.Expr.__new__(_long_kind(plain.__class__), *plain.args)
     expression.plain = plain
     if plain.is_Add or plain.is_Mul or plain.is_Pow:
         expression.is_commutative = True

@@ -248,13 +248,9 @@ def exact_probability(
     size: int,
     stop: Stop,
     *,
-    given: Question | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
 ) -> Exact:
     """A sentence's probability or a term's mean, from sympy. Raises `Stopped` or `TooLarge`."""
-    plan = plan_count(question, model, size, given)
-    found = stop.run(lambda: plan.carry_out(Workforce(stop, jobs, progress)))
-    if found.given_probability == 0:
-        raise LimitlawError(f"{given} has probability 0 on {model} at n = {size}.")
-    return found.mean
+    plan = plan_count(question, model, size)
+    return stop.run(lambda: plan.carry_out(Workforce(stop, jobs, progress))).mean

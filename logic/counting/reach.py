@@ -52,7 +52,7 @@ def enumerable(model: Model, questions: Sequence[Question]) -> Model:
 
 
 def _value_aggregated(tree: Node) -> str | None:
-    """An entry whose value goes into that of a term, other than through a comparison."""
+    """An entry that the term adds up or takes an extreme of. Those only compared do not count."""
     if isinstance(tree, Entry):
         return str(tree)
     terms = (child for child in tree.children if isinstance(child, Term))

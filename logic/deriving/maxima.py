@@ -33,7 +33,7 @@ def without_maxima(tree: N) -> N:
     if not isinstance(inner, Compare) or not all(map(_is_extreme_of_finite, inner.children)):
         return inner
     if not any(map(_is_extreme, inner.children)):
-        return inner
+        return inner  # type: ignore[return-value]
     less, greater = _less(inner.left, inner.right), _less(inner.right, inner.left)
     equal = And((Not(less), Not(greater)))
     cases: dict[str, Any] = {"<": less, ">": greater, "<=": Not(greater), ">=": Not(less)}

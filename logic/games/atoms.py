@@ -30,10 +30,7 @@ def variable(number: int) -> str:
 def common_symbols(first: Signature, second: Signature) -> tuple[Symbol, ...]:
     """The symbols of two like signatures, with only the laws and scales that hold in both."""
 
-    def outline(signature: Signature) -> set[tuple[str, int, bool]]:
-        return {(s.name, s.arity, s.sort is Sort.RELATION) for s in signature.symbols}
-
-    if outline(first) != outline(second):
+    if first.outline != second.outline:
         raise LimitlawError(
             f"One structure has {first} and the other {second}. They need the same symbols."
         )

@@ -55,7 +55,7 @@ def _candidates(game: Game, rank: int) -> Iterator[Claim]:
         (converse,) = writer.excluding(game.second, (), [()], rank)
         for claim in sorted((direct, converse.denied), key=lambda claim: claim.length):
             yield writer.pruned(claim) if rank <= _PRUNED_RANK else claim
-            if writer.is_tired or rank > _PRUNED_RANK:
+            if writer.is_out_of_steps or rank > _PRUNED_RANK:
                 return
 
 
@@ -67,7 +67,7 @@ class _Writer:
         self.holds = lru_cache(maxsize=1 << 18)(self._holds)
 
     @property
-    def is_tired(self) -> bool:
+    def is_out_of_steps(self) -> bool:
         return self.game.steps > self.start + _EFFORT
 
     def pruned(self, claim: Claim) -> Claim:
@@ -118,7 +118,7 @@ class _Writer:
                 claim = self._some(side, here, element, beaten, depth)
                 claim = claim._replace(exists=side is board)
                 options.append((claim, [r for r in rivals if self.holds(other, r, claim)]))
-                if self.is_tired:
+                if self.is_out_of_steps:
                     break
             claim, rivals = min(options, key=lambda o: o[0].length / (len(rivals) - len(o[1])))
             claims.append(claim)

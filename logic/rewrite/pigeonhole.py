@@ -136,7 +136,7 @@ def _enough(
         or len({*avoided}) > 1
     ):
         return None
-    # One more value than are left out must be within the bounds, so go past that many.
+    # If k values are avoided, it is enough that the (k+1)-th distinct value is within the bounds.
     term, greatest = split[1][0].term, split[1][0].greatest
     past: Parts = ()
     for _ in avoided:

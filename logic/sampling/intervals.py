@@ -15,8 +15,8 @@ from limitlaw.logic.language.syntax import TRUE, Aggregate, Arithmetic, Node, Nu
 Interval = tuple[float, float]
 
 UNBOUNDED = (-math.inf, math.inf)
-#: The skewness of a mean up to which Student's interval holds, and from which the samples do not
-#: show where the long tail ends. The second is Cochran's rule. The benchmarks measure both.
+#: Limits on the skewness of the mean, which the benchmarks measure. Up to the first, Student's
+#: interval holds. Past the second (Cochran's rule), the samples do not show where the tail ends.
 _SLIGHT_SKEW, _STRONG_SKEW = 0.05, 0.2
 #: Between the two, the long side grows by this much of itself for each unit of skewness.
 _STRETCH = 4

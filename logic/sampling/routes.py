@@ -56,7 +56,7 @@ def on_demand(
 ) -> OnDemand | None:
     """The model to draw from, unless samples are to be drawn whole.
 
-    With no route asked for, a model is drawn on demand only if its samples stay the same.
+    If `route` is None, it is drawn on demand only where a key then gives the same sample as whole.
     """
     changes_samples = model.on_demand_route is not None
     if route == SHUFFLE or (route is None and changes_samples) or size > LARGEST_SIZE:

@@ -134,9 +134,9 @@ class Series:
                 if batch.error is not None:
                     raise batch.error
                 if time.monotonic() - began > self.patience:
-                    self._require_hope()
+                    self._refuse_if_rare()
 
-    def _require_hope(self) -> None:
+    def _refuse_if_rare(self) -> None:
         met, drawn = self.tally.samples, self.tally.drawn
         if drawn >= 50 and 1000 * met < drawn and met < min(20, self.wanted / 10):
             raise RareCondition(

@@ -71,9 +71,9 @@ class Plain:
             case Truth(value):
                 return value
             case Atom(name, arguments):
-                return self.structure.tables[name].read(_elements(arguments, at))
+                return self.structure.tables[name].read(elements_at(arguments, at))
             case Equal(left, right):
-                return len(set(_elements((left, right), at))) == 1
+                return len(set(elements_at((left, right), at))) == 1
             case Compare():
                 return self._compares(formula, at)
             case Not(body):
@@ -94,12 +94,12 @@ class Plain:
                 found = sum(self._instances(body, (variable,), at))
                 return compare(operator, Approximate(found), Approximate(number))
             case Member(name, element):
-                return bool(at[name] >> _elements((element,), at)[0] & 1)
+                return bool(at[name] >> elements_at((element,), at)[0] & 1)
             case OverSets(universal, variables, body):
                 choices = self.assignments(variables, at, of_sets=True)
                 return (all if universal else any)(self._truths(body, choices))
             case Path():
-                start, end = _elements((formula.start, formula.end), at)
+                start, end = elements_at((formula.start, formula.end), at)
                 return end in self._reached(formula, start, at)
         raise unknown(formula)
 
@@ -110,7 +110,7 @@ class Plain:
             case Size():
                 return Approximate(int(self.structure.size))
             case Entry(name, arguments):
-                entry = float(self.structure.tables[name].read(_elements(arguments, at)))
+                entry = float(self.structure.tables[name].read(elements_at(arguments, at)))
                 tolerance = self.structure.tolerance
                 if tolerance is not None and self.structure.signature[name].inexact:
                     return Approximate(entry, float(tolerance.at(entry)))
@@ -229,5 +229,5 @@ def undefined_at(tree: Node, at: Assignment, structure: Structure, reason: Undef
     return type(reason)(f"{tree} {problem}{' at ' + named if named else ''}: {reason}.")
 
 
-def _elements(arguments: tuple[Argument, ...], at: Assignment) -> tuple[int, ...]:
-    return tuple(a if isinstance(a, int) else at[str(a)] for a in arguments)
+def elements_at(arguments: Iterable[Argument], at: Assignment) -> tuple[int, ...]:
+    return tuple([a if isinstance(a, int) else at[a] for a in arguments])  # type: ignore[index]

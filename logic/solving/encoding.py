@@ -15,7 +15,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Compare, Entry, Formula, symbols_in
 from limitlaw.logic.language.vocabulary import Predicate
 from limitlaw.logic.semantics.arithmetic import Approximate, Undefined, compare
-from limitlaw.logic.semantics.plain import Assignment
+from limitlaw.logic.semantics.plain import Assignment, elements_at
 from limitlaw.logic.solving.classes import StructureClass
 from limitlaw.logic.solving.grounding.circuit import (
     NO,
@@ -27,7 +27,7 @@ from limitlaw.logic.solving.grounding.circuit import (
     constant,
 )
 from limitlaw.logic.solving.grounding.cost import steps
-from limitlaw.logic.solving.grounding.grounder import Grounder, Outcome, elements_at, term_entry
+from limitlaw.logic.solving.grounding.grounder import Grounder, Outcome, term_entry
 from limitlaw.logic.solving.grounding.linear import Lineariser
 from limitlaw.logic.solving.grounding.nodes import is_constant
 from limitlaw.runtime.stop import Stop

@@ -169,16 +169,12 @@ class _UserSpace(ListedSpace):
         return 0  # nothing is known before they are listed
 
     def obstacle(self, distinct: bool) -> str | None:
-        if distinct and len(self.model.signature.symbols) > len(self._relations):
+        if distinct and len(self.model.signature.symbols) > len(self.model.signature.relations):
             raise LimitlawError(
                 f"The structures of {self.model} have values, which isomorphism ignores, so they "
                 "cannot be put in classes. Use count."
             )
         return None
-
-    @property
-    def _relations(self) -> list[str]:
-        return [s.name for s in self.model.signature.symbols if s.sort is Sort.RELATION]
 
     def probability(self, weights: Mapping[int, int]) -> Fraction:
         return sum((self._shares[place] * times for place, times in weights.items()), Fraction())

@@ -104,7 +104,7 @@ class Gaussian(Resampling):
         basis = own_zeros((len(factor) + 1, len(rows)), np.float64)
         return _match.bind(len(rows), stop, rows, len(mean), mean, factor, len(factor), basis)
 
-    def _dressed(self, cloud: Structure) -> Structure:
+    def _with_columns(self, cloud: Structure) -> Structure:
         columns = {symbol: self.data.tables[symbol.name] for symbol in self._columns}
         return replace(cloud.extended(columns), names=self.data.names)
 
@@ -115,14 +115,14 @@ class Gaussian(Resampling):
         place, *measure = standard.calls
         assert standard.structure.coordinates is not None
         match = self._matching(standard.structure.coordinates, stop)
-        return Sampler(self._dressed(standard.structure), (place, match, *measure))
+        return Sampler(self._with_columns(standard.structure), (place, match, *measure))
 
     def draw(self, size: int, key: int, stop: Stop) -> Structure:
         if (sampler := self.sampler(size, stop)) is not None:
             return sampler.draw(key)
         rows = np.random.default_rng(key).standard_normal(self._rows.shape)
         self._matching(rows, stop)()
-        return self._dressed(points(rows, self._standard.metric))
+        return self._with_columns(points(rows, self._standard.metric))
 
 
 @Kernel

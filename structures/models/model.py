@@ -41,7 +41,7 @@ class Sampler:
 
 @dataclass(frozen=True)
 class Axioms:
-    """Which structures a model can produce. The same words describe them at every size.
+    """Which structures a model can produce, in one description for all sizes.
 
     They are those that obey the laws of its signature, and what is said here.
     """

@@ -1,9 +1,11 @@
 """The cell types of an event: all that matters about an element while the pairs are tossed.
 
-An element guesses its own coins and the truth of each tally about it, and is then bound to have
-guessed right. That a tally is false is "no condition" less "it is true", so weights have signs and
-every condition allows finitely many numbers. Meeting another element uses some of them up, which
-changes the type. Types that behave alike are merged, and that is what keeps them few.
+A *guess* fixes an element's own coins, and the truth of each tally about it. A tally then becomes a
+condition on how many other elements may satisfy its body. "The tally is false" is counted as "no
+condition" minus "it is true", so weights have signs and each condition allows finitely many
+numbers. A *type* is those conditions together with the element's *look*: the part of its guess
+that others' tallies read. Tossing a pair may count towards a condition, which changes the type.
+Types that behave alike are merged, which keeps them few.
 
 The outcomes of one pair's coins are numbered, and a set of them is an integer with those bits.
 """
@@ -83,7 +85,7 @@ def cells_of(event: Event, signature: Signature, coin: Coin) -> Cells:
 
 
 def _bitwise(formula: s.Formula, value: Callable[[s.Formula], int]) -> int:
-    """A formula's truth in many cases at once, one to a bit."""
+    """A formula's truth in many cases at once, one to a bit. So -1 is true in them all."""
     match formula:
         case s.Truth(true):
             return -true

@@ -19,7 +19,6 @@ from limitlaw.logic.solving.every_size.small_models import witnesses_needed
 from limitlaw.logic.solving.in_z3 import Undecided, satisfiable
 from limitlaw.logic.solving.verification import sentence_of, with_sets_as_relations
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.signature import Sort
 
 #: The most generations of elements that a proof may use.
 _DEEPEST = 3
@@ -41,7 +40,7 @@ class Prover:
         self._sought = [sentence_of(question) for question in questions]
         self._known = [*within.sentences, *(theory.defining(p, self.signature) for p in predicates)]
         if within.fixed is not None:
-            relations = (x for x in within.signature.symbols if x.sort is Sort.RELATION)
+            relations = within.signature.relations
             self._known += [theory.settled(symbol, within.fixed) for symbol in relations]
         #: Why z3 cannot be asked, once that is found.
         self.obstacle: str | None = None

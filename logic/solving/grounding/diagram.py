@@ -19,7 +19,7 @@ from limitlaw.errors import InternalError, LimitlawError
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics import plain_engine
-from limitlaw.logic.semantics.plain import Assignment, Plain
+from limitlaw.logic.semantics.plain import Assignment, Plain, elements_at
 from limitlaw.logic.solving.grounding.circuit import (
     NO,
     YES,
@@ -34,7 +34,6 @@ from limitlaw.logic.solving.grounding.cost import require_groundable, steps
 from limitlaw.logic.solving.grounding.grounder import (
     Grounder,
     Outcome,
-    elements_at,
     known_outcome,
     term_entry,
 )

@@ -6,15 +6,15 @@ it has one. Subclasses say what the structure's own symbols are.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby, permutations, product
+from collections.abc import Callable, Iterator
+from itertools import groupby, product
 
 import numpy as np
 
 from limitlaw.logic.language import syntax as s
 from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.chance import value_at
-from limitlaw.logic.semantics.plain import Assignment, Plain, tuples_of_sets
+from limitlaw.logic.semantics.plain import Assignment, Plain, elements_at
 from limitlaw.logic.solving.grounding.circuit import NO, YES, Cell, Circuit, Literal, Sum, Unknown
 from limitlaw.logic.solving.grounding.nodes import (
     Among,
@@ -32,10 +32,6 @@ from limitlaw.structures.table import Table
 #: A comparison's `truth` and `undefined`.
 Outcome = tuple[Literal, Literal]
 Matrix = tuple[tuple[Literal, ...], ...]
-
-
-def elements_at(arguments: Iterable[s.Argument], at: Assignment) -> tuple[int, ...]:
-    return tuple([a if isinstance(a, int) else at[a] for a in arguments])  # type: ignore[index]
 
 
 def known_outcome(plain: Plain, comparison: s.Compare, at: Assignment) -> Outcome:
@@ -160,19 +156,13 @@ class Grounder(ABC):
         )
 
     def assignments(self, binder: s.Node, at: Assignment) -> Iterator[Assignment]:
-        variables, universe = binder.bound, range(self.size)
-        rows: Iterable[tuple[int, ...]]
-        if isinstance(binder, Among):
-            rows = binder.choices.rows.get(elements_at(binder.outer, at), ())
-        elif isinstance(binder, s.OverSets):
-            rows = tuples_of_sets(self.size, len(variables))
-        elif getattr(binder, "distinct", False):
-            rows = permutations(universe, len(variables))
-        else:
-            rows = product(universe, repeat=len(variables))
-        for row in rows:
+        if not isinstance(binder, Among):
+            distinct, of_sets = getattr(binder, "distinct", False), isinstance(binder, s.OverSets)
+            yield from self.constants.assignments(binder.bound, at, distinct, of_sets)
+            return
+        for row in binder.choices.rows.get(elements_at(binder.outer, at), ()):
             self.stop.check()
-            yield {**at, **dict(zip(variables, row, strict=True))}
+            yield {**at, **dict(zip(binder.variables, row, strict=True))}
 
     def instances(self, binder: s.Node, at: Assignment) -> Iterator[Literal]:
         """The truth of a quantifier's, count's or path's body at each tuple."""
