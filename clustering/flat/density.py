@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from limitlaw.clustering.labels import Elements, label_order, roots_of
 from limitlaw.runtime.kernels import jit
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.spanning import find
+from limitlaw.structures.points.spanning_tree import find
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.table import Neighbourhoods
 from limitlaw.structures.tolerance import Floats

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numba import njit
 
-from limitlaw.clustering.hierarchical import merging
+from limitlaw.clustering.hierarchical import merge_steps
 from limitlaw.runtime.kernels import (
     ARGUMENTS,
     SIZE,
@@ -43,7 +43,7 @@ def bind_heights(method: str, structure: Structure, table: Dense | BitRows, stop
 
 def _merging_arguments(method: str, size: int) -> tuple[Any, ...]:
     require_memory(4 * size**2, f"Linkage of {size:,} elements")
-    return merging.LINKAGES.index(method), *merging.empty_state(size)
+    return merge_steps.LINKAGES.index(method), *merge_steps.empty_state(size)
 
 
 def _bound(
@@ -118,11 +118,13 @@ def _begun(frame: Frame) -> Any:
     floors = array_argument(frame, 5, size, np.float64)
     sizes, names = array_argument(frame, 6, size, np.intp), array_argument(frame, 7, size, np.intp)
     if frame[ARGUMENTS + 1]:
-        merging.begin(
+        merge_steps.begin(
             array_argument(frame, 0, (size, size), np.float64), gaps, floors, sizes, names
         )
     else:
-        merging.begin(array_argument(frame, 0, (size, size), np.int32), gaps, floors, sizes, names)
+        merge_steps.begin(
+            array_argument(frame, 0, (size, size), np.int32), gaps, floors, sizes, names
+        )
     return gaps, floors, sizes, names
 
 
@@ -135,11 +137,11 @@ def _outliers(frame: Frame) -> int:
     for remaining in range(size, 2, -1):
         if is_set(frame[STOP]):
             return STOPPED
-        a, b, _ = merging.closest_pair(gaps, floors)
+        a, b, _ = merge_steps.closest_pair(gaps, floors)
         alone -= (sizes[a] == 1) + (sizes[b] == 1)
         if not alone:
             return TRUE
-        merging.merge(gaps, floors, sizes, names, remaining, a, b, frame[ARGUMENTS + 3])
+        merge_steps.merge(gaps, floors, sizes, names, remaining, a, b, frame[ARGUMENTS + 3])
     for x in range(size if size > 1 else 0):
         if sizes[x] == 1:
             _set_bit(bits, x)
@@ -156,12 +158,12 @@ def _heights(frame: Frame) -> int:
     for remaining in range(size, 1, -1):
         if is_set(frame[STOP]):
             return STOPPED
-        a, b, height = merging.closest_pair(gaps, floors)
+        a, b, height = merge_steps.closest_pair(gaps, floors)
         if frame[ARGUMENTS + 1]:
             values = array_argument(frame, 2, shape, np.float64)
-            merging.join(values, following, sizes, a, b, height)
+            merge_steps.join(values, following, sizes, a, b, height)
         else:
             ranks = array_argument(frame, 2, shape, np.int32)
-            merging.join(ranks, following, sizes, a, b, height)
-        merging.merge(gaps, floors, sizes, names, remaining, a, b, frame[ARGUMENTS + 3])
+            merge_steps.join(ranks, following, sizes, a, b, height)
+        merge_steps.merge(gaps, floors, sizes, names, remaining, a, b, frame[ARGUMENTS + 3])
     return TRUE

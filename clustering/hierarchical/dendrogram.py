@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from limitlaw.clustering.hierarchical.merging import join
+from limitlaw.clustering.hierarchical.merge_steps import join
 from limitlaw.clustering.labels import Clusters, Elements, grouped, label_key, roots_of
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.runtime.stop import Stop

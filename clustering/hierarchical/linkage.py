@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from limitlaw.clustering.hierarchical import merging
+from limitlaw.clustering.hierarchical import merge_steps
 from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
-from limitlaw.clustering.hierarchical.merging import AVERAGE, LINKAGES, SINGLE, WARD
+from limitlaw.clustering.hierarchical.merge_steps import AVERAGE, LINKAGES, SINGLE, WARD
 from limitlaw.clustering.hierarchical.single import single_merges
 from limitlaw.clustering.labels import Clusters, Elements, grouped, label_order
 from limitlaw.errors import first_true
@@ -40,8 +40,8 @@ def link(structure: Structure, method: str, stop: Stop) -> Dendrogram:
         return Dendrogram(labels, merged, settled, tolerance.at(settled))
     needed = (12 if table.access.stored else 20) * size**2
     require_memory(needed, f"Linkage of {size:,} elements", "Use a subsample of them.")
-    forest = _Forest(linkage, tolerance, *merging.empty_state(size))
-    merging.begin(structure["d"][np.ix_(order, order)], *forest.state)
+    forest = _Forest(linkage, tolerance, *merge_steps.empty_state(size))
+    merge_steps.begin(structure["d"][np.ix_(order, order)], *forest.state)
     given = np.sort(forest.gaps) if linkage in (AVERAGE, WARD) else None
     pairs, heights, errors, tie = [], [], [], None
     for remaining in range(size, 1, -1):
@@ -57,7 +57,7 @@ def link(structure: Structure, method: str, stop: Stop) -> Dendrogram:
         pairs.append((a, b))
         heights.append(height)
         errors.append(forest.error(height, forest.sizes[a] + forest.sizes[b]))
-        merging.merge(*forest.state, remaining, a, b, linkage)
+        merge_steps.merge(*forest.state, remaining, a, b, linkage)
     settled = np.array(heights if given is None else _settled(heights, errors, given))
     merged = order[np.array(pairs, np.intp).reshape(-1, 2)]
     return Dendrogram(labels, merged, settled, tolerance.at(settled), tie)
@@ -65,7 +65,7 @@ def link(structure: Structure, method: str, stop: Stop) -> Dendrogram:
 
 @dataclass(frozen=True, eq=False)
 class _Forest:
-    """The clusters so far, in the arrays that `merging` describes."""
+    """The clusters so far, in the arrays that `merge_steps` describes."""
 
     linkage: int
     tolerance: Tolerance
@@ -91,12 +91,12 @@ class _Forest:
 
     def are_tied(self, x: int, others: Elements, height: float, error: float) -> NDArray[np.bool_]:
         """Which other clusters are at `height` from x."""
-        starts = merging.row_start.py_func(np.minimum(x, others), len(self.sizes))
+        starts = merge_steps.row_start.py_func(np.minimum(x, others), len(self.sizes))
         own = self.error(height, self.sizes[x] + self.sizes[others])
         return self.gaps[starts + np.maximum(x, others)] - height <= error + own
 
     def closest_pair(self) -> tuple[int, int, float]:
-        a, b, height = merging.closest_pair(self.gaps, self.floors)
+        a, b, height = merge_steps.closest_pair(self.gaps, self.floors)
         if self.linkage in (AVERAGE, WARD):
             # Rounding may have put an earlier pair just above this one.
             size, error = len(self.sizes), self.error(height, self.sizes[a] + self.sizes[b])
@@ -105,7 +105,7 @@ class _Forest:
                 later = np.arange(x + 1, size)
                 if (tied := later[self.are_tied(x, later, height, error)]).size:
                     y = int(tied[0])
-                    return x, y, self.gaps[merging.row_start.py_func(x, size) + y]
+                    return x, y, self.gaps[merge_steps.row_start.py_func(x, size) + y]
         return a, b, height
 
     def rival(self, a: int, b: int, height: float, remaining: int) -> list[int] | None:

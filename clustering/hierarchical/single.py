@@ -12,7 +12,7 @@ import numpy as np
 from limitlaw.clustering.labels import Elements
 from limitlaw.runtime.kernels import jit
 from limitlaw.runtime.stop import Stop
-from limitlaw.structures.points.spanning import find
+from limitlaw.structures.points.spanning_tree import find
 from limitlaw.structures.points.table import PointTable
 from limitlaw.structures.tolerance import Floats
 

@@ -13,13 +13,13 @@ from limitlaw.api.read import Source, as_distances, require_values, save
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.errors import LimitlawError, Stopped, counted, require_integer, require_real
 from limitlaw.files.delimited import NOTE
-from limitlaw.files.saving import Destination, write_text
+from limitlaw.files.safe_write import Destination, write_text
 from limitlaw.files.source import suffix_of
 from limitlaw.files.writers import DELIMITERS
 from limitlaw.plots.barcodes import draw_barcode, draw_betti_curve, draw_diagram
 from limitlaw.plots.canvas import plotted
 from limitlaw.runtime.background import run_or_leave
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.persistence.diagrams import (
     LARGEST_DIMENSION,

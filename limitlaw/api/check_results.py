@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from limitlaw.api.nulls import Null
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, shown
 from limitlaw.errors import LimitlawError, counted
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.plots.canvas import literal, plotted
 from limitlaw.plots.null import draw_null, draw_p_values
 from limitlaw.structures.structure import Structure

@@ -24,7 +24,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Label, Node, subnodes
 from limitlaw.logic.sampling.intervals import clopper_pearson
 from limitlaw.logic.semantics.evaluation import evaluate
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.stop import INTERRUPT, Stop
 from limitlaw.structures.structure import Structure
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from limitlaw.api.read import Source, as_distances, require_values
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
 from limitlaw.errors import require_integer, require_real
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.complexes import draw_complex
 from limitlaw.runtime.background import run_or_leave

@@ -32,7 +32,7 @@ from limitlaw.logic.counting.rows import CountRow, Outcome
 from limitlaw.logic.deriving.fragment import Outside
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.semantics.arithmetic import Undefined
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.runner import Executor, checked_jobs
 from limitlaw.runtime.stop import Stop
 

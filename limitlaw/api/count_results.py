@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from limitlaw.api.latex import Exactly
 from limitlaw.api.result import NOT_IN_JSON, Report, Result
 from limitlaw.errors import counted
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.counting.exact import Exact
 from limitlaw.logic.counting.rows import CountRow
 from limitlaw.logic.deriving.steps import Step

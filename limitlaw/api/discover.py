@@ -10,7 +10,7 @@ from limitlaw.api.model_text import ModelLike
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import Report, Result, logic_notes
 from limitlaw.errors import counted, require_integer
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.discovery.confirmation import SMALLEST_SIZE, Finding
 from limitlaw.logic.discovery.search import MARGIN, Search
 from limitlaw.logic.discovery.sentences import MOST_ATOMS, VARIABLES, Alphabet, Level, levels

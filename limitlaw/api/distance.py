@@ -20,11 +20,11 @@ from limitlaw.api.read import Source, as_structure, save
 from limitlaw.api.result import Report, Result, data_summary, shown
 from limitlaw.errors import LimitlawError, Stopped
 from limitlaw.files.reading import FOR_BARCODES, OPTIONS, Reading
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.structures import draw_structure
-from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.memory import require_memory
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures import construct
 from limitlaw.structures.structure import Structure

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from limitlaw.errors import LimitlawError
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.structures import draw_structure
 from limitlaw.structures.structure import Structure

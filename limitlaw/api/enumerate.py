@@ -27,12 +27,12 @@ from limitlaw.api.read import as_structure
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.errors import LimitlawError, counted, require_integer
 from limitlaw.files.reading import Reading
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.counting.classes import Classes, ClassPlan, IsomorphismClass, plan_classes
 from limitlaw.logic.counting.job import Workforce
 from limitlaw.logic.semantics.reduct import relation_question
 from limitlaw.plots.canvas import plotted
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.runner import checked_jobs
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic

@@ -19,7 +19,7 @@ from limitlaw.api.model_text import ModelLike, as_model
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes
 from limitlaw.errors import LimitlawError, require_integer
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.asymptotics.ladder import RUNGS
 from limitlaw.logic.asymptotics.trends import MeanReading, Reading
 from limitlaw.logic.asymptotics.verdict import Inquiry, Verdict

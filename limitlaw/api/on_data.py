@@ -37,7 +37,7 @@ from limitlaw.logic.semantics.evaluation import (
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.free_relations import find_relations, with_free
 from limitlaw.runtime.background import run_or_leave
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure

@@ -24,17 +24,17 @@ from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import Source, require_values
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary, shown
 from limitlaw.clustering.flat import density
-from limitlaw.clustering.hierarchical.merging import LINKAGES
+from limitlaw.clustering.hierarchical.merge_steps import LINKAGES
 from limitlaw.clustering.labels import ByLabel, Clusters, label_order, labels_at, named
 from limitlaw.errors import LimitlawError, Stopped, TooLarge, counted, require_integer
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.sampling import tally
 from limitlaw.logic.sampling.intervals import share_interval
 from limitlaw.logic.semantics.shortcuts import find_route
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters
 from limitlaw.runtime.background import run_or_leave
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.runner import Progress
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.gaussian import Gaussian

@@ -17,7 +17,7 @@ from limitlaw.files.delimited import sheet_of, with_decimals_settled
 from limitlaw.files.frames import is_frame, sheet_of_frame, sheet_of_mapping
 from limitlaw.files.readers import structures_in, workbook_sheet
 from limitlaw.files.reading import FOR_BARCODES, FOR_TABLES, Reading
-from limitlaw.files.saving import Destination, replacing, require_writable
+from limitlaw.files.safe_write import Destination, replacing, require_writable
 from limitlaw.files.source import Source, naming, suffix_of
 from limitlaw.files.structure_file import is_placed
 from limitlaw.files.writers import SUFFIXES, rendered

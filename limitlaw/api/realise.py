@@ -8,7 +8,7 @@ import numpy as np
 from limitlaw.api.read import Source, as_distances
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, data_summary
 from limitlaw.errors import LimitlawError, Stopped, TooLarge, require_choice
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.runtime.processes import call_stoppably
 from limitlaw.runtime.stop import Stop

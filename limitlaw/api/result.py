@@ -18,7 +18,7 @@ import numpy as np
 from limitlaw.api import latex
 from limitlaw.api.report import Report, shown
 from limitlaw.errors import counted, visible
-from limitlaw.files.saving import csv_text, without_formula, write_text
+from limitlaw.files.safe_write import csv_text, without_formula, write_text
 from limitlaw.logic.deriving.steps import Step
 from limitlaw.logic.language.question import Question
 from limitlaw.structures.structure import Structure, pandas

@@ -29,7 +29,7 @@ from limitlaw.logic.language.syntax import Atom, Compare, Entry
 from limitlaw.logic.language.vocabulary import Predicate, Vocabulary
 from limitlaw.logic.semantics.reduct import reduct
 from limitlaw.runtime.background import run_or_leave
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic

@@ -21,7 +21,7 @@ from limitlaw.api.one_line import as_a_set, described
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, logic_notes, shown
 from limitlaw.errors import LimitlawError, Stopped, TooLarge
-from limitlaw.files.saving import Destination, require_writable, write_text
+from limitlaw.files.safe_write import Destination, require_writable, write_text
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.semantics.witness import witness
 from limitlaw.logic.solving.classes import StructureClass, class_of

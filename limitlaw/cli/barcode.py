@@ -11,7 +11,7 @@ from limitlaw.cli import options
 from limitlaw.cli.output import emit
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.files.reading import Reading
-from limitlaw.files.saving import require_writable
+from limitlaw.files.safe_write import require_writable
 from limitlaw.plots.canvas import require_plottable
 
 

@@ -10,9 +10,9 @@ from limitlaw.api.check_results import Checks
 from limitlaw.cli import options
 from limitlaw.cli.output import BAD_INPUT, complain, emit, status_after
 from limitlaw.cli.record import replaying
-from limitlaw.cli.streaming import RowPrinter
+from limitlaw.cli.row_printer import RowPrinter
 from limitlaw.errors import LimitlawError
-from limitlaw.files.saving import require_writable
+from limitlaw.files.safe_write import require_writable
 
 Asked = Annotated[
     str,

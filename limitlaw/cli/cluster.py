@@ -11,7 +11,7 @@ from limitlaw.api.cluster.methods import OPTIONS
 from limitlaw.cli import options
 from limitlaw.cli.output import emit
 from limitlaw.errors import LimitlawError
-from limitlaw.files.saving import require_writable
+from limitlaw.files.safe_write import require_writable
 
 
 @options.reads_files(barcodes=False)

@@ -7,7 +7,7 @@ import typer
 from limitlaw.api.query import query
 from limitlaw.cli import options
 from limitlaw.cli.output import emit
-from limitlaw.files.saving import require_writable
+from limitlaw.files.safe_write import require_writable
 
 
 @options.reads_files()

@@ -8,7 +8,7 @@ import typer
 from limitlaw.api.verify import specimen, verify
 from limitlaw.cli import options
 from limitlaw.cli.found import emit_and_keep, require_room
-from limitlaw.files.saving import require_writable
+from limitlaw.files.safe_write import require_writable
 
 
 def verify_command(

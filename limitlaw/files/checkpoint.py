@@ -13,7 +13,7 @@ from typing import Annotated, Any
 from msgspec import Meta, convert
 
 from limitlaw.errors import LimitlawError, TooLarge
-from limitlaw.files.saving import Destination, require_writable, write_text
+from limitlaw.files.safe_write import Destination, require_writable, write_text
 from limitlaw.version import __version__
 
 TYPE, FORMAT = "limitlaw-estimate", 1

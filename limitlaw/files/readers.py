@@ -17,7 +17,7 @@ from limitlaw.files.headers import named
 from limitlaw.files.point_tables import read_points
 from limitlaw.files.reading import FOR_TABLES, Reading
 from limitlaw.files.recognition import bare_readings, looks_like_matrix, readings_of
-from limitlaw.files.saving import csv_text
+from limitlaw.files.safe_write import csv_text
 from limitlaw.files.sheet import Sheet
 from limitlaw.files.structure_file import read_json
 from limitlaw.structures import construct

@@ -14,7 +14,7 @@ from limitlaw.files.cells import is_escaped
 from limitlaw.files.delimited import NOTE
 from limitlaw.files.readers import structures_in
 from limitlaw.files.reading import TABLE_KINDS, Reading
-from limitlaw.files.saving import csv_text, without_formula
+from limitlaw.files.safe_write import csv_text, without_formula
 from limitlaw.files.structure_file import is_placed, structure_json
 from limitlaw.structures.signature import Sort, Symbol
 from limitlaw.structures.structure import Structure

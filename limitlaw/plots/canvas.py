@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from limitlaw.errors import LimitlawError
-from limitlaw.files.saving import Destination, replacing, require_writable
+from limitlaw.files.safe_write import Destination, replacing, require_writable
 from limitlaw.plots.captions import captioned
 
 if TYPE_CHECKING:

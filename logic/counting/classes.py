@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from limitlaw.errors import TooLarge
 from limitlaw.logic.counting.exact import Exact, Masses
 from limitlaw.logic.counting.job import CensusJob, Workforce
-from limitlaw.logic.counting.pruning import settled_if_it_pays
+from limitlaw.logic.counting.prefix_pilot import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
 from limitlaw.logic.language.question import Question
 from limitlaw.runtime.stop import Stop

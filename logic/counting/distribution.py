@@ -16,7 +16,7 @@ from limitlaw.logic.counting.exact import (
     whole_parts,
 )
 from limitlaw.logic.counting.job import CensusJob, Workforce
-from limitlaw.logic.counting.pruning import settled_if_it_pays
+from limitlaw.logic.counting.prefix_pilot import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
 from limitlaw.logic.counting.restriction import restricted
 from limitlaw.logic.language.question import Question

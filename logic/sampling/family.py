@@ -14,9 +14,9 @@ from limitlaw.logic.native.engine import compile_question
 from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import rechecked
 from limitlaw.logic.semantics.evaluation import evaluate, needs_solver
-from limitlaw.runtime.ending import until_stopped
 from limitlaw.runtime.kernels import FAILED, Call
 from limitlaw.runtime.memory import require_memory
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.runner import Progress, run
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import Model

@@ -9,7 +9,7 @@ import numpy as np
 from limitlaw.errors import LimitlawError, TooLarge, require_choice
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import subnodes
-from limitlaw.logic.native.storing import can_store, is_quicker_stored
+from limitlaw.logic.native.storage import can_store, is_quicker_stored
 from limitlaw.logic.semantics.order_only import value_used
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.model import LARGEST_SIZE, Model, Sampler

@@ -15,7 +15,7 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling.job import SamplingJob
 from limitlaw.logic.sampling.stepwise import Property
 from limitlaw.logic.semantics.arithmetic import Undefined
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.runner import Executor, Progress, run, width_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.runtime.workers import is_cluster

@@ -23,9 +23,9 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.pairings import Pairings
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.models.chance import Amount
+from limitlaw.structures.models.fisher_yates import fill_permutation
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.models.model import Axioms, Model, Sampler
-from limitlaw.structures.models.shuffling import fill_permutation
 from limitlaw.structures.signature import (
     Signature,
     Sort,

@@ -27,9 +27,9 @@ from limitlaw.structures.enumeration.edge_orders import EdgeOrders
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.layouts import TOP_RANK
 from limitlaw.structures.lazy.layout import SIZES, KeyedOrder
+from limitlaw.structures.models.fisher_yates import fill_permutation
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.models.model import Axioms, Model, Sampler
-from limitlaw.structures.models.shuffling import fill_permutation
 from limitlaw.structures.signature import (
     Signature,
     Sort,

@@ -21,9 +21,9 @@ from limitlaw.runtime.stop import Stop
 from limitlaw.structures.enumeration.orders import OrderedSpace, Permutations
 from limitlaw.structures.enumeration.spaces import Space
 from limitlaw.structures.layouts import empty_table
+from limitlaw.structures.models.fisher_yates import fill_permutation
 from limitlaw.structures.models.independence import Independent
 from limitlaw.structures.models.model import Axioms, Derived, Model, Sampler
-from limitlaw.structures.models.shuffling import fill_permutation
 from limitlaw.structures.signature import PERMUTATION, POSITION, Signature
 from limitlaw.structures.structure import Structure, blank_structure
 

@@ -27,7 +27,7 @@ from limitlaw.structures.layouts import Dense
 from limitlaw.structures.points.access import MergeAccess, tolerance_arguments
 from limitlaw.structures.points.native import as_bits, elements, reals
 from limitlaw.structures.points.neighbours import ELEMENT, KEY
-from limitlaw.structures.points.spanning import bind_spanning_tree
+from limitlaw.structures.points.spanning_tree import bind_spanning_tree
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.table import END, Access, Table
 from limitlaw.structures.tolerance import Floats, Tolerance

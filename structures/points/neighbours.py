@@ -33,6 +33,7 @@ from limitlaw.structures.points.index import (
     reach,
 )
 from limitlaw.structures.points.native import as_bits, as_real, elements, inner, reals, words
+from limitlaw.structures.points.row_sort import sort_entries
 from limitlaw.structures.points.search import (
     BATCH,
     BOUNDS,
@@ -47,7 +48,6 @@ from limitlaw.structures.points.search import (
     bind_search,
     search_bytes,
 )
-from limitlaw.structures.points.sorting import sort_entries
 from limitlaw.structures.table import END, SCAN, Neighbourhoods
 from limitlaw.structures.tolerance import Floats
 

@@ -25,7 +25,7 @@ from limitlaw.structures.points.neighbours import (
     neighbourhoods,
     step_bytes,
 )
-from limitlaw.structures.points.spanning import bind_spanning_tree
+from limitlaw.structures.points.spanning_tree import bind_spanning_tree
 from limitlaw.structures.signature import Sort
 from limitlaw.structures.table import Access, Neighbourhoods, Table
 from limitlaw.structures.tolerance import Floats

@@ -23,7 +23,7 @@ from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.counting import counting_cost, exact_probability
 from limitlaw.logic.counting.bounds import can_bound
 from limitlaw.logic.counting.job import CensusJob, Workforce
-from limitlaw.logic.counting.pruning import settled_if_it_pays
+from limitlaw.logic.counting.prefix_pilot import settled_if_it_pays
 from limitlaw.logic.language.syntax import count_of
 from limitlaw.logic.language.vocabulary import Predicate
 from limitlaw.logic.semantics.evaluation import evaluate, solutions

@@ -9,7 +9,7 @@ import pytest
 
 import limitlaw as ll
 from limitlaw.api.result import Report, Result
-from limitlaw.files.saving import replacing, require_writable
+from limitlaw.files.safe_write import replacing, require_writable
 from limitlaw.plots.canvas import literal, plotted
 
 HOSTILE = ["=1+1", "<i>x</i>", "[red]a", "\x1b[2J", r"$\bad$", "a_b & c%"]

@@ -203,3 +203,9 @@ def test_a_measurement_below_a_bound_does_not_make_its_column_text(refusal):
 
 def test_every_row_may_start_as_a_comment_does(read):
     assert read("id,x,y\n#1,2,0\n#2,0,2\n# 3,0,0\n").labels == ("#1", "#2", "# 3")
+
+
+def test_a_long_integer_leaves_the_labels_in_place(read):
+    structure = read(f"name,x,y\na,{2**60},0\nb,0,1\nc,0,3\n")
+    assert structure.labels == ("a", "b", "c")
+    assert "Labels: name." in structure.notes

@@ -16,7 +16,7 @@ from limitlaw.clustering.hierarchical.dendrogram import Dendrogram
 from limitlaw.clustering.hierarchical.linkage import link, stages
 from limitlaw.clustering.labels import Clusters, labels_at, named
 from limitlaw.errors import LimitlawError, TooLarge
-from limitlaw.files.saving import Destination, write_text
+from limitlaw.files.safe_write import Destination, write_text
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters, draw_dendrogram
 from limitlaw.runtime.memory import require_memory

@@ -18,7 +18,7 @@ from limitlaw.api.cluster.partition import Clustering, Dbscan, Fuzzy, KMeans, Th
 from limitlaw.api.read import Source, require_values
 from limitlaw.api.result import data_summary
 from limitlaw.clustering.flat import centres, density
-from limitlaw.clustering.hierarchical.merging import LINKAGES
+from limitlaw.clustering.hierarchical.merge_steps import LINKAGES
 from limitlaw.clustering.labels import grouped, label_order, named
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.runtime.background import run_or_leave

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, shown
 from limitlaw.clustering.labels import Clusters, Elements, label_key
 from limitlaw.errors import LimitlawError, counted
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.clusters import draw_clusters
 from limitlaw.structures.structure import Structure

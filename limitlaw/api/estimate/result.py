@@ -11,7 +11,7 @@ from limitlaw.api.estimate.rows import MOST_HISTOGRAMS, MeanRow, Row, row_name, 
 from limitlaw.api.estimate.towards import Rate, Towards, rates_of
 from limitlaw.api.result import NOT_IN_JSON, Report, Result, shown
 from limitlaw.files.checkpoint import Checkpoint
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.sampling.intervals import clopper_pearson
 from limitlaw.plots.canvas import plotted
 from limitlaw.plots.curves import binned

@@ -17,7 +17,7 @@ from limitlaw.files.checkpoint import (
     ending_of,
     write_checkpoint,
 )
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.sampling import SamplingJob, Tally
 from limitlaw.logic.sampling.routes import AUTO, ON_DEMAND, SHUFFLE
 

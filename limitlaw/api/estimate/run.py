@@ -18,7 +18,7 @@ from limitlaw.api.result import logic_notes
 from limitlaw.api.scheduler import connected
 from limitlaw.errors import LimitlawError, require_integer
 from limitlaw.files.checkpoint import Checkpoint, Record, Setting, read_checkpoint, sole_writer
-from limitlaw.files.saving import Destination
+from limitlaw.files.safe_write import Destination
 from limitlaw.logic.language.parser import parse
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.sampling import PATIENCE, RareCondition, SamplingJob, Series
@@ -27,7 +27,7 @@ from limitlaw.logic.sampling.pilot import complete
 from limitlaw.logic.sampling.routes import AUTO, checked_route
 from limitlaw.logic.sampling.tallies import MOST_DRAWS, checked_patience
 from limitlaw.logic.semantics.evaluation import engine_named
-from limitlaw.runtime.ending import until_stopped
+from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.randomness import SAMPLER_VERSION, checked_seed
 from limitlaw.runtime.runner import Executor, Progress, checked_jobs
 from limitlaw.runtime.stop import Stop

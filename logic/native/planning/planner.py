@@ -30,6 +30,7 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.native.planning.costs import LIBRARY_CALLS, Costs, Priced, is_real
 from limitlaw.logic.native.planning.counts import by_complement, by_sorting
+from limitlaw.logic.native.planning.loop_stages import in_order, plan_loop
 from limitlaw.logic.native.planning.plan import (
     Accrue,
     Add,
@@ -47,7 +48,6 @@ from limitlaw.logic.native.planning.plan import (
     Visit,
 )
 from limitlaw.logic.native.planning.sources import scans, sortable_entry
-from limitlaw.logic.native.planning.staging import in_order, plan_loop
 from limitlaw.logic.rewrite.derived import Component, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, Variables, conjuncts, independent_groups
 from limitlaw.logic.rewrite.symmetry import orderings
