@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
-from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -62,7 +61,8 @@ def real_array(data: ArrayLike, what: str) -> NDArray[np.float64]:
     except (TypeError, ValueError, OverflowError):
         raise LimitlawError(f"{what} must be real numbers, in rows of equal length.") from None
     if floats is not data and (long := are_long(floats)).any():
-        given = np.asarray(data, object)[long]
+        typed = data if isinstance(data, list | tuple) else np.asarray(data)  # times become counts
+        given = np.asarray(typed, object)[long]
         if (at := first_true(np.array([*map(is_rounded, given)]))) is not None:
             row = np.atleast_1d(long).nonzero()[0][at] + 1
             raise LimitlawError(f"{what}: the entry in row {row} is {given[at]}, {ROUNDED}")
@@ -74,15 +74,14 @@ def are_long(numbers: NDArray[np.float64]) -> NDArray[np.bool_]:
     return ((numbers >= 2**53) | (numbers <= -(2**53))) & np.isfinite(numbers)
 
 
-def is_rounded(number: object) -> bool:
+def is_rounded(number: Any) -> bool:
     """Whether this is a whole number that its float neither equals nor prints as.
 
     >>> is_rounded(2**53 + 1), is_rounded(2**53 + 2), is_rounded(10**23)
     (True, False, False)
     """
-    if not isinstance(number, Integral):
-        return False
-    return int(number) not in (float(number), Decimal(repr(float(number))))
+    whole = str(number).removeprefix("-").isdigit()
+    return whole and int(number) not in (float(number), Decimal(repr(float(number))))
 
 
 def row_name(names: tuple[str, ...] | None, row: int) -> str:

@@ -78,6 +78,8 @@ def _columns(
             raise LimitlawError("Name one birth, one death, and one dim at most, with --columns.")
         return label, dims[0] if dims else None, [ends[0][0], ends[1][0]]
     rest = [k for k in range(sheet.indexed, sheet.width) if k != label]
+    if rest and re.search("length|persistence|life|duration", sheet.name(rest[-1]), re.IGNORECASE):
+        raise LimitlawError(f"{sheet.name(rest[-1])} is no death. Name a birth and a death.")
     if dims and len(rest) == 3:
         return label, dims[0], [k for k in rest if k != dims[0]]
     dim, birth, death = bare_columns(sheet.numbers[:, rest], gudhi=gudhi)

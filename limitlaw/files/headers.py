@@ -8,7 +8,16 @@ from statistics import mode
 import numpy as np
 
 from limitlaw.errors import LimitlawError, counted
-from limitlaw.files.cells import Role, is_number, is_word, left_out, number_in, role_of, shape_of
+from limitlaw.files.cells import (
+    Role,
+    is_number,
+    is_whole,
+    is_word,
+    left_out,
+    number_in,
+    role_of,
+    shape_of,
+)
 from limitlaw.files.reading import Reading
 from limitlaw.files.sheet import Sheet
 from limitlaw.files.texts import matching
@@ -82,6 +91,8 @@ def with_header(sheet: Sheet, reading: Reading, *, known: bool) -> Sheet:
         known |= not first[0] or _names_roles(first, below) or (top.width > 2 and not below)
     elif below and top.width > 1 and not (known or reading.columns):
         known = _is_header_of_numbers(headed, sheet.lines[0], reading)
+        if not known and reading.skip is None and _starts_with_a_scale(top):
+            raise first_row_in_doubt(sheet.lines[0], "a header of times or other numbers")
     sheet = headed if known else sheet
     return named(sheet, reading.columns) if reading.columns else sheet
 
@@ -107,6 +118,17 @@ def _is_header_of_numbers(headed: Sheet, line: int, reading: Reading) -> bool:
     if reading.skip is None and (floats if headed.width == 2 else not matrix):
         raise first_row_in_doubt(line, "the numbers of the columns")
     return False
+
+
+def _starts_with_a_scale(top: Sheet) -> bool:
+    """Whether only the first row is in order, as in `gene,0,30,60`, and hardly by chance."""
+    numbers = top.numbers[:, ~top.wordy]
+    if top.height < 3 or numbers.shape[1] < 3 or not np.isfinite(numbers).all():
+        return False
+    ordered = abs(np.sign(np.diff(numbers)).sum(axis=1)) == numbers.shape[1] - 1
+    unlike = is_whole(numbers[0]) and (numbers[1:] % 1 > 0).mean() > 0.75
+    telling = unlike or (numbers.shape[1] > 5 and not ordered[1:].any())
+    return bool(ordered[0] and telling and numbers.diagonal().any())
 
 
 def first_row_in_doubt(line: int, other: str) -> LimitlawError:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from limitlaw.errors import LimitlawError
 from limitlaw.runtime.kernels import Call
 from limitlaw.runtime.stop import Stop
+from limitlaw.structures.construct import real_array
 from limitlaw.structures.layouts import BitRows, Dense, table_of
 from limitlaw.structures.models.model import Model
 from limitlaw.structures.signature import Signature, Sort, Symbol, applied
@@ -121,6 +122,8 @@ class Predicate:
             fault = "a table that is not symmetric"
         elif self.irreflexive and (np.diagonal(entries).any() or (entries < 0).any()):
             fault = "a table with a negative entry or a non-zero diagonal"
+        elif symbol.sort is Sort.VALUE and entries.dtype.kind in "iu":
+            return table_of(symbol, real_array(entries, f"The function for {self.name}"))
         else:
             return table_of(symbol, entries)
         raise LimitlawError(f"The function for {self.name} returned {fault}.")

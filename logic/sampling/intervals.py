@@ -134,17 +134,22 @@ def mean_interval(
     # Two values show no spacing from which to judge how far out a third would lie.
     strong = _STRONG_SKEW if len(values) > 2 else _SLIGHT_SKEW
 
+    # From 2^53 floats merge whole numbers, so a spread near their spacing is not known.
+    spacing = math.ulp(mean) if abs(mean) >= 2**53 else 0.0
+    variance = deviation * deviation if samples > 1 and deviation >= 100 * spacing else None
+
     def end(side: int, bound: float, unseen: bool) -> float:
         stretch = 1 + _STRETCH * min(max(side * skew - _SLIGHT_SKEW, 0), _STRONG_SKEW)
         room = max(side * (bound - mean), 0)
-        return mean + side * min(reach * stretch + (missed * room if unseen else 0), room)
+        distance = min(reach * stretch + (missed * room if unseen else 0), room)
+        return mean + side * (distance + spacing)
 
     blind = len(values) == 1 or samples < _FEWEST
     below, above = blind or -skew > strong, blind or skew > strong
     low, high = end(-1, bounds[0], below), end(1, bounds[1], above)
     if cut_short and _one_more_matters(samples, high - low, bounds[1] - bounds[0]):
         return Mean(None, None, end(-1, bounds[0], True), end(1, bounds[1], True), True)
-    return Mean(mean, deviation * deviation if samples > 1 else None, low, high, below or above)
+    return Mean(mean, variance, low, high, below or above)
 
 
 def _moments(values: NDArray[np.float64], counts: NDArray[np.int64]) -> tuple[float, float, float]:

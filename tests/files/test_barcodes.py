@@ -188,3 +188,7 @@ def test_bars_of_all_dimensions_match_only_within_their_own():
     assert ll.distance_between(first, second, "bottleneck").distance == 4
     with pytest.raises(ll.LimitlawError, match="Only some of these barcodes have all dimensions"):
         ll.distance_between(first, [(0, 1)])
+
+
+def test_a_length_is_not_taken_for_a_death(refusal):
+    assert "length is no death" in refusal("start,length\n0,1.5\n0.2,0.5\n", "barcode")

@@ -58,3 +58,16 @@ def test_a_column_stays_distinct(form, sign):
 def test_a_column_of_large_floats_is_numeric():
     data = ll.with_columns(ll.distances([1]), {"t": [9.1e15, 9.2e15]})
     assert data["t"].tolist() == [9.1e15, 9.2e15]
+
+
+def test_times_and_digits_are_whole_numbers_too():
+    times = pd.Series(np.array([EDGE, EDGE + 1], "datetime64[ns]"))
+    for line in (times, [str(EDGE), str(EDGE + 1)]):
+        with pytest.raises(ll.LimitlawError, match=ROUNDED):
+            ll.points(line)
+
+
+def test_a_term_of_your_own_is_refused():
+    term = ll.term("t", 1, lambda _: np.array([EDGE, EDGE + 1]))
+    with pytest.raises(ll.LimitlawError, match=f"The function for t.*{ROUNDED}"):
+        ll.holds("exists x, y. t(x) < t(y)", ll.distances([1]), predicates=[term], engine="plain")

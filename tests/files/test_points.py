@@ -209,3 +209,16 @@ def test_a_long_integer_leaves_the_labels_in_place(read):
     structure = read(f"name,x,y\na,{2**60},0\nb,0,1\nc,0,3\n")
     assert structure.labels == ("a", "b", "c")
     assert "Labels: name." in structure.notes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "gene,0,30,60\ng1,.1,.2,.3\ng2,.2,.2,.1\n",
+        "400,450,520,700\n.1,.2,.3,.1\n.2,.2,.1,.5\n",
+        "9.5;8.5;7;6;5;4\n3;1;4;1;5;9\n2;6;5;3;5;8\n",
+    ],
+)
+def test_a_first_row_that_may_be_a_scale_is_a_question(read, refusal, text):
+    assert "Line 1 may be a header of times or other numbers" in refusal(text, "points")
+    assert [read(text, "points", skip=skip).size for skip in (0, 1)] == [3, 2]

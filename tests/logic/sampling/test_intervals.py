@@ -135,3 +135,9 @@ def test_bins_hold_every_sample(times):
     counts, edges = binned(times, 10)
     assert counts.sum() == sum(times.values())
     assert len(counts) <= 10 and (np.diff(edges) > 0).all()
+
+
+def test_a_spread_that_floats_have_lost_has_no_variance():
+    found = mean_interval({float(10**17 + 3): 100}, bounds=(1e17, 1e17))
+    assert found.variance is None and found.low < 10**17 + 3 < found.high
+    assert mean_interval({2.0**60: 1, 2.0**61: 1}).variance == pytest.approx(2.0**119)
