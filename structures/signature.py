@@ -147,3 +147,4 @@ def barcode_signature(sort: Sort, *, unbounded: bool = False, inexact: bool = Fa
 GRAPH, TOURNAMENT, PERMUTATION = (
     Signature(kind, KINDS[kind].symbols) for kind in ("graph", "tournament", "permutation")
 )
+NO_SYMBOLS = Signature("relations", ())

@@ -3,7 +3,7 @@
 The elements are 0, ..., n-1. Labels are only for reading and printing.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from html import escape
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.structures.layouts import empty_table
-from limitlaw.structures.signature import Signature, Sort, Symbol, applied
+from limitlaw.structures.signature import NO_SYMBOLS, Signature, Sort, Symbol, applied
 from limitlaw.structures.table import Table
 from limitlaw.structures.tolerance import Tolerance
 
@@ -52,6 +52,11 @@ class Structure:
     axes: tuple[str, ...] = ()
     #: Values that describe the elements but are no symbols, as a reduct's births and deaths.
     attributes: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def bare(cls, size: int, names: tuple[str, ...] | None = None) -> "Structure":
+        """Elements without any symbol."""
+        return cls(NO_SYMBOLS, size, {}, names)
 
     def __len__(self) -> int:
         return self.size
@@ -168,6 +173,12 @@ class Structure:
             coordinates=None if self.coordinates is None else self.coordinates[kept],
             attributes={name: values[kept] for name, values in self.attributes.items()},
         )
+
+    def without(self, names: Container[str]) -> "Structure":
+        """The same elements, with these symbols left out."""
+        kept = tuple(symbol for symbol in self.signature.symbols if symbol.name not in names)
+        tables = {symbol.name: self.tables[symbol.name] for symbol in kept}
+        return replace(self, signature=replace(self.signature, symbols=kept), tables=tables)
 
     def noted(self, *notes: str) -> "Structure":
         return replace(self, notes=self.notes + notes)

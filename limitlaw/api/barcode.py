@@ -82,11 +82,15 @@ class _Filtration(Result):
         return "rank of the edge" if self._ranked else "scale"
 
     def _facts(self) -> dict[str, object]:
-        cut = {} if self.max_scale is None else {"max scale": self.max_scale}
-        return {"data": self.data, "field": f"Z/{self.field}", **cut, "evidence": self.evidence}
+        return {
+            "data": self.data,
+            "field": f"Z/{self.field}",
+            "max scale": self.max_scale,
+            "evidence": self.evidence,
+        }
 
     def _notes(self) -> list[str]:
-        notes = ["There are no values: the scale is the rank of an edge."] * self._ranked
+        notes = ["There are no values: the scale is the rank of an edge."] if self._ranked else []
         if not self.complete:
             notes.append(f"Nothing after the cut-off at {shown(self.max_scale)} was computed.")
         if self.stopped:

@@ -42,7 +42,7 @@ class OnData(Result):
     )
 
     def _facts(self, own: Mapping[str, object]) -> dict[str, object]:
-        facts = {
+        return {
             "file": self.file,
             "data": self.data,
             "parameters": _assignments(self.parameters) or None,
@@ -50,7 +50,6 @@ class OnData(Result):
             **own,
             "stopped": self.stopped,
         }
-        return {name: value for name, value in facts.items() if value is not None}
 
     def _plot_marked(
         self,

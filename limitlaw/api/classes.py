@@ -151,7 +151,7 @@ class ClassSeparation(Result):
             "covered": f"{counted(self.covered, 'count')}, {extent(self.complete)}",
             "seed": self.seed,
             "evidence": f"sampled: {each:,} of each class held out, with 95% intervals",
-            **({"stopped": self.stopped} if self.stopped else {}),
+            "stopped": self.stopped,
         }
         rows = [
             ("learned", self.sentence, self.accuracy, self.low, self.high),

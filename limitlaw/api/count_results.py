@@ -45,8 +45,7 @@ class Count(Result):
     curve: Callable[[int], float] | None = field(default=None, metadata=NOT_IN_JSON, repr=False)
 
     def report(self) -> Report:
-        inputs = {"model": self.model, "where": self.where, "given": self.given}
-        facts = {name: text for name, text in inputs.items() if text is not None}
+        facts = {"model": self.model, "where": self.where, "given": self.given}
         if self.formula is not None:
             facts |= {"formula": self.formula, "valid from": f"n = {self.valid_from}"}
         if self.variance is not None:

@@ -55,7 +55,7 @@ class Discovery(Result):
             f"dropped for a proved limit; {self.survivors:,} passed the screens",
             "found": len(self.sentences) or "none",
             "seed": self.seed,
-            **({"stopped": self.stopped} if self.stopped else {}),
+            "stopped": self.stopped,
         }
         columns = ("sentence", "probability", "low", "high", "n", "samples", "limit")
         rows = [[getattr(found, column) for column in columns] for found in self.sentences]

@@ -91,7 +91,7 @@ class Distance(_Comparison):
     high: float
 
     def report(self) -> Report:
-        answer: dict[str, object] = {} if self.distance is None else {"distance": self.distance}
+        answer: dict[str, object] = {"distance": self.distance}
         if self.evidence != EXACT:
             answer |= {"low": self.low, "high": self.high}
         read = dict(zip(("first", "second"), self.data, strict=True))

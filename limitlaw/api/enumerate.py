@@ -85,8 +85,7 @@ class Enumeration(Result):
 
     def report(self) -> Report:
         using = self.using and ", ".join(self.using)
-        inputs = {"given": self.given, "using": using, "evidence": self.evidence}
-        facts = {name: text for name, text in inputs.items() if text is not None}
+        facts = {"given": self.given, "using": using, "evidence": self.evidence}
         title, notes = f"{self.model} up to isomorphism", list(self.notes)
         if self.confused:
             heading = "Not isomorphic, but alike in these relations:"

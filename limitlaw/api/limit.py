@@ -108,9 +108,8 @@ class Limit(Result):
         if any(row.route for row in self.rows):
             columns.append("route")
         rows = [[getattr(row, column) for column in columns] for row in self.rows]
-        shown = {name: fact for name, fact in facts.items() if fact is not None}
         steps = () if " ".join(self.derivation) == self.reason else self.derivation
-        return Report(self.sentence, shown, columns, rows, self.notes, steps=steps)
+        return Report(self.sentence, facts, columns, rows, self.notes, steps=steps)
 
     def plot(self, ax: "Axes | None" = None, path: Destination | None = None) -> "Axes":
         """The samples against n, with any derived or conjectured curve and the limit."""

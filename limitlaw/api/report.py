@@ -13,6 +13,7 @@ from limitlaw.logic.deriving.steps import Step
 class Report:
     title: str
     #: Short named lines above the table. One says whether it is proved, exact or sampled.
+    #: Those that are None are left out.
     facts: Mapping[str, object] = field(default_factory=dict)
     columns: Sequence[str] = ()
     #: Cells are text, numbers or None. Floats are rounded for reading, but not in CSV or pandas.
@@ -20,6 +21,10 @@ class Report:
     notes: Sequence[str] = ()
     #: A derivation, shown last.
     steps: Sequence[Step] = ()
+
+    def __post_init__(self) -> None:
+        known = {name: value for name, value in self.facts.items() if value is not None}
+        object.__setattr__(self, "facts", known)
 
 
 def shown(value: object) -> str:

@@ -33,7 +33,7 @@ from limitlaw.runtime.partial_results import until_stopped
 from limitlaw.runtime.randomness import checked_seed
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.isomorphism import are_isomorphic
-from limitlaw.structures.signature import POSITION, Signature, Sort, Symbol
+from limitlaw.structures.signature import POSITION, Sort, Symbol
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.table import Table
 
@@ -72,8 +72,7 @@ class Separation(Result):
             note = f"A and B satisfy the same sentences up to rank {self.agree_to_rank}."
         if self.sentence:
             note = f"The sentence is true in A and false in B, by the plain evaluator. {note}"
-        known = {name: value for name, value in facts.items() if value is not None}
-        return Report("Ehrenfeucht-Fraïssé game", known, notes=[note, *self.caveats])
+        return Report("Ehrenfeucht-Fraïssé game", facts, notes=[note, *self.caveats])
 
 
 def separate(
@@ -192,4 +191,4 @@ def _cut_down(
         else:
             source = reduct(structure, [name], vocabulary, stop)
         tables[source.signature[name]] = source.tables[name]
-    return Structure(Signature("relations", ()), structure.size, {}).extended(tables), caveats
+    return Structure.bare(structure.size).extended(tables), caveats

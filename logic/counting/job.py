@@ -34,7 +34,7 @@ from limitlaw.structures.enumeration.edge_orders import EdgeOrders
 from limitlaw.structures.enumeration.prefixes import BOUNDS, settling_cursor
 from limitlaw.structures.enumeration.tabulator import tabulator
 from limitlaw.structures.layouts import BitRows, Dense
-from limitlaw.structures.signature import Signature, Symbol
+from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure, blank_structure
 
 _CALLBACK = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
@@ -150,7 +150,7 @@ class _Worker:
             filling = tabulator(table, tuples, cell_of(listing), self.stop)
             self.steps += [(Role.COMPUTE, listing), (Role.COMPUTE, filling)]
             tables[Symbol(str(len(tables)), arity)] = table
-        reduct = Structure(Signature("relations", ()), size, {}).extended(tables)
+        reduct = Structure.bare(size).extended(tables)
         kernel, form = canonical_form(reduct, self.stop)
         self.steps.append((Role.COMPUTE, kernel))
         return form

@@ -35,7 +35,8 @@ from limitlaw.structures.signature import Symbol
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.table import Table
 
-#: A subformula is left to the engine if it has too many instances, or too many of both values.
+#: A subformula is not tabulated if it has more instances than the first limit, or if it is true
+#: of more tuples than the second and also false of more.
 _MOST_INSTANCES, MOST_TUPLES = 1 << 30, 1 << 21
 
 
@@ -62,13 +63,9 @@ class _Tabulator:
     names: dict[Hashable, str | None] = field(default_factory=dict)
 
     @property
-    def still(self) -> Structure:
+    def unchanged(self) -> Structure:
         """The tables known so far that no shuffle changes."""
-        data, column = self.model.data, self.model.column
-        symbols = tuple(symbol for symbol in data.signature.symbols if symbol.name != column)
-        tables = {symbol.name: data.tables[symbol.name] for symbol in symbols}
-        signature = replace(data.signature, symbols=symbols)
-        return replace(data, signature=signature, tables=tables).extended(self.fixed)
+        return self.model.data.without({self.model.column}).extended(self.fixed)
 
     def add_predicates(self) -> None:
         for predicate in self.question.predicates:
@@ -76,14 +73,14 @@ class _Tabulator:
             if self.model.column not in predicate.needs and symbol not in self.fixed:
                 # A user's function may read a column that it did not declare: here it is absent.
                 with suppress(LimitlawError, KeyError):
-                    self.fixed[symbol] = predicate.table(self.still, self.stop)
+                    self.fixed[symbol] = predicate.table(self.unchanged, self.stop)
 
-    def is_still(self, tree: Node) -> bool:
-        return symbols_in(tree).issubset(self.still.signature.names)
+    def is_unchanged(self, tree: Node) -> bool:
+        return symbols_in(tree).issubset(self.unchanged.signature.names)
 
     def rewritten(self, tree: Node, scope: tuple[str, ...]) -> Node:
         """`scope` lists the bound variables, outermost first."""
-        if self.is_still(tree) and (table := self.tabulated(tree, scope)) is not None:
+        if self.is_unchanged(tree) and (table := self.tabulated(tree, scope)) is not None:
             return table
         if isinstance(tree, And | Or):
             return type(tree)(tuple(self.rewritten(part, scope) for part in self.grouped(tree)))  # type: ignore[misc]
@@ -94,7 +91,7 @@ class _Tabulator:
         """The parts, with the unchanging ones on the same variables joined into one."""
         groups: dict[Hashable, list[Formula]] = {}
         for part in tree.parts:
-            groups.setdefault(frozenset(part.free) if self.is_still(part) else part, []).append(
+            groups.setdefault(frozenset(part.free) if self.is_unchanged(part) else part, []).append(
                 part
             )
         if len(groups) == 1:
@@ -112,7 +109,7 @@ class _Tabulator:
         with suppress(Undefined):
             counts = isinstance(tree, Aggregate) and tree.is_count
             if not variables and (counts or isinstance(tree, Formula)):
-                value = evaluate(self.asked(tree, ()), self.still, self.stop)
+                value = evaluate(self.asked(tree, ()), self.unchanged, self.stop)
                 return Truth(bool(value)) if isinstance(tree, Formula) else Number(f"{value:.0f}")
             if isinstance(tree, Formula) and (name := self.table_name(tree, variables)):
                 return Atom(name, variables)
@@ -125,7 +122,7 @@ class _Tabulator:
         key, size = shape(formula, positions, self.question.signature), self.model.data.size
         if key not in self.names and size ** len(variables) <= _MOST_INSTANCES:
             rows = solutions(
-                self.asked(formula, variables), self.still, self.stop, most=MOST_TUPLES
+                self.asked(formula, variables), self.unchanged, self.stop, most=MOST_TUPLES
             )
             self.names[key] = None
             if len(rows) < MOST_TUPLES:
@@ -136,4 +133,4 @@ class _Tabulator:
         return self.names.get(key)
 
     def asked(self, tree: Node, variables: tuple[str, ...]) -> Question:
-        return replace(self.question.about(tree, variables), signature=self.still.signature)
+        return replace(self.question.about(tree, variables), signature=self.unchanged.signature)

@@ -24,10 +24,9 @@ from limitlaw.logic.semantics.arithmetic import Undefined
 from limitlaw.logic.semantics.plain import Plain
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.chance import Amount, Chance, Constant, Indeterminate
-from limitlaw.structures.signature import Signature
+from limitlaw.structures.signature import NO_SYMBOLS
 from limitlaw.structures.structure import Structure
 
-_NO_SYMBOLS = Signature("relations", ())
 _MOST_BITS = 10_000
 
 
@@ -97,7 +96,7 @@ def numeric_term(
         names = (*names_in(tree), *tree.free)
         unset = {name: Name(name) for name in names if name not in constants}
         parameters = {**unset, **(parameters or {})}
-    term = check(tree, _NO_SYMBOLS, Vocabulary(), parameters=parameters).body
+    term = check(tree, NO_SYMBOLS, Vocabulary(), parameters=parameters).body
     if not isinstance(term, Term) or any(isinstance(part, Aggregate) for part in subnodes(term)):
         raise SentenceError(f"{text!r} is not a number or an expression in n, such as 2/n.")
     return term
@@ -113,7 +112,7 @@ def value_at(term: Term, size: int) -> float:
 
 
 def without_symbols(size: int) -> Plain:
-    return Plain(Structure(_NO_SYMBOLS, size, {}), Stop())
+    return Plain(Structure.bare(size), Stop())
 
 
 def chance_of(text: str, parameters: Mapping[str, Term], leave_unset: bool = False) -> Chance:

@@ -51,5 +51,5 @@ def reduct(
         symbol = Symbol(name, arity, symmetric=symmetric)
         tuples = solutions(question, structure, stop)
         tables[symbol] = relation_of_tuples(structure.size, arity, tuples)
-    bare = Structure(Signature("relations", ()), structure.size, {}, structure.names)
+    bare = Structure.bare(structure.size, structure.names)
     return bare.extended(tables).noted(*structure.notes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from limitlaw.errors import Stopped
 from limitlaw.logic.semantics.arithmetic import Undefined
@@ -39,7 +39,7 @@ class Search:
         if (found := self._example(solver, self.wanted, stop)) is not None:
             with suppress(Undefined):
                 if self.confirm(found):
-                    return _without(found, self.hidden)
+                    return found.without({symbol.name for symbol in self.hidden})
         elif (found := self._example(solver, self.undefined, stop)) is not None:
             self.confirm(found)
         else:
@@ -62,9 +62,3 @@ class Search:
                 if better := solver.solve(self.circuit.all((goal, self.preferred)), brief):
                     example = self.decode(better)
         return example
-
-
-def _without(structure: Structure, hidden: tuple[Symbol, ...]) -> Structure:
-    kept = tuple(symbol for symbol in structure.signature.symbols if symbol not in hidden)
-    tables = {symbol.name: structure.tables[symbol.name] for symbol in kept}
-    return replace(structure, signature=replace(structure.signature, symbols=kept), tables=tables)

@@ -34,13 +34,8 @@ class _ComputedAccess(Access):
     ) -> Value:
         """`Tolerance.at`, by binary search."""
         emit, values = table.emit, table.array(_VALUES, REAL)
-        low, high = emit.variable(INTEGER(0)), emit.variable(table.word(_LAST))
-        with emit.repeat_while(lambda: emit.less(emit.load(low), emit.load(high))):
-            middle = emit.lshr(emit.add(emit.load(low), emit.load(high)), INTEGER(1))
-            below = emit.less(emit.read(values, middle), key)
-            emit.store(emit.select(below, emit.add(middle, INTEGER(1)), emit.load(low)), low)
-            emit.store(emit.select(below, emit.load(high), middle), high)
-        return emit.read(table.array(_BOUNDS, REAL), emit.load(low))
+        place = emit.leading(table.word(_LAST), lambda i: emit.less(emit.read(values, i), key))
+        return emit.read(table.array(_BOUNDS, REAL), place)
 
     def widened(self, table: Handle, limit: Value, descending: bool) -> Value:
         move = table.emit.fsub if descending else table.emit.fadd

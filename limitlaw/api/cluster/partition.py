@@ -160,8 +160,7 @@ class KMeans(_Centred):
         return self.silhouettes.get(len(self.clusters))
 
     def _facts(self) -> Mapping[str, object]:
-        scores = {"silhouette": self.silhouette} if self.silhouettes else {}
-        return {**super()._facts(), "inertia": self.inertia, **scores}
+        return {**super()._facts(), "inertia": self.inertia, "silhouette": self.silhouette}
 
     def _notes(self) -> Sequence[str]:
         if len(self.silhouettes) < 2:

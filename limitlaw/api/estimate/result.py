@@ -68,15 +68,16 @@ class Estimate(Result):
             "evidence": f"sampled, with {100 * self.confidence:.10g}% {intervals}",
         }
         counts = ["samples"] if self.given is None else ["drawn", "samples"]
-        answer = ["mean"] if self.is_numeric else ["successes", "probability"]
-        keys = [*counts, *answer, "low", "high", *["variance"] * self.is_numeric]
+        of_term = ["mean", "low", "high", "variance"]
+        keys = counts + (
+            of_term if self.is_numeric else ["successes", "probability", "low", "high"]
+        )
         names = [f"{name} (set)" if name in keys else name for name in self.parameters]
         rows = [
             [row.n, *map(row.parameters.get, self.parameters), *(getattr(row, key) for key in keys)]
             for row in self.rows
         ]
-        stated = {name: value for name, value in facts.items() if value is not None}
-        return Report(self.sentence, stated, ["n", *names, *keys], rows, self.notes)
+        return Report(self.sentence, facts, ["n", *names, *keys], rows, self.notes)
 
     def __str__(self) -> str:
         rows = self.rows if len(self.rows) <= MOST_HISTOGRAMS else ()

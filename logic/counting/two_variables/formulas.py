@@ -182,7 +182,7 @@ class _Rewriter:
     def _compared(self, comparison: s.Compare) -> s.Formula:
         """Arithmetic on n and on at most one count, of one variable, is tried at each value."""
         counts = set(_outermost_aggregates(comparison))
-        constants = Plain(Structure(Signature("relations", ()), self.size, {}), Stop())
+        constants = Plain(Structure.bare(self.size), Stop())
 
         def holds_at(value: int) -> bool:
             def filled(tree: s.Node) -> s.Node:

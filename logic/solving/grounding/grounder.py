@@ -52,7 +52,7 @@ class Grounder(ABC):
     def __init__(self, signature: Signature, size: int, stop: Stop) -> None:
         self.circuit, self.size, self.stop = Circuit(), size, stop
         self.symbols = {symbol.name: symbol for symbol in signature.symbols}
-        self.constants = Plain(Structure(Signature("relations", ()), size, {}), stop)
+        self.constants = Plain(Structure.bare(size), stop)
         self._truths: dict[tuple[object, ...], Literal] = {}
         self._doubts: dict[tuple[object, ...], Literal] = {}
         self._outcomes: dict[tuple[object, ...], Outcome] = {}
