@@ -122,11 +122,16 @@ def count(
 
 def _for_all_sizes(problem: Problem, result: Count) -> tuple[Count, list[Plan]]:
     """The result with its formulas, and the plans for the sizes that they leave out."""
+    from limitlaw.logic.counting.derived import undefined_sizes
+
     try:
         derivation, checks = problem.derivation
     except Outside as obstacle:
         return _without_derivation(problem, result, f"No formula was derived. {obstacle}")
     mean, spread = derivation.in_model(derivation.mean), derivation.variance
+    undefined = undefined_sizes(problem.relativised[0], problem.model)
+    start = max(undefined, default=0) + 1
+    mean = replace(mean, valid_from=max(mean.valid_from, start))
     quantity = "mean" if result.is_numeric else "probability"
     ending = Step(f"So for n >= {mean.valid_from} the {quantity} is ", mean.expression, ".")
     result = replace(
@@ -139,7 +144,8 @@ def _for_all_sizes(problem: Problem, result: Count) -> tuple[Count, list[Plan]]:
     if spread is not None:
         spread = derivation.in_model(spread)
         variance = exactly(spread.expression)
-        result = replace(result, variance=variance, variance_valid_from=spread.valid_from)
+        valid_from = max(spread.valid_from, start)
+        result = replace(result, variance=variance, variance_valid_from=valid_from)
     if problem.given is not None:
         possible = "The formula holds wherever the given sentence is possible."
         result = replace(result, notes=(possible, *result.notes))
@@ -147,7 +153,7 @@ def _for_all_sizes(problem: Problem, result: Count) -> tuple[Count, list[Plan]]:
     below = max(mean.valid_from, result.variance_valid_from or 0)
     for size in filter(problem.model.has_size, range(1, min(below, _MOST_SMALL_SIZES))):
         with suppress(Undefined):
-            plans.append(plan_for(problem, size, "moments"))
+            plans += [] if size in undefined else [plan_for(problem, size, "moments")]
     return result, plans
 
 

@@ -27,6 +27,8 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import ONE, Aggregate, Term
 from limitlaw.logic.sampling import Tally, tally
 from limitlaw.logic.sampling.intervals import clopper_pearson
+from limitlaw.logic.semantics.arithmetic import Imprecise, Undefined
+from limitlaw.logic.semantics.chance import Expression, value_at
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.models.arguments import with_chance
 from limitlaw.structures.models.chance import Constant
@@ -39,6 +41,7 @@ _SAMPLES, _SAMPLING_SECONDS, _SEED = 20_000, 2.0, 1
 _FALSE_ALARMS = 1e-10
 #: The p at which a formula in p is compared.
 _TRIAL_P = Fraction(2, 7)
+_LAST_TRIED = 1_000
 
 
 def checked_derivation(
@@ -170,6 +173,26 @@ class DerivedPlan:
         values = self.derivation.at(self.size, self._p, workforce.stop)
         whole, mean, variance = (None if v is None else printable(_tidy(v)) for v in values)
         return Distribution(None, mean, variance, whole)
+
+
+def undefined_sizes(question: Question, model: Model) -> set[int]:
+    """The small sizes at which p, or a derived term, has no value. Raises if they do not end."""
+    chance, sizes = model.independent and model.independent.chance, set()
+    for size in range(1, _LAST_TRIED + 1):
+        try:
+            # A value that no float holds is a value still.
+            with suppress(Imprecise):
+                is_set = isinstance(chance, Expression) and not chance.unset
+                if is_set and value_at(chance.term, size) < 0:  # type: ignore[union-attr]
+                    raise Undefined(f"p = {chance} is negative at n = {size}.")
+            with suppress(Imprecise):
+                if isinstance(question.body, Term):
+                    value_at(_without_aggregates(question.body), size)
+        except Undefined:
+            if size == _LAST_TRIED:
+                raise
+            sizes.add(size)
+    return sizes
 
 
 def _without_aggregates(term: Term) -> Term:

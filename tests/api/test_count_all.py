@@ -119,3 +119,17 @@ def test_the_plot_of_a_limit_has_the_derived_curve():
     result = ll.limit("farthest_mutual", "edge-order", "5, 50", samples=100, seed=1)
     (curve,) = (line for line in result.plot().lines if line.get_label() == "derived")
     assert curve.get_ydata()[-1] == pytest.approx(142 / 189)
+
+
+@pytest.mark.parametrize(
+    ("term", "model", "valid_from", "smaller"),
+    [
+        ("count(x, y. E(x,y))", "graph(p=1 - 3/n)", 3, []),
+        ("count(x, y. E(x,y)) / (n - 3)", "graph", 4, [1, 2]),
+        ("count(x, y. E(x,y)) * sqrt(n - 3)", "graph", 3, []),
+        ("count(x, y. E(x,y)) * exp(n)", "graph(p=1/exp(n))", 1, []),
+    ],
+)
+def test_a_formula_starts_after_the_sizes_without_a_value(term, model, valid_from, smaller):
+    result = ll.count(term, model, "all", jobs=1)
+    assert (result.valid_from, [row.n for row in result.rows]) == (valid_from, smaller)
