@@ -1,5 +1,6 @@
 """One limit in the parameters that have no value, from a proof for each region of them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, groupby
@@ -56,8 +57,14 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
     reason = [] if exists == sympy.true else [f"p is a probability where {_plain(exists)}."]
     reason += dict.fromkeys(proof.reason for proof in open_ones)
     if len(merged) > 1:
-        edges = {(s, end) for piece in merged for s, v in piece.sets.items() for end in v.boundary}
-        inner = sorted(f"{s} = {end}" for s, end in edges if end not in whole[s].boundary)
+        # Beside a region without a proof, the limit need not change.
+        proved = (piece.sets.items() for piece in merged if piece.value is not None)
+        edges = Counter((s, end) for sets in proved for s, v in sets for end in v.boundary)
+        inner = sorted(
+            f"{s} = {end}"
+            for (s, end), sides in edges.items()
+            if sides > 1 and end not in whole[s].boundary
+        )
         reason.insert(0, f"The threshold is at {' and '.join(inner)}." if inner else "")
     for piece in merged:
         if piece.value is None:

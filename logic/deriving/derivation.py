@@ -5,6 +5,7 @@ Under a condition G they are quotients: the mean of t is E(t [G]) / P(G).
 
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -178,13 +179,32 @@ class Derivation:
         """The mean's limit, which may be infinite."""
         whole = self._whole(regime)
         factors = ((regime.leading(c) / whole, mean) for c, mean in self.first.parts if c != 0)
-        return regime.limit([term for c, mean in factors for term in mean.terms(regime, c)])
+        try:
+            return regime.limit([term for c, mean in factors for term in mean.terms(regime, c)])
+        except Outside:
+            if (top := self._after_cancelling(regime)) is None:
+                raise
+            return regime.limit([top])
 
     def leading(self, regime: Regime) -> Any:
         """An expression that is asymptotic to the mean."""
         found = ((c, mean.leading(regime)) for c, mean in self.first.parts if c != 0)
-        top = regime.dominant([regime.leading(c) * term for c, term in found if term is not None])
+        try:
+            top = regime.dominant([regime.leading(c) * t for c, t in found if t is not None])
+        except Outside:
+            if (top := self._after_cancelling(regime)) is None:
+                raise
+            return regime.expression(top)
         return sympy.S.Zero if top is None else regime.expression(top / self._whole(regime))
+
+    def _after_cancelling(self, regime: Regime) -> Growth | None:
+        """The leading term of the whole formula, if that is made of powers and logarithms."""
+        self._whole(regime)  # the formula may have lost a factor that is 0 at this p
+        formula = self.mean.expression.xreplace({P: regime.p_limit + regime.gap})
+        with suppress(Outside):
+            if self.is_closed and not formula.has(sympy.nan, sympy.zoo):
+                return regime.leading(formula)
+        return None
 
     def _whole(self, regime: Regime) -> Growth:
         if (whole := self.given.parts[0][1].leading(regime)) is None:

@@ -77,6 +77,7 @@ class Regime:
     def __init__(self, p: Any, region: Region) -> None:
         self.region, self.sign = region, region.sign
         self._expansion = cache(self._expand)
+        region.require_defined(p, N)
         p = region.settled(p).xreplace({N: _N})
         self.p_limit, self.gap = p, S.Zero
         if p.has(_N):

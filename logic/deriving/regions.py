@@ -34,6 +34,21 @@ class Region:
             {s: low for s, (low, high) in self.ranges.items() if low == high}
         )
 
+    def require_defined(self, expression: Any, size: Any) -> None:
+        """Of the parts that do not depend on the size, each must have a real value here."""
+        for part in sympy.postorder_traversal(expression):
+            if part.has(size) or not isinstance(part, sympy.Pow | sympy.log):
+                continue
+            sign = self.sign(self.settled(part.args[0]))
+            if isinstance(part, sympy.log):
+                is_defined = sign > 0
+            elif sign == 0:
+                is_defined = self.sign(self.settled(part.exp)) >= 0
+            else:
+                is_defined = sign > 0 or part.exp.is_Integer
+            if not is_defined:
+                raise Impossible(f"{part} has no real value.")
+
     def sign(self, expression: Any) -> int:
         """-1, 0 or 1, the same all over the region."""
         if expression not in self._signs:
@@ -48,6 +63,8 @@ class Region:
                 return 0
         elif isinstance(value, sympy.exp):
             return 1
+        elif isinstance(value, sympy.Abs):
+            return abs(self.sign(value.args[0]))
         elif isinstance(value, sympy.log):
             return self.sign(value.args[0] - 1)
         elif value.is_Mul:

@@ -90,6 +90,19 @@ KNOWN = [
     ),
     ("graph(p=2 + 1/n)", "triangle_free", 0),
     ("graph(p=0)", NO_ISOLATED, 0),
+    ("graph(p=n^(-4/3))", "max(x. count(y. E(x,y))) <= 2", exp(Rational(-1, 6))),
+    # For some values of the parameter these are no models at all.
+    ("graph(p=1/(c*n))", "triangle_free", exp(-1 / (6 * c**3))),
+    ("graph(p=sqrt(c)/n)", "triangle_free", exp(-c * sqrt(c) / 6)),
+    (
+        "graph(p=n^(-1/a))",
+        "triangle_free",
+        Piecewise((1, a < 1), (exp(Rational(-1, 6)), Eq(a, 1)), (0, a > 1)),
+    ),
+    # The leading terms cancel.
+    ("edge-order", "count(x, y. nearest(x,y) and nearest(y,x)) - n/2", Rational(1, 4)),
+    ("graph(p=c/n)", "(count(x, y. E(x,y)) / n - 1) * n - mean(x. count(y. E(x,y))) * n + n", 0),
+    ("graph", "(count(x, y. E(x,y)) - n*(n - 1)/2)^2 / n^2", Rational(1, 2)),
 ]
 ORDERS = [
     ("edge-order", "shortest_two_touch", 0, 4 / n),
@@ -149,6 +162,11 @@ def declines(model, text):
 @pytest.mark.parametrize(("model", "text", "limit"), KNOWN)
 def test_known_limits(model, text, limit):
     assert is_right(model, text, limit)
+
+
+def test_the_edge_of_what_is_proved_is_not_called_a_threshold():
+    reason = proved("triangle_free", "graph(p=n^(-log(a)))").reason
+    assert "Nothing is proved where a > 1" in reason and "threshold" not in reason
 
 
 @pytest.mark.parametrize(("model", "text"), TRAPS)
