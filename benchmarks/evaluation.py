@@ -96,7 +96,10 @@ def estimate_seconds(case, size, evaluation):
         min(20_000, max(4, 0.3 / (evaluation + 1e-9 * ll.model(case.model).memory(size))))
     )
     return (
-        seconds(lambda: ll.estimate(case.sentence, case.model, size, samples=samples, jobs=1), 0.01)
+        seconds(
+            lambda: ll.estimate(case.sentence, case.model, size, samples, route="shuffle", jobs=1),
+            0.01,
+        )
         / samples
     )
 

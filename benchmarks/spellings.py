@@ -177,8 +177,8 @@ def measure(name, spellings, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*")
-    parser.add_argument("--spellings", type=int, default=20)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--spellings", type=int, default=12)
+    parser.add_argument("--seed", type=int, default=2)
     options, rows = parser.parse_args(), []
     for name in options.names or SENTENCES:
         own, slower = measure(name, options.spellings, options.seed)
