@@ -7,7 +7,7 @@ from typing import Any
 from limitlaw.api.read import read
 from limitlaw.errors import LimitlawError, suggestion
 from limitlaw.files.reading import OPTIONS
-from limitlaw.structures.models.resampling import Resampling
+from limitlaw.structures.models.resampling import Resampling, known_by
 from limitlaw.structures.structure import Structure
 
 #: The keyword of `read` for each option, which is spelled as on the command line.
@@ -58,7 +58,7 @@ def model_from_data(
             "checked."
         )
     arguments: list[Any] = [data, *positional[files:], *map(keywords.get, named)]
-    model = family(*arguments, source=source)
+    model = known_by(family(*arguments, source=source), keywords.get("digest"))
     if keywords.get("digest", model.digest) != model.digest:
         raise LimitlawError(
             f"The data has changed: its digest is {model.digest}, not {keywords['digest']}. "

@@ -5,22 +5,25 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
 from limitlaw.errors import LimitlawError, suggestion
+from limitlaw.runtime.background import stoppably
 from limitlaw.runtime.kernels import ARGUMENTS, CELL, SIZE, TRUE, Frame, Kernel, array_argument
 from limitlaw.runtime.randomness import next_word, state_of
 from limitlaw.runtime.stop import Stop
 from limitlaw.structures.layouts import empty_table
-from limitlaw.structures.models.model import Model, Sampler
-from limitlaw.structures.points.released import as_released
+from limitlaw.structures.models.model import Derived, Model, Sampler
+from limitlaw.structures.points.released import LARGEST_BY_DEFAULT, as_released
 from limitlaw.structures.signature import Signature, Symbol
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.table import Table
+
+M = TypeVar("M", bound=Model)
 
 _u64 = np.uint64
 _LOW = _u64(2**32 - 1)
@@ -33,6 +36,8 @@ class Resampling(Model):
     data: Structure
     #: How to read the data again, as model arguments: the file first, then `with=...` and so on.
     source: tuple[str, ...] = field(default=(), kw_only=True)
+    #: The digest that release 0.1.0 gave the data, where that was asked for and is not today's.
+    released_digest: str | None = field(default=None, kw_only=True)
     #: Whether each sample has the data's elements in their places, so that labels can name them.
     keeps_elements: ClassVar[bool] = True
     #: Whether it draws new distances, from a law that is fitted to the data.
@@ -65,23 +70,53 @@ class Resampling(Model):
     @cached_property
     def digest(self) -> str:
         """Names the content, so that a changed file has another stream and other saved runs."""
-        content = hashlib.sha256()
-        for part in self._content():
-            content.update(part)
-        return content.hexdigest()[:12]
+        return self.released_digest or _digest_of(self._content())
 
     def _content(self) -> Iterator[Any]:
-        data = as_released(self.data)
-        yield f"({_digested(data.signature)}, {data.labels!a})".encode()
-        for name in data.signature.names:
-            if not data.tables[name].access.stored:
-                yield str(data.metric).encode()
-            for buffer in data.tables[name].buffers:
-                yield np.ascontiguousarray(buffer).data
+        is_small = self.data.size <= LARGEST_BY_DEFAULT
+        return _tables_of(as_released(self.data) if is_small else self.data)
 
     def _text(self, *own: str) -> str:
         arguments = (*self.source[:1], *own, *self.source[1:], f"digest={self.digest}")
         return f"{self.name}({', '.join(arguments)})"
+
+
+def _digest_of(parts: Iterator[Any]) -> str:
+    content = hashlib.sha256()
+    for part in parts:
+        content.update(part)
+    return content.hexdigest()[:12]
+
+
+def _tables_of(data: Structure) -> Iterator[Any]:
+    yield f"({_digested(data.signature)}, {data.labels!a})".encode()
+    for name in data.signature.names:
+        if not data.tables[name].access.stored:
+            yield str(data.metric).encode()
+        for buffer in data.tables[name].buffers:
+            yield np.ascontiguousarray(buffer).data
+
+
+#: By today's digest, since one run reads its model several times and these are slow to work out.
+_released_digests: dict[str, str] = {}
+
+
+def known_by(model: M, digest: str | None) -> M:
+    """The model under this digest, if release 0.1.0 gave that to its data. It seeds the samples."""
+    if isinstance(model, Derived) and (inner := known_by(model.of, digest)) is not model.of:
+        return replace(model, of=inner)  # type: ignore[type-var]
+    if not isinstance(model, Resampling) or model.is_fitted or digest in (None, model.digest):
+        return model
+    if (own := model.digest) not in _released_digests:
+        data = model.data
+        _released_digests[own] = stoppably(lambda: _digest_of(_tables_of(as_released(data))))
+    return replace(model, released_digest=digest) if _released_digests[own] == digest else model
+
+
+def digest_in(model: str) -> str | None:
+    """The digest that a model's text quotes."""
+    found = re.search(r"digest=(\w+)\)", model)
+    return found[1] if found else None
 
 
 def without_digest(model: str) -> str:

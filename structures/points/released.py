@@ -7,26 +7,31 @@ and name saved runs. Nothing else may use these.
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
+from limitlaw.runtime.kernels import jit
+from limitlaw.runtime.memory import fits
 from limitlaw.structures.layouts import Dense
 from limitlaw.structures.points.metrics import metric_named
 from limitlaw.structures.points.scaling import near_one, whitened
-from limitlaw.structures.points.ties import grouped
 from limitlaw.structures.signature import BOUND
 from limitlaw.structures.structure import Structure
 from limitlaw.structures.tolerance import ULP, Floats
 
-#: Beyond this, they would take longer than most jobs do.
-_LARGEST = 5000
+#: Beyond this size they take longer than most jobs do, so they only check a digest that is quoted.
+LARGEST_BY_DEFAULT = 5000
 
 
 def as_released(structure: Structure) -> Structure:
-    """The structure with those distances, unless that release had none or they are too many."""
+    """The structure with those distances, unless that release had none. O(n^2 log n) time."""
     rows, signature = structure.coordinates, structure.signature
-    if rows is None or not signature.has_distances or not 1 < structure.size <= _LARGEST:
+    if rows is None or not signature.has_distances or structure.size < 2:
         return structure
     drawn = structure.tables["d"].access.stored and structure.tolerance is None
-    if drawn or (matrix := _distances(rows, structure.metric or "")) is None:
+    # That release needed more memory than this, and refused points for which there was less.
+    if drawn or not fits(20 * structure.size**2):
+        return structure
+    if (matrix := _distances(rows, structure.metric or "")) is None:
         return structure
     d = replace(signature["d"], inexact=True, unbounded=bool(matrix.max() > BOUND))
     return replace(
@@ -39,33 +44,54 @@ def as_released(structure: Structure) -> Structure:
 def _distances(rows: Floats, metric: str) -> Floats | None:
     from scipy.spatial.distance import pdist, squareform
 
-    size = len(rows)
-    first, second = np.triu_indices(size, 1)
+    size, dimension = rows.shape
     if (p := metric_named(metric).power) is not None:
         exponent = np.frexp(np.ptp(rows, axis=0).max())[1]
         distances = np.ldexp(pdist(np.ldexp(rows, -exponent), "minkowski", p=p), exponent)
-        moved = np.zeros_like(distances)
-        for column in rows.T:
-            gap, sizes = np.abs(column[first] - column[second]), np.abs(column)
-            effect = gap > 0 if p < 2 else np.minimum(1, gap / np.where(distances, distances, 1))
-            moved += effect * (sizes[first] + sizes[second])
-        errors = ULP * (moved + (2 + rows.shape[1] / 2) * distances)
+        errors = _minkowski_errors(rows, p, distances)
     elif metric == "correlation":
         scaled = near_one(rows, axis=1)
         centred = scaled - scaled.mean(axis=1, keepdims=True)
         lengths = np.linalg.norm(centred, axis=1)
         distances = pdist(centred / lengths[:, None], "sqeuclidean") / 2
-        own = ULP * (2 * np.linalg.norm(scaled, axis=1) / lengths + rows.shape[1])
-        errors = (own[first] + own[second]) * (np.sqrt(2 * distances) + (own[first] + own[second]))
-    elif metric == "mahalanobis" and size > rows.shape[1]:
+        own = ULP * (2 * np.linalg.norm(scaled, axis=1) / lengths + dimension)
+        errors = np.concatenate([own[x] + own[x + 1 :] for x in range(size)])
+        errors *= np.sqrt(2 * distances) + errors
+    elif metric == "mahalanobis" and size > dimension:
         white, error = whitened(rows)
         errors = error * (1 + (distances := pdist(white)))
     else:
         return None
-    order, tied = np.argsort(distances), distances.copy()
-    grouped(tied, errors, order)
-    # It gave each group its least value.
-    distances[order] = np.maximum.accumulate(
-        distances[order] * (np.diff(tied[order], prepend=0) > 0)
-    )
+    _give_groups_their_least(distances, errors, np.argsort(distances))
     return squareform(distances)
+
+
+@jit()
+def _minkowski_errors(rows: Floats, p: float, distances: Floats) -> Floats:
+    (size, dimension), errors, pair = rows.shape, np.empty_like(distances), 0
+    for x in range(size):
+        for y in range(x + 1, size):
+            moved = 0.0
+            for k in range(dimension):
+                gap = abs(rows[x, k] - rows[y, k])
+                if gap > 0 and distances[pair] > 0:
+                    effect = 1.0 if p < 2 else min(1.0, gap / distances[pair])
+                    moved += effect * (abs(rows[x, k]) + abs(rows[y, k]))
+            errors[pair] = ULP * (moved + (2 + dimension / 2) * distances[pair])
+            pair += 1
+    return errors
+
+
+@jit()
+def _give_groups_their_least(distances: Floats, errors: Floats, order: NDArray[np.intp]) -> None:
+    value, ceiling, start = 0.0, 0.0, 0
+    while start < len(order):
+        distance, least, end = distances[order[start]], np.inf, start
+        while end < len(order) and distances[order[end]] == distance:
+            least, end = min(least, errors[order[end]]), end + 1
+        if distance - least > ceiling:
+            value, ceiling = distance, np.inf
+        ceiling = min(ceiling, distance + least)
+        for position in range(start, end):
+            distances[order[position]] = value
+        start = end

@@ -24,7 +24,9 @@ def tie_all(cloud: Cloud, matrix: Floats) -> Tolerance:
         return NO_ERROR
     first, second = np.triu_indices(cloud.size, 1)
     distances = matrix[first, second]
-    groups = grouped(distances, cloud.error_bounds(first, second, distances), np.argsort(distances))
+    groups = _grouped(
+        distances, cloud.error_bounds(first, second, distances), np.argsort(distances)
+    )
     matrix[first, second] = matrix[second, first] = distances
     return Tolerance(*groups)
 
@@ -51,7 +53,7 @@ def _anchored_groups(cloud: Cloud, hashes: NDArray[np.uint64]) -> Tolerance | No
     if close.mean() < _BY_CHANCE or not gaps[close].any():
         return None
     bounds, given = cloud.error_bounds(anchors, everyone, distances), distances.copy()
-    groups = grouped(distances, bounds, np.argsort(distances))
+    groups = _grouped(distances, bounds, np.argsort(distances))
     return None if np.mean(distances != given) < _BY_CHANCE else Tolerance(*groups)
 
 
@@ -65,7 +67,7 @@ def _anchors(cloud: Cloud, hashes: NDArray[np.uint64]) -> NDArray[np.intp]:
 
 
 @jit()
-def grouped(distances: Floats, errors: Floats, order: NDArray[np.intp]) -> tuple[Floats, Floats]:
+def _grouped(distances: Floats, errors: Floats, order: NDArray[np.intp]) -> tuple[Floats, Floats]:
     """Set each distance to its group's value. Gives those values, from 0, and their bounds."""
     values, bounds = np.zeros(len(order) + 1), np.zeros(len(order) + 1)
     groups = np.empty(len(order), np.int64)

@@ -25,6 +25,7 @@ from limitlaw.logic.sampling.stepwise import name_of
 from limitlaw.logic.semantics.chance import numeric_term, rational_at, value_at
 from limitlaw.logic.semantics.filters import Filtered
 from limitlaw.structures.models.model import Model
+from limitlaw.structures.models.resampling import known_by
 from limitlaw.structures.structure import Structure
 
 
@@ -118,6 +119,8 @@ class Experiment:
     seed: int
     #: The user's word for what their own functions are.
     name: str | None = None
+    #: What a saved run knows the model's data by.
+    digest: str | None = None
 
     @property
     def sentence_text(self) -> str:
@@ -134,7 +137,7 @@ class Experiment:
         return [SamplingJob(asked, model, size, self.seed, given, self.engine) for size in sizes]
 
     def _checked(self, setting: Setting, size: int) -> tuple[Model, Property, Question | None]:
-        model = as_model(self.model, setting, trial_size=size)
+        model = known_by(as_model(self.model, setting, trial_size=size), self.digest)
         if self.where is not None:
             model = where_model(model, self.where, self.predicates, setting)
         about = (model.subject, self.predicates, setting)
