@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from limitlaw.api.discover import extent
-from limitlaw.api.distance import Comparable, as_comparable
+from limitlaw.api.distance import Comparable, as_comparable, is_network
 from limitlaw.api.inputs import Predicates, as_names, as_question, vocabulary_with
 from limitlaw.api.progress import progress_bar
 from limitlaw.api.read import ManyGraphs
@@ -39,7 +39,7 @@ _SEARCH_SHARE = 0.8
 def is_collection(data: object) -> bool:
     if isinstance(data, str | PathLike):
         return Path(data).expanduser().is_dir()
-    return isinstance(data, Iterable) and not isinstance(data, Structure)
+    return isinstance(data, Iterable) and not isinstance(data, Structure) and not is_network(data)
 
 
 def members_of(data: Any, reading: Reading) -> Iterator[Structure]:

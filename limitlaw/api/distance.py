@@ -276,6 +276,11 @@ def _labelled(data: Iterable[Comparable] | Mapping[str, Comparable]) -> dict[str
     return dict(zip(next(c for c in choices if len(set(c)) == len(c)), items, strict=True))
 
 
+def is_network(item: object) -> bool:
+    networkx = sys.modules.get("networkx")  # slow to import, and loaded if the item is its own
+    return networkx is not None and isinstance(item, networkx.Graph)
+
+
 def as_comparable(item: Comparable, reading: Reading) -> Structure:
     kind, dim = reading.kind, reading.dim
     if isinstance(item, Structure | str | PathLike):
@@ -284,8 +289,7 @@ def as_comparable(item: Comparable, reading: Reading) -> Structure:
         if dim is None and item.max_dim > 0:
             raise LimitlawError("A persistence result has several dimensions. Choose one: dim=1.")
         return item.structure(dim or 0, cut_off=cast(str | None, reading.cut_off))
-    networkx = sys.modules.get("networkx")  # slow to import, and loaded if the item is its own
-    if networkx and isinstance(item, networkx.Graph):
+    if is_network(item):
         is_tournament = kind == "tournament"
         made = construct.tournament(item) if is_tournament else construct.graph(item)
         return as_structure(made, reading)

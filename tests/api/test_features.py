@@ -120,3 +120,4 @@ def test_structures_may_be_held_in_an_array_of_objects():
 def test_graphs_may_come_from_networkx():
     graphs = [nx.path_graph(3), nx.complete_graph(3)]
     assert ll.SentenceFeatures("triangle_free").fit_transform(graphs).tolist() == [[1], [0]]
+    assert ll.separate(*graphs).rank == 2
