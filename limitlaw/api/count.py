@@ -26,7 +26,7 @@ from limitlaw.api.scheduler import connected
 from limitlaw.api.where import as_filter
 from limitlaw.errors import LimitlawError
 from limitlaw.files.checkpoint import Setting
-from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.job import Resources
 from limitlaw.logic.counting.routes import Plan, Problem, plan_for, small_sizes
 from limitlaw.logic.counting.rows import CountRow, Outcome
 from limitlaw.logic.deriving.fragment import Outside
@@ -94,7 +94,7 @@ def count(
             notes=logic_notes(first.question, first.given, first.where),
             is_numeric=first.question.is_numeric,
         )
-        workforce = Workforce(stop, jobs, bar, where_to_run)
+        resources = Resources(stop, jobs, bar, where_to_run)
         with until_stopped(stop) as ending:
             if sizes is None:
                 result, small = stop.run(partial(_for_all_sizes, first, result))
@@ -106,7 +106,7 @@ def count(
                 stop.check()
                 # A size at which a term is undefined is no error when no size was asked for.
                 with suppress(*([Undefined] if sizes is None else [])):
-                    rows.append(stop.run(partial(_row, *task, workforce)))
+                    rows.append(stop.run(partial(_row, *task, resources)))
     stopped = ending.reason
     if sizes and not stopped and all(row.given_probability == 0 for row in rows):
         raise LimitlawError(
@@ -178,8 +178,8 @@ def unfinished_note(reason: str, size: int | str) -> str:
     return f"Stopped by {reason} during n = {size}. Only finished rows are given."
 
 
-def _row(parameters: Setting, plan: Plan, workforce: Workforce) -> CountRow:
-    found, numeric = plan.carry_out(workforce), plan.question.is_numeric
+def _row(parameters: Setting, plan: Plan, resources: Resources) -> CountRow:
+    found, numeric = plan.carry_out(resources), plan.question.is_numeric
     outcomes = None
     if numeric and found.probabilities is not None:
         outcomes = tuple(Outcome(*pair) for pair in found.probabilities.items())

@@ -29,7 +29,7 @@ from limitlaw.errors import LimitlawError, counted, require_integer
 from limitlaw.files.reading import Reading
 from limitlaw.files.safe_write import Destination
 from limitlaw.logic.counting.classes import Classes, ClassPlan, IsomorphismClass, plan_classes
-from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.job import Resources
 from limitlaw.logic.semantics.reduct import relation_question
 from limitlaw.plots.canvas import plotted
 from limitlaw.runtime.partial_results import until_stopped
@@ -162,7 +162,7 @@ def enumerate(
     with Stop(timeout) as stop, progress_bar(progress) as bar, until_stopped(stop) as ending:
         for plan in plans:
             stop.check()
-            rows.append(stop.run(partial(_row, plan, listed, Workforce(stop, jobs, bar))))
+            rows.append(stop.run(partial(_row, plan, listed, Resources(stop, jobs, bar))))
     stopped = ending.reason
     notes = logic_notes(condition, *relations)
     if stopped:
@@ -179,9 +179,9 @@ def enumerate(
     )
 
 
-def _row(plan: ClassPlan, listed: int, workforce: Workforce) -> EnumerationRow:
-    found = plan.carry_out(workforce)
-    first = tuple(islice(found.members(workforce.stop), listed))
+def _row(plan: ClassPlan, listed: int, resources: Resources) -> EnumerationRow:
+    found = plan.carry_out(resources)
+    first = tuple(islice(found.members(resources.stop), listed))
     return EnumerationRow(
         plan.space.size, len(found), found.whole, found.weight, found.confused(), first, found
     )

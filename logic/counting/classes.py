@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from limitlaw.errors import TooLarge
 from limitlaw.logic.counting.exact import Exact, Masses
-from limitlaw.logic.counting.job import CensusJob, Workforce
+from limitlaw.logic.counting.job import CensusJob, Resources
 from limitlaw.logic.counting.prefix_pilot import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
 from limitlaw.logic.language.question import Question
@@ -103,14 +103,14 @@ class ClassPlan:
     given: Question | None
     relations: tuple[Question, ...]
 
-    def carry_out(self, workforce: Workforce) -> Classes:
+    def carry_out(self, resources: Resources) -> Classes:
         """Raises `Stopped` if cut short. It blocks, so call it through `Stop.run`."""
-        masses, stop = Masses(self.model, self.space), workforce.stop
+        masses, stop = Masses(self.model, self.space), resources.stop
         job = CensusJob(self.space.cases(stop, distinct=True), self.given, (), self.relations)
         if self.given is None and not self.relations:
             return Classes(masses, job, job.cases.count, self.space.labelled_count)
         job = settled_if_it_pays(job, stop)
-        census = workforce.census(job)
+        census = resources.census(job)
         found = Classes(masses, job, int(census.cases.sum()), int(census.weights.sum()))
         if not self.relations:
             return found

@@ -17,7 +17,7 @@ from limitlaw.errors import InternalError, LimitlawError
 from limitlaw.logic.counting.digits import printable
 from limitlaw.logic.counting.distribution import Distribution, plan_count
 from limitlaw.logic.counting.exact import exact_chance, exact_value
-from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.job import Resources
 from limitlaw.logic.deriving.closed_forms import N, P
 from limitlaw.logic.deriving.derivation import Derivation
 from limitlaw.logic.deriving.exact_values import require_within_reach
@@ -76,7 +76,7 @@ class _Check:
                 plan = plan_count(self.question, self.model, size, self.given)
                 if plan.cases > _FEW_CASES:
                     break
-                found = plan.carry_out(Workforce(self.stop, 1))
+                found = plan.carry_out(Resources(self.stop, 1))
                 self._compare(size, (found.given_probability, found.mean, found.variance))
                 counted.append(size)
         size = self.derivation.general_from(self.with_variance) + 2
@@ -169,8 +169,8 @@ class DerivedPlan:
     def _p(self) -> Any:
         return chance_at(self.derivation.moments, self.size)
 
-    def carry_out(self, workforce: Workforce) -> Distribution:
-        values = self.derivation.at(self.size, self._p, workforce.stop)
+    def carry_out(self, resources: Resources) -> Distribution:
+        values = self.derivation.at(self.size, self._p, resources.stop)
         whole, mean, variance = (None if v is None else printable(_tidy(v)) for v in values)
         return Distribution(None, mean, variance, whole)
 

@@ -15,7 +15,7 @@ from limitlaw.logic.counting.exact import (
     value_in,
     whole_parts,
 )
-from limitlaw.logic.counting.job import CensusJob, Workforce
+from limitlaw.logic.counting.job import CensusJob, Resources
 from limitlaw.logic.counting.prefix_pilot import settled_if_it_pays
 from limitlaw.logic.counting.reach import asked_of, enumerable, space_within_reach
 from limitlaw.logic.counting.restriction import restricted
@@ -73,29 +73,29 @@ class Plan:
     def shortcut(self) -> str | None:
         return self.route.shortcut.name if isinstance(self.route, Route) else None
 
-    def carry_out(self, workforce: Workforce) -> Distribution:
+    def carry_out(self, resources: Resources) -> Distribution:
         """Raises `Stopped` if cut short. It blocks, so call it through `Stop.run`."""
         if isinstance(self.route, Route):
-            return _by_shortcut(self.route, self.size, workforce.stop)
-        masses, stop = Masses(self.model, self.route), workforce.stop
+            return _by_shortcut(self.route, self.size, resources.stop)
+        masses, stop = Masses(self.model, self.route), resources.stop
         by_value: dict[Exact, Counter[int]] = defaultdict(Counter)
         spellings: dict[Exact, Exact] = {}
-        for value, by_heads in self._values(self.route, masses, workforce):
+        for value, by_heads in self._values(self.route, masses, resources):
             key = value if value.is_Rational else value.evalf(_DIGITS_COMPARED)
             by_value[spellings.setdefault(key, value)].update(by_heads)
         return _normalised(by_value, masses, stop)
 
-    def _values(self, space: Space, masses: Masses, workforce: Workforce) -> Iterator[_Found]:
-        question, stop = self.question, workforce.stop
+    def _values(self, space: Space, masses: Masses, resources: Resources) -> Iterator[_Found]:
+        question, stop = self.question, resources.stop
         if (parts := whole_parts(question.body) if question.is_numeric else ()) is None:
-            yield from self._case_by_case(space, masses, workforce)
+            yield from self._case_by_case(space, masses, resources)
             return
         measures = tuple(map(question.about, parts)) if question.is_numeric else (question,)
         job = CensusJob(space.cases(stop), self.given, measures)
-        census = workforce.census(settled_if_it_pays(job, stop))
+        census = resources.census(settled_if_it_pays(job, stop))
         outcomes = census.keys[:, 1:].copy().view(np.float64 if question.is_numeric else np.int64)
         if (np.isfinite(outcomes) & (np.abs(outcomes) >= WHOLE)).any():
-            yield from self._case_by_case(space, masses, workforce)
+            yield from self._case_by_case(space, masses, resources)
             return
         weights: dict[tuple[float, ...], Counter[int]] = defaultdict(Counter)
         for outcome, heads, weight in zip(
@@ -107,13 +107,13 @@ class Plan:
             if masses.of(by_heads) != 0:
                 yield self._value(parts, outcome), by_heads
 
-    def _case_by_case(self, space: Space, masses: Masses, workforce: Workforce) -> Iterator[_Found]:
+    def _case_by_case(self, space: Space, masses: Masses, resources: Resources) -> Iterator[_Found]:
         """Native code cannot hold the term's aggregates exactly, so it only lists the cases."""
         _require_few_cases(self.question, space)
-        term, stop = self.question.body, workforce.stop
+        term, stop = self.question.body, resources.stop
         assert isinstance(term, Term)
         cases = space.cases(stop)
-        census = workforce.census(CensusJob(cases, self.given, numbered=True))
+        census = resources.census(CensusJob(cases, self.given, numbered=True))
         cursor = cases.cursor(stop)
         for (heads, case), weight in zip(
             census.keys.tolist(), census.weights.tolist(), strict=True
@@ -253,4 +253,4 @@ def exact_probability(
 ) -> Exact:
     """A sentence's probability or a term's mean, from sympy. Raises `Stopped` or `TooLarge`."""
     plan = plan_count(question, model, size)
-    return stop.run(lambda: plan.carry_out(Workforce(stop, jobs, progress))).mean
+    return stop.run(lambda: plan.carry_out(Resources(stop, jobs, progress))).mean

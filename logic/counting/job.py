@@ -171,8 +171,8 @@ class _Worker:
 
 
 @dataclass(frozen=True)
-class Workforce:
-    """Where a census runs, and who hears of its progress."""
+class Resources:
+    """The stop flag, threads or cluster, and progress callback that a census runs with."""
 
     stop: Stop = field(default_factory=Stop)
     jobs: int | None = None

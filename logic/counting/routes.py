@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from limitlaw.errors import LimitlawError, TooLarge, require_choice
 from limitlaw.logic.counting.distribution import Distribution, plan_count
-from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.job import Resources
 from limitlaw.logic.counting.restriction import restricted
 from limitlaw.logic.counting.two_variables.formulas import NotTwoVariable
 from limitlaw.logic.deriving.fragment import Outside
@@ -38,7 +38,7 @@ class Plan(Protocol):
     def shortcut(self) -> str | None:
         """The name of its route, unless that is enumeration."""
 
-    def carry_out(self, workforce: Workforce) -> Distribution: ...
+    def carry_out(self, resources: Resources) -> Distribution: ...
 
 
 @dataclass(frozen=True)

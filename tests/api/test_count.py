@@ -22,7 +22,7 @@ from limitlaw.api.model_text import as_model
 from limitlaw.errors import Stopped, TooLarge
 from limitlaw.logic.counting import counting_cost, exact_probability
 from limitlaw.logic.counting.bounds import can_bound
-from limitlaw.logic.counting.job import CensusJob, Workforce
+from limitlaw.logic.counting.job import CensusJob, Resources
 from limitlaw.logic.counting.prefix_pilot import settled_if_it_pays
 from limitlaw.logic.language.syntax import count_of
 from limitlaw.logic.language.vocabulary import Predicate
@@ -157,8 +157,8 @@ def test_settling_a_beginning_changes_no_total(seed):
     job = CensusJob(
         orders, rng.choice([condition, None]), tuple(rng.sample(measures, 1 + seed % 2))
     )
-    assert totals(Workforce().census(replace(job, settling=True))) == totals(
-        Workforce().census(job)
+    assert totals(Resources().census(replace(job, settling=True))) == totals(
+        Resources().census(job)
     )
 
 

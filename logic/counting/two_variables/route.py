@@ -11,7 +11,7 @@ import sympy
 from limitlaw.errors import TooLarge, counted
 from limitlaw.logic.counting.distribution import Distribution
 from limitlaw.logic.counting.exact import Exact, exact_chance, printable
-from limitlaw.logic.counting.job import Workforce
+from limitlaw.logic.counting.job import Resources
 from limitlaw.logic.counting.two_variables.cells import Cells, Coin, TooManyTypes, cells_of
 from limitlaw.logic.counting.two_variables.forecast import Forecast
 from limitlaw.logic.counting.two_variables.formulas import (
@@ -51,8 +51,8 @@ class TwoVariablePlan:
     cases: int = 0
     shortcut: str = "two-variables"
 
-    def carry_out(self, workforce: Workforce) -> Distribution:
-        chances = {event: self._chance(*self.sums[event], workforce.stop) for event in self.sums}
+    def carry_out(self, resources: Resources) -> Distribution:
+        chances = {event: self._chance(*self.sums[event], resources.stop) for event in self.sums}
         one = flint.fmpq(1) if self.p.is_Rational else flint.fmpz_poly([1])
         part, whole = (
             sum((factor * chances[event] for event, factor in terms.items()), 0 * one)
