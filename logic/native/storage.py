@@ -35,29 +35,23 @@ def _computed(questions: Sequence[Question], structure: Structure) -> list[str]:
     return [name for name in sorted(used) if not structure.tables[name].access.stored]
 
 
-def _work(questions: Sequence[Question], structure: Structure, density: float | None) -> float:
+def _work(questions: Sequence[Question], structure: Structure) -> float:
     plans = (
-        _plan(
-            at_size(q.body, structure),
-            q.variables,
-            target_for(q.body, q.signature, structure, density),
-        )
+        _plan(at_size(q.body, structure), q.variables, target_for(q.body, q.signature, structure))
         for q in questions
     )
     return sum(forecast(plan, structure.size) for plan in plans)
 
 
-def is_quicker_stored(
-    questions: Sequence[Question], structure: Structure, density: float | None = None
-) -> bool:
+def is_quicker_stored(questions: Sequence[Question], structure: Structure) -> bool:
     """It reads no entry, so the structure's terms may be blank."""
     names = _computed(questions, structure)
     # A plan depends only on a table's layout, so an empty table can stand for the stored one.
     stand_ins = {name: Dense.empty(0, 2, structure.signature[name].sort) for name in names}
     stored = replace(structure, tables={**structure.tables, **stand_ins})
     writing = _WRITING * len(names) * structure.size**2
-    on_demand = _work(questions, structure, density)
-    return on_demand > writing and on_demand > writing + _work(questions, stored, density)
+    on_demand = _work(questions, structure)
+    return on_demand > writing and on_demand > writing + _work(questions, stored)
 
 
 def can_store(memory: float) -> bool:
