@@ -284,7 +284,7 @@ class _Checker:
             usage = applied(name, self.signature[name].arity)
             raise SentenceError(f"{name} needs its arguments, as in {usage}.", name)
         raise SentenceError(
-            f"{name} has no value. Give it one, as in --set {name}=0.5, or quote it if it is text."
+            f"{name} has no value. Give it one, as in --set {name}=2, or quote it if it is text."
             + suggestion(name, self.parameters),
             name,
         )
