@@ -38,7 +38,7 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.native.codegen.program import Program
 from limitlaw.logic.native.planning.pipeline import at_size, plan_for, target_for
-from limitlaw.logic.native.planning.plan import Target
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.logic.native.storage import suited
 from limitlaw.logic.rewrite.definedness import failure
 from limitlaw.logic.rewrite.derived import Edge, Unsure

@@ -12,7 +12,8 @@ from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import Node, symbols_in
 from limitlaw.logic.native.planning.forecast import forecast
 from limitlaw.logic.native.planning.pipeline import at_size, plan_for, target_for
-from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.logic.native.planning.plan import Plan
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.runtime.background import stoppably
 from limitlaw.runtime.memory import available_memory
 from limitlaw.runtime.stop import Stop

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from limitlaw.logic.language.syntax import Argument, Formula, Node
-from limitlaw.logic.native.planning.plan import Plan, Target
+from limitlaw.logic.native.planning.plan import Plan
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.logic.semantics.rounding import Approximate
 from limitlaw.runtime.emitter import INTEGER, Block, Emitter, Value
 from limitlaw.structures.table import Access, Handle

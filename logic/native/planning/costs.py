@@ -28,7 +28,8 @@ from limitlaw.logic.language.syntax import (
     Truth,
     subnodes,
 )
-from limitlaw.logic.native.planning.plan import Action, Root, SoFar, Target, Unvisited
+from limitlaw.logic.native.planning.plan import Action, Root, SoFar, Unvisited
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.logic.rewrite.derived import Code, Component, Edge, Extremum, Fails, Unsure
 from limitlaw.logic.rewrite.normal_form import Parts, Variables
 from limitlaw.logic.semantics.plain import Plain

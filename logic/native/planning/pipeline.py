@@ -19,9 +19,10 @@ from limitlaw.logic.language.syntax import (
 )
 from limitlaw.logic.native.planning.costs import Costs, is_constant, step_context, value_at
 from limitlaw.logic.native.planning.forecast import forecast
-from limitlaw.logic.native.planning.plan import Plan, Ranking, Target
+from limitlaw.logic.native.planning.plan import Plan, Ranking
 from limitlaw.logic.native.planning.planner import Planner
 from limitlaw.logic.native.planning.tabulation import tabulated
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.logic.rewrite.definedness import failure
 from limitlaw.logic.rewrite.extrema import HIGHEST_RANK
 from limitlaw.logic.rewrite.paths import MINIMAX, with_minimax

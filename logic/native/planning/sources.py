@@ -25,6 +25,7 @@ from limitlaw.logic.language.syntax import (
 from limitlaw.logic.native.planning import plan as p
 from limitlaw.logic.native.planning.costs import Costs, Planning, quantified_parts
 from limitlaw.logic.native.planning.powers import limit_on_entry
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.logic.rewrite.derived import Edge, Extremum
 from limitlaw.logic.rewrite.normal_form import Parts, conjunction, conjuncts, flattened, negation
 
@@ -87,7 +88,7 @@ def _other(tree: Atom | Entry, variable: str) -> Argument | None:
     return others[0] if len(others) == 1 and len(tree.arguments) == 2 else None
 
 
-def sortable_entry(term: Term, descending: bool, target: p.Target) -> Entry | None:
+def sortable_entry(term: Term, descending: bool, target: Target) -> Entry | None:
     """The entry that `term` is but for its error, if its layout offers that order."""
     entry = term.term if isinstance(term, Edge) else term
     if not isinstance(entry, Entry):

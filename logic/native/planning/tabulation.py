@@ -25,11 +25,11 @@ from limitlaw.logic.native.planning.plan import (
     Recall,
     Scope,
     Sieve,
-    Target,
     Total,
     Window,
     is_pure,
 )
+from limitlaw.logic.native.planning.target import Target
 from limitlaw.logic.rewrite.canonical import shape
 
 #: The variables of the enclosing loops, outermost first; None for one that is shadowed.
