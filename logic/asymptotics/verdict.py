@@ -23,9 +23,7 @@ from limitlaw.logic.asymptotics.trends import (
 from limitlaw.logic.language.question import Question
 from limitlaw.logic.language.syntax import (
     Arithmetic,
-    Compare,
     Counting,
-    Entry,
     Node,
     Number,
     Size,
@@ -171,10 +169,10 @@ class Inquiry:
     def _doubt(self, question: Question, rows: Sequence[Reading]) -> str | None:
         """Why the samples may have missed something that the sentence says."""
         bodies = [asked.body for asked in (question, self.given) if asked is not None]
-        if varies_with_size(self.model) or any(map(_has_a_scale_in_n, bodies)):
+        if varies_with_size(self.model) or any(Size() in subnodes(body) for body in bodies):
             return (
-                "A parameter depends on n, and then the share can move one way over every size "
-                "that can be sampled and still end the other way."
+                "The model or the sentence depends on n, and then the share can move one way over "
+                "every size that can be sampled and still end the other way."
             )
         if 2 * (largest := _largest_number(question)) > rows[-1].n:
             return f"The sizes sampled are small beside the sentence's own number {largest:g}."
@@ -239,23 +237,6 @@ def _trend_to(limit: Any) -> str | None:
     if limit.is_Piecewise:
         return None
     return ZERO if limit == 0 else ONE if limit == 1 else BETWEEN
-
-
-def _has_a_scale_in_n(tree: Node) -> bool:
-    """Whether it compares with a radius or a power of n, and not just with a share of n."""
-    parts = list(subnodes(tree))
-    if not any(isinstance(part, Size) for part in parts):
-        return False
-    if isinstance(tree, Arithmetic) and tree.operator not in ("+", "-", "*", "/"):
-        return True
-    if isinstance(tree, Compare) and any(map(_reads_a_value, tree.children)):
-        return True
-    return any(map(_has_a_scale_in_n, tree.children))
-
-
-def _reads_a_value(term: Node) -> bool:
-    inner = (child for child in term.children if isinstance(child, Term))
-    return isinstance(term, Entry) or any(map(_reads_a_value, inner))
 
 
 def _is_settled(rows: Sequence[Reading]) -> bool:

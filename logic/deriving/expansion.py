@@ -285,12 +285,14 @@ class Expansion:
 
     def _enough(self, pattern: Pattern, search: Threshold) -> Sum:
         obstacle, extreme = None, find_extreme(search.formula, self.signature)
+        steps = dict(self.steps)
         for guard, nested in dict.fromkeys(search.groupings()):
             try:
                 # Nested searches make the try costly, which an extreme can spare.
                 is_nested = any(_looseness(part)[0] > 1 for part in conjuncts(guard.body))
                 with self.effort.at_most(_TRIAL_STEPS if extreme and is_nested else math.inf):
                     are_few = self._has_few_witnesses(pattern, guard)
+                self.steps = dict(steps)  # a try is no part of the argument
                 if are_few:
                     return self._inclusion_exclusion(pattern, nested, search)
             except Exhausted:
@@ -299,6 +301,7 @@ class Expansion:
                 continue
             except Outside as inner:
                 obstacle = inner
+        self.steps = steps
         if extreme is not None:
             return self._naming(pattern, search.formula, extreme)
         split = distributed(search.formula)
@@ -315,7 +318,8 @@ class Expansion:
         return min(terms, collected(unsplit), key=lambda total: sum(p.size for p in total))
 
     def _splits(self, pattern: Pattern, extreme: Extreme) -> list[Split]:
-        self.steps.setdefault(extreme.search, _naming_step(extreme))
+        # The same search about other named elements needs no step of its own.
+        self.steps.setdefault(readable(extreme.search, alike=True), _naming_step(extreme))
         return list(self._by_extreme(pattern, extreme, ()))
 
     def _within(self, splits: list[Split], formula: Formula, extreme: Extreme) -> Weighted:

@@ -86,10 +86,16 @@ class Pattern:
 
     def tidied(self) -> "Pattern":
         """The same count, with the elements renumbered so that isomorphic patterns mostly agree."""
+        literals = {
+            level: self.facts | {c for j, c in self.laws if j == level and isinstance(c, Less | Coin)}
+            for level, _ in self.laws
+        }
         laws = {
             (level, part)
             for level, law in self.laws
-            for part in required(simplified(law, self.facts))
+            for part in required(
+                simplified(law, literals[level] if isinstance(law, Junction) else self.facts)
+            )
         }
         names = _canonical_names(self.size, [*((0, fact) for fact in self.facts), *laws])
         return Pattern(

@@ -145,7 +145,7 @@ def constant_in(term: Node) -> Fraction | None:
         return None
 
 
-def readable(tree: N) -> N:
-    """The tree with its named elements written e1, e2, ..."""
-    names = {a: f"e{a + 1}" for a in tree.arguments_used if isinstance(a, int)}
-    return tree.with_children(readable)._renamed(tree._arguments, names)  # type: ignore[arg-type]
+def readable(tree: N, alike: bool = False) -> N:
+    """The tree with its named elements written e1, e2, ..., or all `alike`."""
+    names = {a: "e" if alike else f"e{a + 1}" for a in tree.arguments_used if isinstance(a, int)}
+    return tree.with_children(lambda child: readable(child, alike))._renamed(tree._arguments, names)  # type: ignore[arg-type]

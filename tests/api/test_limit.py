@@ -121,6 +121,7 @@ class TestUnproved:
             # Each share moves one way over all these sizes, and ends the other way.
             ("forall x, y. x = y or E(x,y) or exists z. E(x,z) and E(z,y)", "graph(p=n^(-0.4))"),
             ("triangle_free", "graph(p=n^(-1.02))"),
+            ("forall x. count(y. E(x,y)) < 0.53*n", "graph"),
             ("forall x. exists y. x != y and d(x,y) < n^(-0.49)", "points"),
         ],
     )
