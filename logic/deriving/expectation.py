@@ -24,6 +24,7 @@ class Expectation:
     def __init__(
         self, terms: Iterable[tuple[Pattern, Fraction]], variables: Variables, effort: Effort
     ) -> None:
+        self._effort = effort
         self.patterns = tidied(collected(terms), effort)
         integrals = collected(
             (integral, weight * factor)
@@ -90,7 +91,7 @@ class Expectation:
 
     @cached_property
     def _scaling(self) -> Scaling:
-        return Scaling(self._open)
+        return Scaling(self._open, self._effort)
 
 
 def _last_size(product: Product) -> int | None:

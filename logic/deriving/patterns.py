@@ -87,7 +87,8 @@ class Pattern:
     def tidied(self) -> "Pattern":
         """The same count, with the elements renumbered so that isomorphic patterns mostly agree."""
         literals = {
-            level: self.facts | {c for j, c in self.laws if j == level and isinstance(c, Less | Coin)}
+            level: self.facts
+            | {c for j, c in self.laws if j == level and isinstance(c, Less | Coin)}
             for level, _ in self.laws
         }
         laws = {

@@ -22,7 +22,7 @@ import sympy
 from limitlaw.logic.deriving.closed_forms import number_of
 from limitlaw.logic.deriving.dirichlet import in_gaps
 from limitlaw.logic.deriving.faces import face_integral
-from limitlaw.logic.deriving.fragment import Outside
+from limitlaw.logic.deriving.fragment import Effort, Outside
 from limitlaw.logic.deriving.growth import Growth, Regime, of_order
 from limitlaw.logic.deriving.integrals import Integral, Terms, evaluated, fraction, ring, terms_of
 
@@ -33,11 +33,19 @@ Point = tuple[Fraction, ...]
 _MOST_BASES = 50_000
 
 
+@dataclass(frozen=True, eq=False)
+class _Polyhedra:
+    """The Newton polyhedra of one set of failures: for each largest gap, the vertices."""
+
+    failures: Failures
+    vertices: tuple[frozenset[Point], ...]
+
+
 @dataclass(frozen=True)
 class _Face:
     """The points at which a monomial's integral concentrates: one, or the ends of an edge."""
 
-    failures: Failures
+    polyhedra: _Polyhedra
     degrees: tuple[int, ...]
     points: frozenset[Point]
 
@@ -48,7 +56,7 @@ class _Face:
         middle = [(a + b) / 2 for a, b in zip(first, last, strict=True)]
         exponent = tuple(
             (powers, c / math.factorial(level))
-            for level, terms in enumerate(self.failures, 1)
+            for level, terms in enumerate(self.polyhedra.failures, 1)
             for powers, c in terms
             if _dot(powers, middle) == level
         )
@@ -64,14 +72,16 @@ class _Face:
 class Scaling:
     """The part of highest order in a weighted sum of integrals."""
 
-    def __init__(self, integrals: Mapping[Integral, Fraction]) -> None:
-        monomials: dict[tuple[int, Failures, tuple[int, ...]], Fraction] = defaultdict(Fraction)
+    def __init__(self, integrals: Mapping[Integral, Fraction], effort: Effort) -> None:
+        monomials: dict[tuple[int, _Polyhedra, tuple[int, ...]], Fraction] = defaultdict(Fraction)
         for integral, weight in integrals.items():
-            for failures, degrees, c in _monomials(integral):
-                monomials[integral.named, failures, degrees] += weight * c
+            for polyhedra, degrees, c in _monomials(integral):
+                effort.spend()
+                monomials[integral.named, polyhedra, degrees] += weight * c
         self._faces: dict[tuple[Fraction, int], dict[_Face, Fraction]] = {}
-        for (named, failures, degrees), weight in monomials.items():
-            for cost, face in _best_faces(failures, degrees) if weight else ():
+        for (named, polyhedra, degrees), weight in monomials.items():
+            effort.spend(len(degrees))
+            for cost, face in _best_faces(polyhedra, degrees) if weight else ():
                 order = (named - cost, len(face.points) - 1)
                 faces = self._faces.setdefault(order, defaultdict(Fraction))
                 faces[face] += weight
@@ -96,7 +106,7 @@ class Scaling:
         return of_order(sympy.expand(constant), number_of(power), logarithms)
 
 
-def _monomials(integral: Integral) -> Iterator[tuple[Failures, tuple[int, ...], Fraction]]:
+def _monomials(integral: Integral) -> Iterator[tuple[_Polyhedra, tuple[int, ...], Fraction]]:
     """The monomials of w, after gaps that the laws do not tell apart have been made one."""
     gaps = integral.gaps
     levels = [ring(gaps).constant(1)] * max(len(exponent) for _, exponent in integral.powers)
@@ -113,10 +123,11 @@ def _monomials(integral: Integral) -> Iterator[tuple[Failures, tuple[int, ...], 
     coordinates = dict(zip((block[0] for block in blocks), ring(len(blocks)).gens(), strict=True))
     merged = [coordinates.get(gap, 0) for gap in range(gaps)]
     failures = tuple(_failure(terms_of(chance), merged, len(blocks)) for chance in levels[1:])
+    polyhedra = _polyhedra(failures, len(blocks))
     for degrees, c in terms_of(levels[0]):
         totals = [sum(degrees[gap] + 1 for gap in block) - 1 for block in blocks]
         within = Fraction(*(math.prod(map(math.factorial, side)) for side in (degrees, totals)))
-        yield failures, tuple(totals), c * within
+        yield polyhedra, tuple(totals), c * within
 
 
 def _failure(chance: Terms, merged: list[Any], width: int) -> Terms:
@@ -130,18 +141,22 @@ def _failure(chance: Terms, merged: list[Any], width: int) -> Terms:
     raise Outside("The chance of failure has a negative coefficient.")
 
 
-def _best_faces(failures: Failures, degrees: tuple[int, ...]) -> list[tuple[Fraction, _Face]]:
+def _best_faces(polyhedra: _Polyhedra, degrees: tuple[int, ...]) -> list[tuple[Fraction, _Face]]:
     """The faces of least cost, over all choices of the largest gap."""
     costs, found = [degree + 1 for degree in degrees], set()
-    for largest in range(len(degrees)):
-        if vertices := _vertices(failures, len(degrees), largest):
-            least = min(_dot(costs, vertex) for vertex in vertices)
-            found.add((least, frozenset(v for v in vertices if _dot(costs, v) == least)))
+    for vertices in filter(None, polyhedra.vertices):
+        priced = [(_dot(costs, vertex), vertex) for vertex in vertices]
+        least = min(cost for cost, _ in priced)
+        found.add((least, frozenset(vertex for cost, vertex in priced if cost == least)))
     best = min((cost for cost, _ in found), default=None)
-    return [(cost, _Face(failures, degrees, points)) for cost, points in found if cost == best]
+    return [(cost, _Face(polyhedra, degrees, points)) for cost, points in found if cost == best]
 
 
 @lru_cache(1 << 10)
+def _polyhedra(failures: Failures, width: int) -> _Polyhedra:
+    return _Polyhedra(failures, tuple(_vertices(failures, width, gap) for gap in range(width)))
+
+
 def _vertices(failures: Failures, width: int, largest: int) -> frozenset[Point]:
     """Of the scalings, with this gap unscaled, that keep n^j times each failure bounded."""
     others = [gap for gap in range(width) if gap != largest]

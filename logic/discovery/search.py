@@ -33,7 +33,6 @@ MARGIN = 0.03
 _ALIKE = 0.03
 #: The part of the time left that one survivor may take to show its pace, and to be judged.
 _GLANCE, _TURN = 0.05, 0.7
-_PROVING_SECONDS = 10
 _BATCH = 250_000
 
 
@@ -158,8 +157,7 @@ class Search:
     def _finding(self, ladder: Ladder, stop: Stop) -> Finding | None:
         from limitlaw.logic.asymptotics.proofs import BY_MOMENTS, attempt  # needs sympy
 
-        with Stop(_PROVING_SECONDS, stop) as brief:
-            found = brief.run(lambda: attempt(ladder.question, self.model, brief, None, BY_MOMENTS))
+        found = stop.run(lambda: attempt(ladder.question, self.model, stop, None, BY_MOMENTS))
         if found.proof is None:
             return confirmed(ladder, self.size, stop)
         if (limit := found.proof.value) in (0, 1):
