@@ -132,7 +132,7 @@ def python(enumeration, n):
 
 
 def counted(sentence, model, n, jobs=1):
-    return ll.count(sentence, model, n, jobs=jobs, progress=False).rows[0]
+    return ll.count(sentence, model, n, route="enumeration", jobs=jobs, progress=False).rows[0]
 
 
 def compared(peer, sentence, model, n, how):

@@ -209,7 +209,7 @@ def test_wards_ties_go_by_label_and_are_reported_when_they_matter(rows):
 def test_wards_method_needs_euclidean_values():
     with pytest.raises(ll.LimitlawError, match="minimises Euclidean distances"):
         ll.cluster(ll.points([[0, 1], [2, 5]], "manhattan"), "ward")
-    with pytest.raises(ll.LimitlawError, match="Ward linkage needs values"):
+    with pytest.raises(ll.LimitlawError, match="Ward linkage needs numbers"):
         ll.cluster(ll.sample("edge-order", 4, seed=1), "ward")
 
 
