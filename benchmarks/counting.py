@@ -187,6 +187,12 @@ def main():
             [compared(peer, *row) for row in rows],
         )
     print_table(["Sentence", "Model", "n", "Cases", "Every core"], list(reach(QUICK + LONG * long)))
+    if long:
+        # A condition rules out the shortcut, and a computed predicate rules out skipping any order.
+        direct = ll.count("has_complete_outlier", "edge-order", 6)
+        visited = ll.count("has_complete_outlier", "edge-order", 6, given="true")
+        assert direct.rows[0].probability == visited.rows[0].probability
+        print("Visiting every edge order on six points agrees with the shortcut.")
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ def count_command(
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
 ) -> None:
-    """The exact probability of a sentence, or the distribution of a count.
+    """The exact probability of a sentence, or the mean and distribution of a term.
 
     With -n all it derives a formula in n. With 'graph(p=p)' it is a polynomial in p.
 

@@ -31,7 +31,8 @@ Timeout = Annotated[float | None, typer.Option("--timeout", help="Stop after thi
 Engine = Annotated[str, typer.Option("--engine", help="native, plain, z3 or sympy.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Print the plan as well.")]
 Settings = Annotated[
-    list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Give a parameter a value.")
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="A value, or a list or range: c=0.5..3:11."),
 ]
 Using = Annotated[
     str | None, typer.Option("--using", help="The relations to use, such as inside,before.")

@@ -36,7 +36,7 @@ def verify_command(
     as_csv: options.Csv = False,
     as_latex: options.Latex = False,
 ) -> None:
-    """Prove that a sentence holds in every structure of a size, or find a counterexample.
+    """Prove that a sentence holds in every structure, of one size or all, or find a counterexample.
 
     Example: limitlaw verify mutual_pair --model edge-order -n all
     """

@@ -61,6 +61,8 @@ def structures_in(chunks: Iterator[bytes], suffix: str, reading: Reading) -> Ite
         yield _parsed(source.gathered(chain([opening], chunks)), suffix, reading)
 
 
+# Cells may be infinite or vast, and a test on their values must then simply fail.
+@np.errstate(invalid="ignore", over="ignore")
 def _parsed(content: bytes, suffix: str, reading: Reading) -> Structure:
     if suffix in source.WORKBOOKS or (not suffix and content.startswith(b"PK\3\4")):
         return of_sheet(with_decimals_settled(workbook_sheet(content, reading)), reading)
@@ -111,6 +113,7 @@ def _refuse_foreign(opening: str, suffix: str) -> None:
             raise LimitlawError(f"{name} files cannot be read. {fix}")
 
 
+@np.errstate(invalid="ignore", over="ignore")
 def of_sheet(sheet: Sheet, reading: Reading, suffix: str = "") -> Structure:
     if not sheet.height:  # barcodes and edge lists are often empty; other such files are failures
         if sheet.header is None and "barcode" in (reading.kind, ",".join(reading.among)):

@@ -54,7 +54,7 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
     exists = sympy.And(
         *(values.as_relational(s) for s, values in whole.items() if values != sympy.S.Reals)
     )
-    reason = [] if exists == sympy.true else [f"p is a probability where {_plain(exists)}."]
+    reason = [] if exists == sympy.true else [f"The model exists for {_plain(exists)}."]
     reason += dict.fromkeys(proof.reason for proof in open_ones)
     if len(merged) > 1:
         # Beside a region without a proof, the limit need not change.

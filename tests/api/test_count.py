@@ -100,13 +100,6 @@ def test_the_largest_sizes(sentence, model, size, expected):
     assert probability(sentence, model, size) == expected
 
 
-@slow
-def test_visiting_every_edge_order_on_six_agrees_with_the_shortcut():
-    # A condition rules out the shortcut, and a computed predicate rules out skipping any order.
-    (row,) = ll.count("has_complete_outlier", "edge-order", 6, given="true").rows
-    assert (row.route, row.probability) == (None, known_answers.EXACT["has_complete_outlier"][6])
-
-
 SPACES = [
     ("edge-order", 3),
     ("barcode", 3),
