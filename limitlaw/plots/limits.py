@@ -19,8 +19,8 @@ _WIDEST = 0.5
 
 
 def draw_limit(ax: "Axes", verdict: "Verdict", sentence: str, model: str) -> None:
-    if not verdict.rows and verdict.limit is not None and verdict.limit.free_symbols:
-        _draw_against_parameter(ax, verdict.limit)
+    if verdict.proof is not None and verdict.limit.free_symbols:
+        _draw_against_parameter(ax, verdict.limit, verdict.proof.domain)
         ax.set_title(f"{literal(sentence)}\n{literal(model)}", fontsize="medium")
         return
     if verdict.counts:
@@ -55,11 +55,11 @@ def draw_derived(ax: "Axes", curve: Callable[[int], float], low: int, high: int)
     ax.plot(sizes, [curve(int(size)) for size in sizes], color="C1", zorder=1, label="derived")
 
 
-def _draw_against_parameter(ax: "Axes", limit: Any) -> None:
-    symbol, *others = limit.free_symbols
+def _draw_against_parameter(ax: "Axes", limit: Any, domain: Any) -> None:
+    symbol, *others = limit.free_symbols | domain.free_symbols
     if others:
         raise LimitlawError("A plot of the limit needs a value for all parameters but one.")
-    places = [place for place in np.linspace(-3, 5, 321) if place > 0 or limit.has(-symbol)]
+    places = [place for place in np.linspace(-3, 5, 321) if domain.subs(symbol, place)]
     heights = [limit.subs(symbol, place) for place in places]
     ax.plot(places, [float(h) if h.is_finite else np.nan for h in heights], ".", markersize=3)
     ax.set(xlabel=literal(symbol), ylabel="proved limit")

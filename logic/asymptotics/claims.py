@@ -54,6 +54,8 @@ class Proof:
     #: The value at every n, if that was derived on the way, and what it is asymptotic to.
     derivation: Derivation | None = None
     leading: Any = None
+    #: The values of the unset parameters for which the model exists, as a condition of sympy.
+    domain: Any = None
 
 
 class Undecided(LimitlawError):

@@ -82,6 +82,7 @@ def joined_proof(proofs: Sequence[tuple[Region, Proof | None]]) -> Proof | None:
         value,
         " ".join(filter(None, reason)),
         tuple(steps),
+        domain=exists,
         derivation=last.derivation,
         leading=last.leading if is_same and len(merged) <= 2 else None,
     )

@@ -133,3 +133,8 @@ def test_the_plot_of_a_limit_has_the_derived_curve():
 def test_a_formula_starts_after_the_sizes_without_a_value(term, model, valid_from, smaller):
     result = ll.count(term, model, "all", jobs=1)
     assert (result.valid_from, [row.n for row in result.rows]) == (valid_from, smaller)
+
+
+def test_a_limit_is_drawn_only_where_the_model_exists():
+    (dots,) = ll.limit(f"{ISOLATED} / n", "graph(p=c/n)").plot().lines
+    assert (min(dots.get_xdata()), max(dots.get_ydata())) == (0, 1)
