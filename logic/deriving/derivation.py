@@ -163,9 +163,12 @@ class Derivation:
             p = sympy.Min(1, p)
         return Formula(formula.expression.xreplace({P: p}), size)
 
-    def curve(self, size: int, chance: float | None = None) -> float:
-        """The mean as a float, for plots. It is NaN where that would take long."""
-        p = sympy.Min(1, self.moments.p.subs(N, size) if chance is None else chance).evalf(80)
+    def curve(self, size: int, chance: Any = None) -> float:
+        """The mean as a float, for plots. It is NaN where that would take long.
+
+        `chance` is an expression in n that stands in for the model's p, unless that is rational.
+        """
+        p = sympy.Min(1, (self.moments.p if chance is None else chance).subs(N, size)).evalf(80)
         formula = self.mean
         if size >= formula.valid_from and not formula.expression.has(sympy.Integral):
             # Floats keep factorials and powers small, and their precision outlasts cancelling.

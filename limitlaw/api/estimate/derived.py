@@ -48,7 +48,7 @@ def derived_curves(
 
 
 class _Deriver:
-    """A derivation is in p, so one serves every setting that changes only the model's p."""
+    """One derivation serves every p that stays a symbol in it. A rational p is built into it."""
 
     def __init__(self, experiment: Experiment, stop: Stop) -> None:
         self._experiment, self._stop, self._steps_left = experiment, stop, _STEPS
@@ -72,7 +72,8 @@ class _Deriver:
             return math.nan
         model.density(place.size)  # refuses a p that is negative between the rows
         asked, given = Problem(job.asked, model, self._stop, job.given, where).relativised
-        key = asked.body, given and given.body, model.signature
+        p = chance_in_sympy(model.independent.chance)
+        key = asked.body, given and given.body, model.signature, p if p.is_Rational else None
         if key not in self._derivations and place.is_sampled:
             self._derivations[key] = None
             moments = Moments(model, self._stop)
@@ -83,5 +84,4 @@ class _Deriver:
                 self._steps_left = moments.effort.steps_left
         if (derivation := self._derivations.get(key)) is None:
             return math.nan
-        derivation.moments.p = chance_in_sympy(model.independent.chance)
-        return derivation.curve(place.size)
+        return derivation.curve(place.size, p)

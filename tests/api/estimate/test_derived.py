@@ -35,6 +35,13 @@ def test_a_sweep_over_p_has_a_curve_for_each_size_with_p_capped():
         assert curve == pytest.approx({c: n * (1 - min(1, c / n)) ** (n - 1) for c in curve})
 
 
+def test_a_sweep_over_a_constant_p_has_the_value_at_each_p():
+    result = ll.estimate(ISOLATED, "graph(p=c)", 3, 10, 1, parameters={"c": [0.1, 0.5, 0.9]})
+    (curve,) = bands(result)
+    assert {0.1, 0.5, 0.9} <= set(curve)
+    assert curve == pytest.approx({p: 3 * (1 - p) ** 2 for p in curve})
+
+
 def test_a_sweep_over_the_sentence_is_derived_at_its_rows():
     result = ll.estimate("c * count(x. P(x))", "relations(P=1)", 6, 10, 1, parameters={"c": [1, 3]})
     assert bands(result) == [{1: 3, 3: 9}]
